@@ -1,0 +1,116 @@
+#include "kernels/cpu/axes.h"
+
+static gint64 *strides_of(const TcxAxes *axes, int tensor)
+{
+    return axes->strides + (gsize)tensor * TCX_STEP_MAX_INDICES;
+}
+
+/* Indices that the leader lacks come last. */
+static int innermost(const TcxStep *step, guint64 indices, int leader)
+{
+    int best = -1;
+    gint64 least = 0;
+
+    for (int index = 0; index < step->n_indices; index++) {
+        gint64 stride = tcx_step_stride(step, leader, index);
+        gint64 rank = stride == 0 ? G_MAXINT64 : stride;
+
+        if ((indices >> index & 1) && (best < 0 || rank < least)) {
+            best = index;
+            least = rank;
+        }
+    }
+    return best;
+}
+
+static gboolean continues_last(const TcxAxes *axes, const TcxStep *step, int index)
+{
+    int last = axes->n - 1;
+
+    for (int tensor = 0; last >= 0 && tensor <= step->n_operands; tensor++) {
+        if (tcx_step_stride(step, tensor, index) !=
+            strides_of(axes, tensor)[last] * axes->sizes[last])
+            return FALSE;
+    }
+    return last >= 0;
+}
+
+void tcx_axes_init(TcxAxes *axes, const TcxStep *step, guint64 indices, int leader)
+{
+    axes->n = 0;
+    axes->length = 1;
+    axes->sizes[0] = 1;
+    axes->strides = g_new0(gint64, (gsize)(step->n_operands + 1) * TCX_STEP_MAX_INDICES);
+
+    for (int index; (index = innermost(step, indices, leader)) >= 0;) {
+        indices &= ~(G_GUINT64_CONSTANT(1) << index);
+        axes->length *= step->sizes[index];
+        if (continues_last(axes, step, index)) {
+            axes->sizes[axes->n - 1] *= step->sizes[index];
+            continue;
+        }
+        for (int tensor = 0; tensor <= step->n_operands; tensor++)
+            strides_of(axes, tensor)[axes->n] = tcx_step_stride(step, tensor, index);
+        axes->sizes[axes->n++] = step->sizes[index];
+    }
+}
+
+void tcx_axes_clear(TcxAxes *axes)
+{
+    g_clear_pointer(&axes->strides, g_free);
+}
+
+gint64 tcx_axes_inner_stride(const TcxAxes *axes, int tensor)
+{
+    return strides_of(axes, tensor)[0];
+}
+
+gint64 tcx_axes_offset(const TcxAxes *axes, int tensor, gint64 position)
+{
+    const gint64 *strides = strides_of(axes, tensor);
+    gint64 offset = 0;
+
+    for (int axis = 0; axis < axes->n && position > 0; axis++) {
+        offset += position % axes->sizes[axis] * strides[axis];
+        position /= axes->sizes[axis];
+    }
+    return offset;
+}
+
+void tcx_axes_locate(const TcxAxes *axes, int tensor, gint64 first, gint64 count,
+                     TcxOffsets *offsets)
+{
+    const gint64 *strides = strides_of(axes, tensor);
+    const gint64 inner = strides[0];
+    gint64 *restrict at = offsets->at;
+    gint64 digits[TCX_STEP_MAX_INDICES];
+    gint64 offset = 0;
+
+    digits[0] = 0;
+    for (int axis = 0; axis < axes->n; axis++) {
+        digits[axis] = first % axes->sizes[axis];
+        first /= axes->sizes[axis];
+        offset += digits[axis] * strides[axis];
+    }
+
+    offsets->stride = inner;
+    for (gint64 done = 0; done < count;) {
+        gint64 run = MIN(axes->sizes[0] - digits[0], count - done);
+
+        if (done > 0 && offset != at[done - 1] + inner)
+            offsets->stride = TCX_IRREGULAR;
+        for (gint64 i = 0; i < run; i++)
+            at[done + i] = offset + i * inner;
+        done += run;
+
+        offset -= digits[0] * inner;
+        digits[0] = 0;
+        for (int axis = 1; axis < axes->n; axis++) {
+            offset += strides[axis];
+            if (++digits[axis] < axes->sizes[axis])
+                break;
+            offset -= digits[axis] * strides[axis];
+            digits[axis] = 0;
+        }
+    }
+}

@@ -1,0 +1,12 @@
+/* Scalar micro-kernels for any processor. The build keeps the compiler from vectorising them. */
+
+#define MICRO_TABLE tcx_micro_portable
+
+/* 12 sums, 3 columns and a row fill the 16 registers of the smallest register files. */
+#define TILE_ROWS 4
+#define TILE_VECTORS 3
+
+/* Most of a 256 KiB L2. */
+#define L2_BYTES 196608
+
+#include "kernels/cpu/micro.inc"

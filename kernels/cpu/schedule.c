@@ -1,0 +1,131 @@
+#include "kernels/cpu/schedule.h"
+
+#include "kernels/cpu/choose.h"
+#include "kernels/cpu/nest.h"
+
+static const char *const family_names[TCX_N_FAMILIES] = {"zero", "matmul", "map", "reduce"};
+
+gint64 tcx_schedule_unit(const TcxSchedule *schedule, TcxRole role)
+{
+    if (schedule->family != TCX_FAMILY_MATMUL)
+        return 1;
+    if (role == TCX_ROLE_ROWS)
+        return schedule->micro->tile_rows;
+    return role == TCX_ROLE_COLUMNS ? schedule->micro->tile_columns : 1;
+}
+
+gint64 tcx_schedule_part_length(const TcxSchedule *schedule, TcxRole role)
+{
+    gint64 length = schedule->axes[role].length;
+    gint64 unit = tcx_schedule_unit(schedule, role);
+
+    return MIN(length, tcx_divide_up(tcx_divide_up(length, unit), schedule->cuts[role]) * unit);
+}
+
+/* Equal blocks, so that the last is not a sliver. */
+static gint64 block_length(const TcxSchedule *schedule, TcxRole role)
+{
+    const TcxMicro *micro = schedule->micro;
+    const gint64 limits[TCX_N_ROLES] = {1, micro->block_rows, micro->block_columns,
+                                        micro->block_depth};
+    gint64 length = tcx_schedule_part_length(schedule, role);
+
+    if (schedule->family != TCX_FAMILY_MATMUL)
+        return MIN(length, TCX_LINE);
+    return tcx_round_up(tcx_divide_up(length, tcx_divide_up(length, limits[role])),
+                        tcx_schedule_unit(schedule, role));
+}
+
+/* Where the sum is cut, every cut but the first adds into a result of its own. */
+static gsize partial_offset(const TcxSchedule *schedule, int cut)
+{
+    gint64 bytes = schedule->result_elements * (gint64)schedule->element_size;
+
+    return schedule->n_parts * schedule->part_bytes +
+           (gsize)(cut - 1) * tcx_round_up(bytes, TCX_ALIGNMENT);
+}
+
+TcxKernel *tcx_schedule_prepare(const TcxStep *step, const TcxKernelOptions *options)
+{
+    TcxSchedule *schedule = g_new0(TcxSchedule, 1);
+
+    schedule->micro = tcx_isa_micro(options->isa, step->dtype);
+    schedule->element_size = tcx_dtype_size(step->dtype);
+    schedule->result_elements = tcx_step_elements(step, step->n_operands);
+    schedule->n_operands = step->n_operands;
+    schedule->n_parts = 1;
+    tcx_choose_family(schedule, step);
+    schedule->kernel.name = family_names[schedule->family];
+    if (schedule->family == TCX_FAMILY_ZERO)
+        return &schedule->kernel;
+
+    tcx_choose_cuts(schedule, options->threads);
+    for (TcxRole role = 0; role < TCX_N_ROLES; role++) {
+        schedule->n_parts *= schedule->cuts[role];
+        schedule->block[role] = block_length(schedule, role);
+    }
+    schedule->part_bytes = tcx_nest_workspace(schedule);
+    schedule->kernel.workspace = partial_offset(schedule, schedule->cuts[TCX_ROLE_SUMS]);
+    return &schedule->kernel;
+}
+
+void tcx_schedule_release(TcxKernel *kernel)
+{
+    TcxSchedule *schedule = (TcxSchedule *)kernel;
+
+    for (TcxRole role = 0; role < TCX_N_ROLES; role++)
+        tcx_axes_clear(&schedule->axes[role]);
+    g_free(schedule->operands);
+    g_free(schedule);
+}
+
+static gint64 cut_position(const TcxSchedule *schedule, TcxRole role, int cut)
+{
+    gint64 length = schedule->axes[role].length;
+    gint64 unit = tcx_schedule_unit(schedule, role);
+    gint64 units = tcx_divide_up(length, unit);
+    int cuts = schedule->cuts[role];
+
+    return MIN(length, (units / cuts * cut + MIN(cut, units % cuts)) * unit);
+}
+
+void tcx_schedule_run_part(const TcxSchedule *schedule, int part, const void *const *operands,
+                           void *result, void *workspace)
+{
+    if (schedule->family == TCX_FAMILY_ZERO) {
+        memset(result, 0, schedule->result_elements * schedule->element_size);
+        return;
+    }
+
+    TcxPart range;
+    int rest = part;
+
+    for (TcxRole role = 0; role < TCX_N_ROLES; role++) {
+        int cut = rest % schedule->cuts[role];
+
+        rest /= schedule->cuts[role];
+        range.begin[role] = cut_position(schedule, role, cut);
+        range.end[role] = cut_position(schedule, role, cut + 1);
+        if (role == TCX_ROLE_SUMS && cut > 0)
+            result = (char *)workspace + partial_offset(schedule, cut);
+    }
+    tcx_nest_run(schedule, &range, operands, result,
+                 (char *)workspace + part * schedule->part_bytes);
+}
+
+void tcx_schedule_finish(const TcxSchedule *schedule, void *result, void *workspace)
+{
+    for (int cut = 1; cut < schedule->cuts[TCX_ROLE_SUMS]; cut++)
+        schedule->micro->add((char *)workspace + partial_offset(schedule, cut),
+                             schedule->result_elements, result);
+}
+
+void tcx_schedule_execute(const TcxKernel *kernel, const void *const *operands, void *result,
+                          void *workspace)
+{
+    const TcxSchedule *schedule = (const TcxSchedule *)kernel;
+
+    for (int part = 0; part < schedule->n_parts; part++)
+        tcx_schedule_run_part(schedule, part, operands, result, workspace);
+    tcx_schedule_finish(schedule, result, workspace);
+}

@@ -1,0 +1,27 @@
+#include "kernels/openmp/threads.h"
+
+#include <glib.h>
+#include <omp.h>
+#include <sched.h>
+
+int tcx_openmp_default_threads(void)
+{
+    return omp_get_max_threads();
+}
+
+void tcx_openmp_unpin(void)
+{
+    cpu_set_t all;
+
+    CPU_ZERO(&all);
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        int count = omp_get_place_num_procs(place);
+        g_autofree int *processors = g_new(int, count);
+
+        omp_get_place_proc_ids(place, processors);
+        for (int i = 0; i < count; i++)
+            CPU_SET(processors[i], &all);
+    }
+    if (CPU_COUNT(&all) > 0)
+        sched_setaffinity(0, sizeof all, &all);
+}

@@ -1,0 +1,9 @@
+/* What the rest of the program needs to know of the OpenMP runtime. */
+#pragma once
+
+/* OMP_NUM_THREADS, or the number of processors that the process may use. */
+int tcx_openmp_default_threads(void);
+
+/* Under OMP_PROC_BIND or OMP_PLACES the runtime pins the first thread to one place as it loads,
+ * and a child process would inherit that. A process that starts workers calls this first. */
+void tcx_openmp_unpin(void);

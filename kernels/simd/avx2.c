@@ -1,0 +1,13 @@
+/* Micro-kernels for AVX2 with FMA. */
+
+#define MICRO_TABLE tcx_micro_avx2
+#define VECTOR_BYTES 32
+
+/* 12 sums, 2 vectors of columns and 2 rows fill the 16 registers. */
+#define TILE_ROWS 6
+#define TILE_VECTORS 2
+
+/* Most of the 256 KiB L2 of the first processors with AVX2. */
+#define L2_BYTES 196608
+
+#include "kernels/cpu/micro.inc"

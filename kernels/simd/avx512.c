@@ -1,0 +1,13 @@
+/* Micro-kernels for AVX-512F. */
+
+#define MICRO_TABLE tcx_micro_avx512
+#define VECTOR_BYTES 64
+
+/* 24 sums, 3 vectors of columns and the rows in flight fill the 32 registers. */
+#define TILE_ROWS 8
+#define TILE_VECTORS 3
+
+/* Half of the 1 MiB L2 that is usual with AVX-512. */
+#define L2_BYTES 524288
+
+#include "kernels/cpu/micro.inc"

@@ -1,0 +1,45 @@
+#include "kernels/simd/isa.h"
+
+const char *const tcx_isa_names[] = {"portable", "sse2", "avx2", "avx512", NULL};
+
+gboolean tcx_isa_is_supported(TcxIsa isa)
+{
+    switch (isa) {
+    case TCX_ISA_PORTABLE:
+#ifdef __x86_64__
+    case TCX_ISA_SSE2:
+#endif
+        return TRUE;
+#ifdef __x86_64__
+    case TCX_ISA_AVX2:
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    case TCX_ISA_AVX512:
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("fma");
+#endif
+    default:
+        return FALSE;
+    }
+}
+
+TcxIsa tcx_isa_best(void)
+{
+    TcxIsa isa = TCX_N_ISAS - 1;
+
+    while (!tcx_isa_is_supported(isa))
+        isa--;
+    return isa;
+}
+
+const TcxMicro *tcx_isa_micro(TcxIsa isa, TcxDtype dtype)
+{
+    static const TcxMicro *const *const tables[TCX_N_ISAS] = {
+        [TCX_ISA_PORTABLE] = tcx_micro_portable,
+#ifdef __x86_64__
+        [TCX_ISA_SSE2] = tcx_micro_sse2,
+        [TCX_ISA_AVX2] = tcx_micro_avx2,
+        [TCX_ISA_AVX512] = tcx_micro_avx512,
+#endif
+    };
+
+    return tables[isa][dtype];
+}

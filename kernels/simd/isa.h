@@ -1,0 +1,22 @@
+/* The instruction sets that there are micro-kernels for, and which of them this processor has. */
+#pragma once
+
+#include "kernels/cpu/micro.h"
+
+/* Slowest first. */
+typedef enum {
+    TCX_ISA_PORTABLE,
+    TCX_ISA_SSE2,
+    TCX_ISA_AVX2,
+    TCX_ISA_AVX512,
+    TCX_N_ISAS,
+} TcxIsa;
+
+/* By TcxIsa, ending in NULL. */
+extern const char *const tcx_isa_names[];
+
+gboolean tcx_isa_is_supported(TcxIsa isa);
+TcxIsa tcx_isa_best(void);
+
+/* `isa` must be supported. */
+const TcxMicro *tcx_isa_micro(TcxIsa isa, TcxDtype dtype);

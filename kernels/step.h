@@ -1,0 +1,50 @@
+/* One step of a contraction, as sizes and strides: all that a kernel is told. */
+#pragma once
+
+#include "kernels/dtype.h"
+
+/* Indices of size 1 are left out of a step and its work is below 2^62, so this is never reached. */
+#define TCX_STEP_MAX_INDICES 64
+
+/* Tensors and workspace start on a cache line. */
+#define TCX_ALIGNMENT 64
+
+/* result = the product of the operands, summed over every index that the result lacks.
+ *
+ * Strides count elements. A stride of 0 means that the tensor lacks the index, and a diagonal is
+ * the sum of its axes' strides. The result is dense, in any order of its indices, and overlaps no
+ * operand. */
+typedef struct {
+    TcxDtype dtype;
+    int n_operands;
+    int n_indices;
+    gint64 sizes[TCX_STEP_MAX_INDICES];
+    gint64 strides[]; /* one row of n_indices for each operand, then the result's */
+} TcxStep;
+
+/* A step with every size and stride 0. Free it with g_free(). */
+TcxStep *tcx_step_new(TcxDtype dtype, int n_operands, int n_indices);
+
+/* The strides of an operand, or of the result if `tensor` is n_operands. */
+static inline gint64 *tcx_step_strides(TcxStep *step, int tensor)
+{
+    return step->strides + (gsize)tensor * step->n_indices;
+}
+
+static inline gint64 tcx_step_stride(const TcxStep *step, int tensor, int index)
+{
+    return step->strides[(gsize)tensor * step->n_indices + index];
+}
+
+/* How many different elements of an operand, or of the result, the step touches. */
+gint64 tcx_step_elements(const TcxStep *step, int tensor);
+
+static inline gint64 tcx_divide_up(gint64 value, gint64 unit)
+{
+    return (value + unit - 1) / unit;
+}
+
+static inline gint64 tcx_round_up(gint64 value, gint64 unit)
+{
+    return tcx_divide_up(value, unit) * unit;
+}

@@ -1,0 +1,46 @@
+project(
+  'tcexplorer',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DG_LOG_DOMAIN="tcexplorer"',
+  # Pinned to Debian 12, so that newer headers neither warn nor offer what it lacks.
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+  '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+  '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+  '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+  cc.get_supported_arguments(
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wvla',
+    # Callbacks have the parameters that their signal gives them.
+    '-Wno-unused-parameter',
+  ),
+  language: 'c',
+)
+
+base_dep = declare_dependency(
+  include_directories: '.',
+  dependencies: [
+    dependency('glib-2.0', version: '>= 2.74', include_type: 'system'),
+    cc.find_library('m'),
+  ],
+)
+
+subdir('kernels')
+if get_option('tests')
+  subdir('tests')
+endif
