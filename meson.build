@@ -8,7 +8,6 @@ project(
 )
 
 cc = meson.get_compiler('c')
-fs = import('fs')
 
 add_project_arguments(
   '-D_GNU_SOURCE',
@@ -40,7 +39,20 @@ base_dep = declare_dependency(
   ],
 )
 
+bindir = get_option('prefix') / get_option('bindir')
+libexecdir = get_option('prefix') / get_option('libexecdir')
+config = configuration_data()
+config.set_quoted('TCX_VERSION', meson.project_version())
+config.set_quoted('TCX_BINDIR', bindir)
+# Relative, so that an installed tree still works after it is moved.
+config.set_quoted(
+  'TCX_LIBEXECDIR_FROM_BINDIR',
+  run_command('realpath', '-ms', '--relative-to', bindir, libexecdir, check: true).stdout().strip(),
+)
+
 subdir('kernels')
+subdir('engine')
+configure_file(output: 'config.h', configuration: config)
 if get_option('tests')
   subdir('tests')
 endif

@@ -25,3 +25,8 @@ void tcx_openmp_unpin(void)
     if (CPU_COUNT(&all) > 0)
         sched_setaffinity(0, sizeof all, &all);
 }
+
+int tcx_openmp_processors(void)
+{
+    return omp_get_num_procs();
+}

@@ -1,7 +1,10 @@
 /* What the rest of the program needs to know of the OpenMP runtime. */
 #pragma once
 
-/* OMP_NUM_THREADS, or the number of processors that the process may use. */
+/* How many processors the process may use. */
+int tcx_openmp_processors(void);
+
+/* OMP_NUM_THREADS, or else that number. */
 int tcx_openmp_default_threads(void);
 
 /* Under OMP_PROC_BIND or OMP_PLACES the runtime pins the first thread to one place as it loads,

@@ -1,0 +1,8 @@
+/* Einsum strings: ik,kj->ij */
+#pragma once
+
+#include "engine/problem/scanner.h"
+
+/* Reads the rest of the line into the source's output and factors. The operands are named A to Z,
+ * then A1 to Z1 and so on, and the output is named "out". */
+gboolean tcx_einsum_parse(TcxScanner *scanner, GError **error);

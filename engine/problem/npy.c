@@ -1,0 +1,271 @@
+#include "engine/problem/npy.h"
+
+#include "engine/save.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <math.h>
+
+#define MAGIC "\x93NUMPY"
+#define MAGIC_BYTES 6
+#define HEADER_ALIGNMENT 64
+#define MAX_HEADER_BYTES (1 << 20)
+#define BUFFER_BYTES 16384
+#define NATIVE_ORDER (G_BYTE_ORDER == G_LITTLE_ENDIAN ? '<' : '>')
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+static gboolean fail(GError **error, const char *path, const char *reason)
+{
+    g_autofree char *name = g_filename_display_name(path);
+
+    return tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s: %s", name, reason);
+}
+
+void tcx_npy_header_clear(TcxNpyHeader *header)
+{
+    g_clear_pointer(&header->shape, g_array_unref);
+}
+
+/* The header is a Python dict. Returns the first group of `pattern` in the value of `key`. */
+static char *find_value(const char *dict, const char *key, const char *pattern)
+{
+    g_autofree char *whole = g_strdup_printf("['\"]%s['\"]\\s*:\\s*%s", key, pattern);
+    g_autoptr(GRegex) regex = g_regex_new(whole, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    return g_regex_match(regex, dict, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+/* The parse functions return what is wrong, or NULL. */
+static const char *parse_type(const char *type, TcxNpyHeader *header)
+{
+    static const char *const known[] = {"b1", "i1", "i2", "i4", "i8", "u1", "u2",
+                                        "u4", "u8", "f2", "f4", "f8", NULL};
+    const char *code = type + strspn(type, "<>|=");
+
+    if (*code == '[')
+        return "it holds a structured array; save each field as a plain array";
+    if (*code == 'O')
+        return "it holds an object array; save it as floats";
+    if (*code == 'U' || *code == 'S')
+        return "it holds a string array, not numbers";
+    if (*code == 'c')
+        return "it holds complex numbers, and this version computes in f32 and f64 only";
+    if (!g_strv_contains(known, code))
+        return "its element type is not a boolean, an integer, or a float of 16, 32 or 64 bits";
+
+    header->kind = code[0];
+    header->item_size = code[1] - '0';
+    header->swapped = (*type == '<' || *type == '>') && *type != NATIVE_ORDER;
+    return NULL;
+}
+
+static const char *parse_shape(const char *tuple, TcxNpyHeader *header)
+{
+    g_auto(GStrv) sizes = g_strsplit(tuple, ",", -1);
+    double count = 1;
+
+    header->shape = g_array_new(FALSE, FALSE, sizeof(gint64));
+    for (guint axis = 0; sizes[axis]; axis++) {
+        /* Python 2 wrote an L after a long integer. */
+        char *digits = g_strstrip(g_strdelimit(sizes[axis], "L", ' '));
+        gint64 size = 0;
+
+        if (*digits == '\0' && !sizes[axis + 1])
+            break;
+        if (!g_ascii_string_to_signed(digits, 10, 0, G_MAXINT64, &size, NULL))
+            return "the shape in its header is damaged";
+        g_array_append_val(header->shape, size);
+        count = MIN(count * (double)size, 0x1p53);
+    }
+    header->count = (gint64)count;
+    return NULL;
+}
+
+static const char *parse_dict(const char *dict, TcxNpyHeader *header)
+{
+    g_autofree char *type = find_value(dict, "descr", "['\"]?([^'\"]*)");
+    g_autofree char *order = find_value(dict, "fortran_order", "(True|False)");
+    g_autofree char *shape = find_value(dict, "shape", "\\(([^)]*)\\)");
+
+    if (!type || !order || !shape)
+        return "its header is damaged";
+    header->fortran = g_str_equal(order, "True");
+
+    const char *fault = parse_type(type, header);
+    return fault ? fault : parse_shape(shape, header);
+}
+
+static const char *parse_header(FILE *file, TcxNpyHeader *header)
+{
+    guint8 start[MAGIC_BYTES + 2] = {0};
+    guint32 length = 0;
+    gboolean whole = fread(start, sizeof start, 1, file) == 1;
+
+    if (memcmp(start, "PK", 2) == 0)
+        return "it is a .npz archive; save each array with numpy.save";
+    if (!whole || memcmp(start, MAGIC, MAGIC_BYTES) != 0)
+        return "it is not a .npy file";
+    if (start[MAGIC_BYTES] < 1 || start[MAGIC_BYTES] > 3)
+        return "its .npy version is not 1, 2 or 3";
+    if (fread(&length, start[MAGIC_BYTES] == 1 ? 2 : 4, 1, file) != 1 ||
+        GUINT32_FROM_LE(length) > MAX_HEADER_BYTES)
+        return "its header is damaged";
+    length = GUINT32_FROM_LE(length);
+
+    g_autofree char *dict = g_malloc0(length + 1);
+
+    if (fread(dict, 1, length, file) != length)
+        return "its header is cut short";
+    header->data_offset = ftello(file);
+    return parse_dict(dict, header);
+}
+
+gboolean tcx_npy_read_header(const char *path, TcxNpyHeader *header, GError **error)
+{
+    GStatBuf status;
+
+    if (g_stat(path, &status) != 0)
+        return fail(error, path, g_strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return fail(error, path, "it is not a regular file");
+
+    g_autoptr(FILE) file = g_fopen(path, "rbe");
+    const char *fault = file ? parse_header(file, header) : g_strerror(errno);
+
+    if (fault)
+        return fail(error, path, fault);
+
+    gint64 needed = header->count * (gint64)header->item_size;
+    gint64 held = status.st_size - header->data_offset;
+
+    if (held < needed) {
+        g_autofree char *reason = g_strdup_printf(
+            "it is cut short: its shape needs %" G_GINT64_FORMAT " bytes of data, and it has "
+            "%" G_GINT64_FORMAT,
+            needed, held);
+
+        return fail(error, path, reason);
+    }
+    return TRUE;
+}
+
+TcxDtype tcx_npy_dtype(const TcxNpyHeader *header)
+{
+    return header->kind == 'f' && header->item_size <= sizeof(float) ? TCX_F32 : TCX_F64;
+}
+
+static double half_to_double(guint64 bits)
+{
+    const int exponent = (int)(bits >> 10 & 0x1f);
+    const double fraction = (double)(bits & 0x3ff);
+    double magnitude =
+        exponent == 0 ? ldexp(fraction, -24) : ldexp(fraction + 0x400, exponent - 25);
+
+    if (exponent == 0x1f)
+        magnitude = fraction == 0 ? INFINITY : NAN;
+    return bits & 0x8000 ? -magnitude : magnitude;
+}
+
+static double decode(const TcxNpyHeader *header, const guint8 *item)
+{
+    const gboolean big = header->swapped == (G_BYTE_ORDER == G_LITTLE_ENDIAN);
+    const gsize size = header->item_size;
+    /* Starting from all ones extends the sign of a negative integer. */
+    guint64 bits = header->kind == 'i' && item[big ? 0 : size - 1] >= 0x80 ? G_MAXUINT64 : 0;
+
+    for (gsize i = 0; i < size; i++)
+        bits = bits << 8 | item[big ? i : size - 1 - i];
+
+    union {
+        guint32 bits;
+        float value;
+    } narrow = {(guint32)bits};
+    union {
+        guint64 bits;
+        double value;
+    } wide = {bits};
+
+    switch (header->kind) {
+    case 'b':
+        return bits != 0;
+    case 'i':
+        return (double)(gint64)bits;
+    case 'u':
+        return (double)bits;
+    default:
+        return size == 2 ? half_to_double(bits) : size == 4 ? narrow.value : wide.value;
+    }
+}
+
+static gboolean read_items(FILE *file, const TcxNpyHeader *header, TcxDtype dtype, void *data)
+{
+    const gsize size = header->item_size;
+    guint8 buffer[BUFFER_BYTES];
+
+    if (header->kind == 'f' && size == tcx_dtype_size(dtype) && !header->swapped)
+        return fread(data, size, header->count, file) == (gsize)header->count;
+
+    for (gint64 done = 0; done < header->count;) {
+        gsize count = MIN(sizeof buffer / size, (gsize)(header->count - done));
+
+        if (fread(buffer, size, count, file) != count)
+            return FALSE;
+        for (gsize i = 0; i < count; i++)
+            tcx_dtype_store(dtype, data, done++, decode(header, buffer + i * size));
+    }
+    return TRUE;
+}
+
+gboolean tcx_npy_read_data(const char *path, const TcxNpyHeader *header, TcxDtype dtype, void *data,
+                           GError **error)
+{
+    g_autoptr(FILE) file = g_fopen(path, "rbe");
+
+    if (!file || fseeko(file, header->data_offset, SEEK_SET) != 0)
+        return fail(error, path, g_strerror(errno));
+    return read_items(file, header, dtype, data) ||
+           fail(error, path, ferror(file) ? g_strerror(errno) : "it is cut short");
+}
+
+gboolean tcx_npy_write(const char *path, TcxDtype dtype, int rank, const gint64 *shape,
+                       const void *data, GError **error)
+{
+    GString *text = g_string_new(NULL);
+    gsize bytes = tcx_dtype_size(dtype);
+
+    g_string_printf(text, "{'descr': '%cf%zu', 'fortran_order': False, 'shape': (", NATIVE_ORDER,
+                    bytes);
+    for (int axis = 0; axis < rank; axis++) {
+        g_string_append_printf(text, "%s%" G_GINT64_FORMAT, axis > 0 ? ", " : "", shape[axis]);
+        bytes *= shape[axis];
+    }
+    g_string_append(text, rank == 1 ? ",), }" : "), }");
+
+    /* Version 2 differs only in having four bytes for the header's length. */
+    const gboolean wide = text->len + HEADER_ALIGNMENT > G_MAXUINT16;
+    const gssize length_bytes = wide ? 4 : 2;
+
+    while ((MAGIC_BYTES + 2 + length_bytes + text->len + 1) % HEADER_ALIGNMENT != 0)
+        g_string_append_c(text, ' ');
+    g_string_append_c(text, '\n');
+
+    const guint32 length = GUINT32_TO_LE(text->len);
+
+    g_string_prepend_len(text, (const char *)&length, length_bytes);
+    g_string_prepend_len(text, wide ? MAGIC "\2\0" : MAGIC "\1\0", MAGIC_BYTES + 2);
+
+    g_autoptr(GBytes) head = g_string_free_to_bytes(text);
+    g_autoptr(GBytes) body = g_bytes_new_static(data, bytes);
+    return tcx_save(path, head, body, error);
+}
+
+char *tcx_shape_format(int rank, const gint64 *shape)
+{
+    GString *text = g_string_new(rank == 0 ? "scalar" : NULL);
+
+    for (int axis = 0; axis < rank; axis++)
+        g_string_append_printf(text, "%s%" G_GINT64_FORMAT, axis > 0 ? "×" : "", shape[axis]);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,107 @@
+#include "engine/problem/override.h"
+
+#include "engine/problem/tcn.h"
+
+static void add_entry(TcxSource *source, TcxEntryKind kind, const char *name, const char *value,
+                      gint64 size)
+{
+    TcxEntry entry = {.kind = kind, .name = g_strdup(name), .value = g_strdup(value), .size = size};
+
+    g_array_append_val(source->entries, entry);
+}
+
+static GHashTable *index_names(const TcxSource *source)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (guint i = 0; i < source->factors->len; i++) {
+        const TcxTerm *factor = source->factors->pdata[i];
+
+        for (guint axis = 0; axis < factor->labels->len; axis++)
+            g_hash_table_add(names, tcx_term_label(factor, axis)->name);
+    }
+    return names;
+}
+
+gboolean tcx_override_sizes(TcxSource *source, const char *sizes, GError **error)
+{
+    g_autoptr(TcxSource) given = tcx_source_new(sizes);
+    g_autoptr(GHashTable) indices = index_names(source);
+    TcxScanner scanner = {given, 0, strlen(sizes)};
+
+    given->file = g_strdup("--sizes");
+    if (tcx_scanner_next(&scanner) != 0 && !tcx_tcn_parse_entries(&scanner, error))
+        return FALSE;
+
+    for (guint i = 0; i < given->entries->len; i++) {
+        const TcxEntry *entry = &g_array_index(given->entries, TcxEntry, i);
+
+        if (entry->kind != TCX_ENTRY_SIZE || !g_hash_table_contains(indices, entry->name))
+            return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                            "--sizes names %s, which is not an index of the problem", entry->name);
+        tcx_source_forget(source, TCX_ENTRY_SIZE, entry->name);
+    }
+    for (guint i = 0; i < given->entries->len; i++) {
+        const TcxEntry *entry = &g_array_index(given->entries, TcxEntry, i);
+
+        add_entry(source, TCX_ENTRY_SIZE, entry->name, entry->value, entry->size);
+    }
+    return TRUE;
+}
+
+static gboolean check_count(const TcxSource *source, guint given, const char *what, GError **error)
+{
+    return given == source->factors->len ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                    "the problem has %u operand%s, but %u %s%s given; give one for each, in order",
+                    source->factors->len, source->factors->len == 1 ? "" : "s", given, what,
+                    given == 1 ? " is" : "s are");
+}
+
+gboolean tcx_override_shapes(TcxSource *source, const char *shapes, GError **error)
+{
+    /* The space makes an empty string one empty shape, not none. */
+    g_autofree char *padded = g_strconcat(shapes, " ", NULL);
+    g_auto(GStrv) each = g_strsplit(padded, ",", -1);
+
+    if (!check_count(source, g_strv_length(each), "shape", error))
+        return FALSE;
+
+    for (guint i = 0; each[i]; i++) {
+        TcxTerm *factor = source->factors->pdata[i];
+        g_auto(GStrv) sizes = g_strsplit(g_strstrip(each[i]), "x", -1);
+
+        factor->shape = g_array_new(FALSE, FALSE, sizeof(gint64));
+        for (guint axis = 0; sizes[axis]; axis++) {
+            gint64 size = 0;
+
+            if (!g_ascii_string_to_signed(g_strstrip(sizes[axis]), 10, 0, G_MAXINT64, &size, NULL))
+                return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                                "--shapes: \"%s\" (operand %u) is not a shape such as 5x8, of "
+                                "whole numbers below 2^63",
+                                each[i], i);
+            g_array_append_val(factor->shape, size);
+        }
+    }
+    tcx_source_forget(source, TCX_ENTRY_SIZE, NULL);
+    return TRUE;
+}
+
+gboolean tcx_override_data(TcxSource *source, const char *const *paths, GError **error)
+{
+    g_autofree char *current = g_get_current_dir();
+
+    if (!check_count(source, g_strv_length((char **)paths), "data file", error))
+        return FALSE;
+
+    tcx_source_forget(source, TCX_ENTRY_DATA, NULL);
+    for (guint i = 0; paths[i]; i++) {
+        const TcxTerm *factor = source->factors->pdata[i];
+        g_autofree char *path = g_path_is_absolute(paths[i]) || !source->folder
+                                    ? g_strdup(paths[i])
+                                    : g_build_filename(current, paths[i], NULL);
+
+        add_entry(source, TCX_ENTRY_DATA, factor->name, path, 0);
+    }
+    return TRUE;
+}

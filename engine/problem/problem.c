@@ -1,0 +1,84 @@
+#include "engine/problem/problem.h"
+
+TcxProblem *tcx_problem_new(void)
+{
+    return g_atomic_rc_box_new0(TcxProblem);
+}
+
+TcxProblem *tcx_problem_ref(TcxProblem *problem)
+{
+    return g_atomic_rc_box_acquire(problem);
+}
+
+static void clear(gpointer data)
+{
+    TcxProblem *problem = data;
+
+    for (int i = 0; i < problem->n_indices; i++)
+        g_free(problem->indices[i].name);
+    for (int i = 0; i < problem->n_tensors; i++) {
+        g_free(problem->tensors[i].name);
+        g_free(problem->tensors[i].path);
+        g_free(problem->tensors[i].shape);
+    }
+    for (int i = 0; i < problem->n_inputs; i++) {
+        g_free(problem->inputs[i].axes);
+        g_free(problem->inputs[i].indices);
+    }
+    g_free(problem->indices);
+    g_free(problem->tensors);
+    g_free(problem->inputs);
+    g_free(problem->output_name);
+}
+
+void tcx_problem_unref(TcxProblem *problem)
+{
+    g_atomic_rc_box_release_full(problem, clear);
+}
+
+void tcx_problem_list_indices(TcxProblem *problem)
+{
+    g_autofree int *seen_in = g_new0(int, problem->n_indices + 1);
+
+    for (int i = 0; i < problem->n_inputs; i++) {
+        TcxInput *input = &problem->inputs[i];
+        const int rank = problem->tensors[input->tensor].rank;
+
+        input->indices = g_new(int, rank + 1);
+        for (int axis = 0; axis < rank; axis++) {
+            int index = input->axes[axis];
+
+            if (index != TCX_BROADCAST && seen_in[index] != i + 1) {
+                seen_in[index] = i + 1;
+                input->indices[input->n_indices++] = index;
+            }
+        }
+    }
+}
+
+int tcx_problem_find_index(const TcxProblem *problem, const char *name)
+{
+    for (int index = 0; index < problem->n_indices; index++) {
+        if (g_str_equal(problem->indices[index].name, name))
+            return index;
+    }
+    return -1;
+}
+
+TcxCount tcx_problem_size(const TcxProblem *problem, const int *indices, int n)
+{
+    TcxCount size = tcx_count(1);
+
+    for (int i = 0; i < n; i++)
+        size = tcx_count_times(size, (double)problem->indices[indices[i]].size);
+    return size;
+}
+
+TcxCount tcx_tensor_size(const TcxTensor *tensor)
+{
+    TcxCount size = tcx_count(1);
+
+    for (int axis = 0; axis < tensor->rank; axis++)
+        size = tcx_count_times(size, (double)tensor->shape[axis]);
+    return size;
+}

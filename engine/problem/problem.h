@@ -1,0 +1,70 @@
+/* A problem: input tensors, an output and a size for each index. It never changes once made, and
+ * may be shared between threads. */
+#pragma once
+
+#include "engine/count.h"
+#include "engine/problem/source.h"
+
+typedef struct {
+    char *name;
+    gint64 size;        /* negative in a draft that lacks it */
+    gboolean from_data; /* a data file or a given shape fixes it */
+} TcxIndex;
+
+/* An array of values. Several inputs share one when a tensor appears twice. */
+typedef struct {
+    char *name;
+    char *path; /* absolute, or NULL for random values */
+    gboolean fortran;
+    int rank;
+    gint64 *shape;
+} TcxTensor;
+
+#define TCX_BROADCAST (-1)
+
+typedef struct {
+    int tensor;
+    int *axes; /* the index of each of the tensor's axes, or TCX_BROADCAST */
+    int n_indices;
+    int *indices; /* each index once, in the order written */
+} TcxInput;
+
+typedef struct {
+    int n_indices;
+    int n_output;      /* the output's indices are 0 to n_output - 1, in its order */
+    TcxIndex *indices; /* the summed ones follow, in order of appearance */
+    int n_tensors;
+    TcxTensor *tensors;
+    int n_inputs;
+    TcxInput *inputs;
+    char *output_name;
+    TcxSettings settings; /* its dtype is always set */
+} TcxProblem;
+
+/* Settles every size, reading the headers of data files. */
+TcxProblem *tcx_problem_from_source(const TcxSource *source, GError **error);
+
+/* The same, but sizes may be missing. A draft cannot be planned. */
+TcxProblem *tcx_problem_draft(const TcxSource *source, GError **error);
+
+/* An empty problem, for a reader to fill. */
+TcxProblem *tcx_problem_new(void);
+TcxProblem *tcx_problem_ref(TcxProblem *problem);
+void tcx_problem_unref(TcxProblem *problem);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxProblem, tcx_problem_unref)
+
+/* For readers: fills each input's indices from its axes. */
+void tcx_problem_list_indices(TcxProblem *problem);
+
+/* The index of this name, or -1. */
+int tcx_problem_find_index(const TcxProblem *problem, const char *name);
+
+/* The product of the sizes of `n` indices. */
+TcxCount tcx_problem_size(const TcxProblem *problem, const int *indices, int n);
+
+TcxCount tcx_tensor_size(const TcxTensor *tensor);
+
+static inline const TcxTensor *tcx_problem_input_tensor(const TcxProblem *problem, int input)
+{
+    return &problem->tensors[problem->inputs[input].tensor];
+}

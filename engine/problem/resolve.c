@@ -1,0 +1,443 @@
+/* From a source to a problem: finds the tensors, numbers the indices and settles their sizes. */
+#include "engine/problem/npy.h"
+#include "engine/problem/problem.h"
+
+#define MAX_NAMES_IN_MESSAGE 8
+
+typedef struct {
+    const TcxSource *source;
+    TcxProblem *problem;
+    GHashTable *tensor_ids; /* name to id + 1 */
+    GHashTable *index_ids;  /* name to id + 1 */
+    TcxSpan *data_spans;    /* by tensor: where its file is named */
+    int *size_givers;       /* by index: the input whose shape gave its size */
+    int ellipsis_rank;
+} Resolver;
+
+static void resolver_clear(Resolver *resolver)
+{
+    g_clear_pointer(&resolver->problem, tcx_problem_unref);
+    g_hash_table_unref(resolver->tensor_ids);
+    g_hash_table_unref(resolver->index_ids);
+    g_free(resolver->data_spans);
+    g_free(resolver->size_givers);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resolver, resolver_clear)
+
+static int look_up(GHashTable *ids, const char *name)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(ids, name)) - 1;
+}
+
+static const TcxTerm *factor_at(const Resolver *resolver, int input)
+{
+    return resolver->source->factors->pdata[input];
+}
+
+/* "operand 1 (B, from b.npy)" */
+static char *describe_input(const Resolver *resolver, int input)
+{
+    const TcxTensor *tensor = tcx_problem_input_tensor(resolver->problem, input);
+    g_autofree char *file = tensor->path ? g_filename_display_basename(tensor->path) : NULL;
+
+    return g_strdup_printf("operand %d (%s%s%s)", input, tensor->name, file ? ", from " : "",
+                           file ? file : "");
+}
+
+/* A fault in a shape is shown at the data file if there is one, else at the factor. */
+static TcxSpan shape_span(const Resolver *resolver, int input)
+{
+    TcxSpan span = resolver->data_spans[resolver->problem->inputs[input].tensor];
+
+    return span.end > 0 ? span : factor_at(resolver, input)->span;
+}
+
+static gboolean set_shape(Resolver *resolver, TcxTensor *tensor, const GArray *shape, TcxSpan span,
+                          GError **error)
+{
+    const gsize bytes = shape->len * sizeof(gint64);
+
+    if (!tensor->shape) {
+        tensor->rank = (int)shape->len;
+        tensor->shape = g_new0(gint64, shape->len + 1);
+        for (guint axis = 0; axis < shape->len; axis++)
+            tensor->shape[axis] = g_array_index(shape, gint64, axis);
+    } else if (tensor->rank != (int)shape->len ||
+               (bytes > 0 && memcmp(tensor->shape, shape->data, bytes) != 0)) {
+        g_autofree char *one = tcx_shape_format(tensor->rank, tensor->shape);
+        g_autofree char *other = tcx_shape_format((int)shape->len, (gconstpointer)shape->data);
+
+        return tcx_source_fail(resolver->source, span, error, "%s is given two shapes, %s and %s",
+                               tensor->name, one, other);
+    }
+    return TRUE;
+}
+
+static gboolean find_tensors(Resolver *resolver, GError **error)
+{
+    TcxProblem *problem = resolver->problem;
+
+    for (int input = 0; input < problem->n_inputs; input++) {
+        const TcxTerm *factor = factor_at(resolver, input);
+        int id = look_up(resolver->tensor_ids, factor->name);
+
+        if (id < 0) {
+            id = problem->n_tensors++;
+            problem->tensors[id].name = g_strdup(factor->name);
+            problem->tensors[id].rank = (int)factor->labels->len;
+            g_hash_table_insert(resolver->tensor_ids, factor->name, GINT_TO_POINTER(id + 1));
+        }
+        problem->inputs[input].tensor = id;
+        if (factor->shape &&
+            !set_shape(resolver, &problem->tensors[id], factor->shape, factor->span, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean attach_file(Resolver *resolver, const TcxEntry *entry, int *dtype, GError **error)
+{
+    const TcxSource *source = resolver->source;
+    const int id = look_up(resolver->tensor_ids, entry->name);
+
+    if (id < 0)
+        return tcx_source_fail(source, entry->span, error,
+                               "%s has a data file but is not an input of the equation%s",
+                               entry->name,
+                               source->is_einsum ? "; einsum operands are named A, B, C..." : "");
+
+    TcxTensor *tensor = &resolver->problem->tensors[id];
+    g_autofree char *path = tcx_source_data_path(source, entry);
+    g_auto(TcxNpyHeader) header = {0};
+    g_autoptr(GError) cause = NULL;
+
+    if (tensor->path)
+        return g_str_equal(tensor->path, path) ||
+               tcx_source_fail(source, entry->span, error, "%s is given two different data files",
+                               entry->name);
+    if (!tcx_npy_read_header(path, &header, &cause))
+        return tcx_source_fail(source, entry->span, error, "%s", cause->message);
+
+    tensor->path = g_steal_pointer(&path);
+    tensor->fortran = header.fortran;
+    resolver->data_spans[id] = entry->span;
+    *dtype = MAX(*dtype, (int)tcx_npy_dtype(&header));
+    return set_shape(resolver, tensor, header.shape, entry->span, error);
+}
+
+static gboolean attach_files(Resolver *resolver, GError **error)
+{
+    const GArray *entries = resolver->source->entries;
+    TcxSettings *settings = &resolver->problem->settings;
+    int dtype = TCX_UNSET;
+
+    for (guint i = 0; i < entries->len; i++) {
+        const TcxEntry *entry = &g_array_index(entries, TcxEntry, i);
+
+        if (entry->kind == TCX_ENTRY_DATA && !attach_file(resolver, entry, &dtype, error))
+            return FALSE;
+    }
+    if (settings->dtype == TCX_UNSET)
+        settings->dtype = dtype == TCX_UNSET ? TCX_F64 : dtype;
+    return TRUE;
+}
+
+static gboolean check_rank(Resolver *resolver, int input, GError **error)
+{
+    const TcxTerm *factor = factor_at(resolver, input);
+    const TcxTensor *tensor = tcx_problem_input_tensor(resolver->problem, input);
+    const gboolean ellipsis = tcx_term_holds(factor, TCX_ELLIPSIS);
+    const int named = (int)factor->labels->len - ellipsis;
+
+    if (ellipsis && !tensor->shape)
+        return tcx_source_fail(resolver->source, factor->span, error,
+                               "operand %d has an ellipsis, so it needs a data file or --shapes",
+                               input);
+    if (ellipsis ? tensor->rank >= named : tensor->rank == named) {
+        resolver->ellipsis_rank = MAX(resolver->ellipsis_rank, tensor->rank - named);
+        return TRUE;
+    }
+    if (!tensor->shape)
+        return tcx_source_fail(resolver->source, factor->span, error,
+                               "%s has %d indices here but %d where it first appears", tensor->name,
+                               named, tensor->rank);
+
+    g_autofree char *operand = describe_input(resolver, input);
+    g_autofree char *shape = tcx_shape_format(tensor->rank, tensor->shape);
+    return tcx_source_fail(resolver->source, shape_span(resolver, input), error,
+                           "%s has %d ind%s, but its shape (%s) has %d ax%ss", operand, named,
+                           named == 1 ? "ex" : "ices", shape, tensor->rank,
+                           tensor->rank == 1 ? "i" : "e");
+}
+
+static int number_index(Resolver *resolver, const char *name)
+{
+    TcxProblem *problem = resolver->problem;
+    int id = look_up(resolver->index_ids, name);
+
+    if (id < 0) {
+        id = problem->n_indices++;
+        problem->indices[id] = (TcxIndex){g_strdup(name), -1, FALSE};
+        g_hash_table_insert(resolver->index_ids, problem->indices[id].name,
+                            GINT_TO_POINTER(id + 1));
+    }
+    return id;
+}
+
+/* The axes that an ellipsis stands for are named .0, .1 and so on, and line up from the right. */
+static void number_term(Resolver *resolver, const TcxTerm *term, int ellipsis_rank, int *axes)
+{
+    for (guint i = 0; i < term->labels->len; i++) {
+        const char *name = tcx_term_label(term, i)->name;
+
+        if (!g_str_equal(name, TCX_ELLIPSIS)) {
+            *axes++ = number_index(resolver, name);
+            continue;
+        }
+        for (int left = ellipsis_rank; left > 0; left--) {
+            g_autofree char *made = g_strdup_printf(".%d", resolver->ellipsis_rank - left);
+
+            *axes++ = number_index(resolver, made);
+        }
+    }
+}
+
+static gboolean check_output(Resolver *resolver, GError **error)
+{
+    const TcxProblem *problem = resolver->problem;
+    const TcxTerm *output = resolver->source->output;
+    g_autofree gboolean *unclaimed = g_new0(gboolean, problem->n_indices + 1);
+    g_autofree gboolean *held = g_new0(gboolean, problem->n_indices + 1);
+
+    for (int input = 0; input < problem->n_inputs; input++) {
+        for (int axis = 0; axis < tcx_problem_input_tensor(problem, input)->rank; axis++) {
+            int index = problem->inputs[input].axes[axis];
+
+            held[index] = unclaimed[index] = TRUE;
+        }
+    }
+    for (guint i = 0; i < output->labels->len; i++) {
+        const TcxLabel *label = tcx_term_label(output, i);
+        const int index = look_up(resolver->index_ids, label->name);
+
+        if (index < 0)
+            continue;
+        if (!unclaimed[index])
+            return tcx_source_fail(resolver->source, label->span, error, "output index %s %s",
+                                   label->name,
+                                   held[index] ? "appears twice" : "is in none of the inputs");
+        unclaimed[index] = FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean number_indices(Resolver *resolver, GError **error)
+{
+    TcxProblem *problem = resolver->problem;
+    const TcxTerm *output = resolver->source->output;
+    gsize most = output->labels->len + 1;
+
+    for (int input = 0; input < problem->n_inputs; input++) {
+        if (!check_rank(resolver, input, error))
+            return FALSE;
+        most += tcx_problem_input_tensor(problem, input)->rank;
+    }
+    problem->indices = g_new0(TcxIndex, most);
+    resolver->size_givers = g_new0(int, most);
+
+    g_autofree int *output_axes = g_new(int, most);
+
+    number_term(resolver, output, resolver->ellipsis_rank, output_axes);
+    problem->n_output = problem->n_indices;
+    for (int input = 0; input < problem->n_inputs; input++) {
+        const TcxTerm *factor = factor_at(resolver, input);
+        const int rank = tcx_problem_input_tensor(problem, input)->rank;
+
+        problem->inputs[input].axes = g_new0(int, rank + 1);
+        number_term(resolver, factor, rank + 1 - (int)factor->labels->len,
+                    problem->inputs[input].axes);
+    }
+    return check_output(resolver, error);
+}
+
+static gboolean take_axis_size(Resolver *resolver, int input, int axis, GError **error)
+{
+    const TcxProblem *problem = resolver->problem;
+    const gint64 *shape = tcx_problem_input_tensor(problem, input)->shape;
+    const int *axes = problem->inputs[input].axes;
+    const gboolean broadcasts = resolver->source->is_einsum;
+    TcxIndex *index = &problem->indices[axes[axis]];
+    int *giver = &resolver->size_givers[axes[axis]];
+
+    for (int earlier = 0; earlier < axis; earlier++) {
+        if (axes[earlier] == axes[axis] && shape[earlier] != shape[axis])
+            return tcx_source_fail(resolver->source, shape_span(resolver, input), error,
+                                   "index %s has sizes %" G_GINT64_FORMAT " and %" G_GINT64_FORMAT
+                                   " in operand %d (axes %d and %d)",
+                                   index->name, shape[earlier], shape[axis], input, earlier, axis);
+    }
+    if (index->size < 0 || (broadcasts && index->size == 1)) {
+        index->size = shape[axis];
+        index->from_data = TRUE;
+        *giver = input;
+    } else if (index->size != shape[axis] && !(broadcasts && shape[axis] == 1)) {
+        g_autofree char *one = describe_input(resolver, *giver);
+        g_autofree char *other = describe_input(resolver, input);
+
+        return tcx_source_fail(resolver->source, shape_span(resolver, input), error,
+                               "index %s has size %" G_GINT64_FORMAT " in %s but %" G_GINT64_FORMAT
+                               " in %s",
+                               index->name, index->size, one, shape[axis], other);
+    }
+    return TRUE;
+}
+
+static gboolean take_shapes(Resolver *resolver, GError **error)
+{
+    for (int input = 0; input < resolver->problem->n_inputs; input++) {
+        const TcxTensor *tensor = tcx_problem_input_tensor(resolver->problem, input);
+
+        for (int axis = 0; tensor->shape && axis < tensor->rank; axis++) {
+            if (!take_axis_size(resolver, input, axis, error))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+/* A size for an index that the equation lacks is let be: it is often about to return. */
+static gboolean take_written_sizes(Resolver *resolver, GError **error)
+{
+    const GArray *entries = resolver->source->entries;
+
+    for (guint i = 0; i < entries->len; i++) {
+        const TcxEntry *entry = &g_array_index(entries, TcxEntry, i);
+        const int id = look_up(resolver->index_ids, entry->name);
+
+        if (entry->kind != TCX_ENTRY_SIZE || id < 0)
+            continue;
+
+        TcxIndex *index = &resolver->problem->indices[id];
+
+        if (index->size >= 0 && index->size != entry->size) {
+            g_autofree char *giver = index->from_data
+                                         ? describe_input(resolver, resolver->size_givers[id])
+                                         : g_strdup("an earlier entry");
+
+            return tcx_source_fail(resolver->source, entry->span, error,
+                                   "index %s is given size %s, but has size %" G_GINT64_FORMAT
+                                   " in %s",
+                                   index->name, entry->value, index->size, giver);
+        }
+        index->size = entry->size;
+    }
+    return TRUE;
+}
+
+/* Gives random tensors their shapes. One that appears twice ties the sizes of its indices. */
+static gboolean shape_tensors(Resolver *resolver, gboolean *learnt, GError **error)
+{
+    TcxProblem *problem = resolver->problem;
+
+    for (int input = 0; input < problem->n_inputs; input++) {
+        TcxTensor *tensor = &problem->tensors[problem->inputs[input].tensor];
+        int *axes = problem->inputs[input].axes;
+
+        if (!tensor->shape) {
+            tensor->shape = g_new(gint64, tensor->rank + 1);
+            memset(tensor->shape, -1, (tensor->rank + 1) * sizeof(gint64));
+        }
+        for (int axis = 0; axis < tensor->rank; axis++) {
+            TcxIndex *index = axes[axis] == TCX_BROADCAST ? NULL : &problem->indices[axes[axis]];
+            gint64 *length = &tensor->shape[axis];
+
+            if (!index || *length == index->size)
+                continue;
+            if (*length < 0 || index->size < 0) {
+                *length = index->size = MAX(*length, index->size);
+                *learnt = TRUE;
+            } else if (resolver->source->is_einsum) {
+                axes[axis] = TCX_BROADCAST;
+            } else {
+                return tcx_source_fail(
+                    resolver->source, factor_at(resolver, input)->span, error,
+                    "index %s has size %" G_GINT64_FORMAT ", but axis %d of %s has size "
+                    "%" G_GINT64_FORMAT " where %s appears elsewhere",
+                    index->name, index->size, axis, tensor->name, *length, tensor->name);
+            }
+        }
+    }
+    return TRUE;
+}
+
+TcxProblem *tcx_problem_draft(const TcxSource *source, GError **error)
+{
+    const guint n_inputs = source->factors->len;
+    g_auto(Resolver) resolver = {
+        .source = source,
+        .problem = tcx_problem_new(),
+        .tensor_ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .index_ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .data_spans = g_new0(TcxSpan, n_inputs),
+    };
+    TcxProblem *problem = resolver.problem;
+
+    problem->n_inputs = (int)n_inputs;
+    problem->inputs = g_new0(TcxInput, n_inputs);
+    problem->tensors = g_new0(TcxTensor, n_inputs);
+    problem->output_name = g_strdup(source->output->name);
+    problem->settings = source->settings;
+
+    if (!find_tensors(&resolver, error) || !attach_files(&resolver, error) ||
+        !number_indices(&resolver, error) || !take_shapes(&resolver, error) ||
+        !take_written_sizes(&resolver, error))
+        return NULL;
+    for (gboolean learnt = TRUE; learnt;) {
+        learnt = FALSE;
+        if (!shape_tensors(&resolver, &learnt, error))
+            return NULL;
+    }
+    tcx_problem_list_indices(problem);
+    return g_steal_pointer(&resolver.problem);
+}
+
+static TcxSpan first_use(const TcxSource *source, const char *index)
+{
+    for (guint i = 0; i < source->factors->len; i++) {
+        const TcxTerm *factor = source->factors->pdata[i];
+
+        for (guint axis = 0; axis < factor->labels->len; axis++) {
+            if (g_str_equal(tcx_term_label(factor, axis)->name, index))
+                return tcx_term_label(factor, axis)->span;
+        }
+    }
+    return source->equation;
+}
+
+TcxProblem *tcx_problem_from_source(const TcxSource *source, GError **error)
+{
+    g_autoptr(TcxProblem) problem = tcx_problem_draft(source, error);
+    g_autoptr(GString) names = g_string_new(NULL);
+    const char *first = NULL;
+    int missing = 0;
+
+    for (int index = 0; problem && index < problem->n_indices; index++) {
+        const char *name = problem->indices[index].name;
+
+        if (problem->indices[index].size < 0 && missing++ < MAX_NAMES_IN_MESSAGE) {
+            g_string_append_printf(names, "%s%s", first ? ", " : "", name);
+            first = first ? first : name;
+        }
+    }
+    if (missing == 0)
+        return g_steal_pointer(&problem);
+
+    if (missing > MAX_NAMES_IN_MESSAGE)
+        g_string_append_printf(names, " and %d more", missing - MAX_NAMES_IN_MESSAGE);
+    tcx_source_fail(source, first_use(source, first), error,
+                    "%s %s %s no size; give a size such as %s=10, or a data file",
+                    missing == 1 ? "index" : "indices", names->str, missing == 1 ? "has" : "have",
+                    first);
+    return NULL;
+}

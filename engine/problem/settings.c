@@ -1,0 +1,53 @@
+#include "engine/problem/settings.h"
+
+const char *const tcx_moves_names[] = {"single", "index", "pair", NULL};
+const char *const tcx_objective_names[] = {"memory", "peak", "largest", "madds", NULL};
+const char *const tcx_dtype_names[] = {"f32", "f64", NULL};
+
+gboolean tcx_choose_name(const char *const *names, const char *what, const char *value, int *choice,
+                         GError **error)
+{
+    g_autoptr(GString) choices = g_string_new(NULL);
+
+    for (int i = 0; names[i]; i++) {
+        if (g_str_equal(names[i], value)) {
+            *choice = i;
+            return TRUE;
+        }
+        if (i > 0)
+            g_string_append(choices, names[i + 1] ? ", " : " or ");
+        g_string_append(choices, names[i]);
+    }
+    return tcx_fail(error, TCX_ERROR_BAD_INPUT, "this version has no %s \"%s\"; use %s", what,
+                    value, choices->str);
+}
+
+gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *value,
+                          GError **error)
+{
+    enum { VERSION, MOVES, OBJECTIVE, DTYPE, SEED };
+    static const char *const names[] = {"version", "moves", "objective", "dtype", "seed", NULL};
+    int which = 0;
+
+    if (!tcx_choose_name(names, "setting", name, &which, error))
+        return FALSE;
+
+    switch (which) {
+    case VERSION:
+        return g_str_equal(value, "1") ||
+               tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                        "this tcexplorer reads version 1 of the format, not version \"%s\"", value);
+    case MOVES:
+        return tcx_choose_name(tcx_moves_names, "move rule", value, &settings->moves, error);
+    case OBJECTIVE:
+        return tcx_choose_name(tcx_objective_names, "objective",
+                               g_str_equal(value, "flops") ? "madds" : value, &settings->objective,
+                               error);
+    case DTYPE:
+        return tcx_choose_name(tcx_dtype_names, "data type", value, &settings->dtype, error);
+    default:
+        return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &settings->seed, NULL) ||
+               tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                        "the seed must be a whole number from 0 up, not \"%s\"", value);
+    }
+}

@@ -1,0 +1,44 @@
+/* The choices that a problem file or a flag can make, and their names. */
+#pragma once
+
+#include "engine/error.h"
+#include "kernels/dtype.h"
+
+typedef enum {
+    TCX_MOVES_SINGLE,
+    TCX_MOVES_INDEX,
+    TCX_MOVES_PAIR,
+    TCX_N_MOVES,
+} TcxMoves;
+
+typedef enum {
+    TCX_OBJECTIVE_MEMORY,
+    TCX_OBJECTIVE_PEAK,
+    TCX_OBJECTIVE_LARGEST,
+    TCX_OBJECTIVE_MADDS,
+    TCX_N_OBJECTIVES,
+} TcxObjective;
+
+/* Each is indexed by its enum and ends in NULL. */
+extern const char *const tcx_moves_names[];
+extern const char *const tcx_objective_names[];
+extern const char *const tcx_dtype_names[];
+
+#define TCX_UNSET (-1)
+
+typedef struct {
+    int moves;     /* a TcxMoves or TCX_UNSET */
+    int objective; /* a TcxObjective or TCX_UNSET */
+    int dtype;     /* a TcxDtype or TCX_UNSET */
+    guint64 seed;
+} TcxSettings;
+
+#define TCX_SETTINGS_INIT ((TcxSettings){TCX_UNSET, TCX_UNSET, TCX_UNSET, 0})
+
+/* Sets "version", "moves", "objective", "dtype" or "seed" from its text. */
+gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *value,
+                          GError **error);
+
+/* Finds `value` in `names`. The error calls it a `what` and lists the choices. */
+gboolean tcx_choose_name(const char *const *names, const char *what, const char *value, int *choice,
+                         GError **error);

@@ -1,0 +1,144 @@
+#include "engine/problem/source.h"
+
+static void clear_label(gpointer label)
+{
+    g_free(((TcxLabel *)label)->name);
+}
+
+static void clear_entry(gpointer entry)
+{
+    g_free(((TcxEntry *)entry)->name);
+    g_free(((TcxEntry *)entry)->value);
+}
+
+TcxTerm *tcx_term_new(const char *name)
+{
+    TcxTerm *term = g_new0(TcxTerm, 1);
+
+    term->name = g_strdup(name);
+    term->labels = g_array_new(FALSE, FALSE, sizeof(TcxLabel));
+    g_array_set_clear_func(term->labels, clear_label);
+    return term;
+}
+
+void tcx_term_free(TcxTerm *term)
+{
+    g_free(term->name);
+    g_array_unref(term->labels);
+    g_clear_pointer(&term->shape, g_array_unref);
+    g_free(term);
+}
+
+void tcx_term_add_label(TcxTerm *term, const char *name, TcxSpan span)
+{
+    TcxLabel label = {g_strdup(name), span};
+
+    g_array_append_val(term->labels, label);
+}
+
+gboolean tcx_term_holds(const TcxTerm *term, const char *index)
+{
+    for (guint i = 0; i < term->labels->len; i++) {
+        if (g_str_equal(tcx_term_label(term, i)->name, index))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+char *tcx_term_format(const TcxTerm *term)
+{
+    GString *text = g_string_new(term->name);
+
+    g_string_append_c(text, '(');
+    for (guint i = 0; i < term->labels->len; i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? "," : "", tcx_term_label(term, i)->name);
+    g_string_append_c(text, ')');
+    return g_string_free(text, FALSE);
+}
+
+TcxSource *tcx_source_new(const char *text)
+{
+    TcxSource *source = g_new0(TcxSource, 1);
+
+    source->text = g_strdup(text);
+    source->factors = g_ptr_array_new_with_free_func((GDestroyNotify)tcx_term_free);
+    source->entries = g_array_new(FALSE, FALSE, sizeof(TcxEntry));
+    g_array_set_clear_func(source->entries, clear_entry);
+    source->comments = g_array_new(FALSE, FALSE, sizeof(TcxSpan));
+    source->settings = TCX_SETTINGS_INIT;
+    return source;
+}
+
+void tcx_source_free(TcxSource *source)
+{
+    g_free(source->text);
+    g_free(source->folder);
+    g_free(source->file);
+    g_clear_pointer(&source->output, tcx_term_free);
+    g_ptr_array_unref(source->factors);
+    g_array_unref(source->entries);
+    g_array_unref(source->comments);
+    g_free(source);
+}
+
+const TcxEntry *tcx_source_find(const TcxSource *source, TcxEntryKind kind, const char *name)
+{
+    for (guint i = 0; i < source->entries->len; i++) {
+        const TcxEntry *entry = &g_array_index(source->entries, TcxEntry, i);
+
+        if (entry->kind == kind && g_str_equal(entry->name, name))
+            return entry;
+    }
+    return NULL;
+}
+
+void tcx_source_forget(TcxSource *source, TcxEntryKind kind, const char *name)
+{
+    for (guint i = source->entries->len; i-- > 0;) {
+        const TcxEntry *entry = &g_array_index(source->entries, TcxEntry, i);
+
+        if (entry->kind == kind && (!name || g_str_equal(entry->name, name)))
+            g_array_remove_index(source->entries, i);
+    }
+}
+
+char *tcx_source_data_path(const TcxSource *source, const TcxEntry *entry)
+{
+    if (g_path_is_absolute(entry->value))
+        return g_strdup(entry->value);
+
+    /* Left uncanonicalised: ".." after a linked folder is for the system to follow. */
+    g_autofree char *folder = source->folder ? g_strdup(source->folder) : g_get_current_dir();
+    return g_build_filename(folder, entry->value, NULL);
+}
+
+gboolean tcx_source_fail(const TcxSource *source, TcxSpan span, GError **error, const char *format,
+                         ...)
+{
+    g_autoptr(GString) message = g_string_new(source->file);
+    const char *line_start = source->text;
+    int line = 1;
+    va_list arguments;
+
+    if (span.end > 0) {
+        for (const char *c = source->text; c < source->text + span.start; c++) {
+            if (*c == '\n' || (*c == '\r' && c[1] != '\n')) {
+                line++;
+                line_start = c + 1;
+            }
+        }
+        g_string_append_printf(message, "%sline %d, column %ld", source->file ? ", " : "", line,
+                               g_utf8_pointer_to_offset(line_start, source->text + span.start) + 1);
+    }
+    if (message->len > 0)
+        g_string_append(message, ": ");
+
+    va_start(arguments, format);
+    g_string_append_vprintf(message, format, arguments);
+    va_end(arguments);
+
+    GError *fault = g_error_new_literal(TCX_ERROR, TCX_ERROR_BAD_INPUT, message->str);
+    tcx_error_set_span(fault, span);
+    g_propagate_error(error, fault);
+    return FALSE;
+}

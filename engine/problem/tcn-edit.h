@@ -1,0 +1,27 @@
+/* Writing .tcn: edits to a problem's text that leave its comments and layout alone.
+ *
+ * Each function takes a parsed source and replaces it with the parse of the edited text. On failure
+ * the source is as it was. */
+#pragma once
+
+#include "engine/problem/source.h"
+
+/* Gives an entry the value, adding the entry if needed. NULL removes it. */
+gboolean tcx_edit_entry(TcxSource **source, TcxEntryKind kind, const char *name, const char *value,
+                        GError **error);
+
+/* Gives a tensor a data file, whose shape replaces the written sizes that differ from it. */
+gboolean tcx_edit_attach(TcxSource **source, const char *tensor, const char *path, GError **error);
+
+/* Makes a tensor random again, writing down the sizes that only its file gave. */
+gboolean tcx_edit_detach(TcxSource **source, const char *tensor, GError **error);
+
+#define TCX_EDIT_OUTPUT (-1)
+
+/* Replaces a factor or the output with `term`, such as "A(i,p)". A position one past the last
+ * factor adds one, and NULL removes one. An einsum string becomes an equation. A renamed tensor
+ * keeps its data file. */
+gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GError **error);
+
+/* Rewrites data paths so that they name the same files from a problem file in `folder`. */
+gboolean tcx_edit_move(TcxSource **source, const char *folder, GError **error);

@@ -1,0 +1,291 @@
+#include "engine/problem/tcn.h"
+
+#include "engine/problem/einsum.h"
+#include "engine/problem/equation.h"
+
+#include <glib/gstdio.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define MAX_FILE_BYTES (64 << 20)
+
+static gboolean parse_path(TcxScanner *scanner, TcxEntry *entry, GError **error)
+{
+    g_autoptr(GString) path = g_string_new(NULL);
+
+    for (gunichar c; (c = tcx_scanner_peek(scanner)) != '"'; tcx_scanner_advance(scanner)) {
+        if (c == 0)
+            return tcx_scanner_expected(scanner, "a quote to close the path", error);
+
+        char following = scanner->source->text[scanner->at + 1];
+
+        if (c == '\\' && (following == '"' || following == '\\')) {
+            tcx_scanner_advance(scanner);
+            c = following;
+        }
+        g_string_append_unichar(path, c);
+    }
+    tcx_scanner_advance(scanner);
+    entry->kind = TCX_ENTRY_DATA;
+    entry->value = g_strdup(path->str);
+    return TRUE;
+}
+
+static gboolean parse_size(TcxScanner *scanner, TcxEntry *entry, GError **error)
+{
+    const char *text = scanner->source->text;
+    TcxSpan span = {scanner->at, scanner->at};
+
+    /* A comma between digits belongs to the number, so that "1,000" is not read as 1. */
+    for (gunichar c; (c = tcx_scanner_peek(scanner)) != 0 && !g_unichar_isspace(c) && c != ';';
+         tcx_scanner_advance(scanner)) {
+        if (c == ',' && !(g_ascii_isdigit(text[scanner->at + 1]) && text[scanner->at + 2] != '='))
+            break;
+    }
+    span.end = scanner->at;
+    if (span.end == span.start)
+        return tcx_scanner_expected(scanner, "a size, or a file name in quotes", error);
+
+    g_autofree char *digits = g_strndup(text + span.start, span.end - span.start);
+
+    if (strspn(digits, "0123456789") != strlen(digits))
+        return tcx_source_fail(scanner->source, span, error,
+                               "the size of %s must be a whole number in plain digits, not \"%s\"%s",
+                               entry->name, digits,
+                               strstr(digits, ".npy") ? "; a file name needs double quotes" : "");
+    if (!g_ascii_string_to_signed(digits, 10, 0, G_MAXINT64, &entry->size, NULL))
+        return tcx_source_fail(scanner->source, span, error, "the size of %s must be below 2^63",
+                               entry->name);
+    entry->kind = TCX_ENTRY_SIZE;
+    entry->value = g_steal_pointer(&digits);
+    return TRUE;
+}
+
+static gboolean parse_entry(TcxScanner *scanner, TcxEntry *entry, GError **error)
+{
+    TcxSpan span;
+
+    tcx_scanner_next(scanner);
+    entry->span.start = scanner->at;
+
+    gboolean bars = tcx_scanner_accept(scanner, "|");
+    gunichar first = tcx_scanner_next(scanner);
+
+    if (first == 0 || first == '=' || first == ',')
+        return tcx_scanner_expected(scanner, "the name of an index or a tensor", error);
+
+    /* An einsum label need not be a letter. */
+    entry->name = tcx_scanner_name(scanner, &span);
+    if (!entry->name)
+        entry->name = tcx_scanner_character(scanner, &span);
+    if (bars && !tcx_scanner_accept(scanner, "|"))
+        return tcx_scanner_expected(scanner, "\"|\"", error);
+    if (!tcx_scanner_accept(scanner, "=")) {
+        g_autofree char *what = g_strdup_printf("\"=\" after \"%s\"", entry->name);
+
+        return tcx_scanner_expected(scanner, what, error);
+    }
+
+    tcx_scanner_next(scanner);
+    entry->value_span.start = scanner->at;
+    if (!(!bars && tcx_scanner_accept(scanner, "\"") ? parse_path(scanner, entry, error)
+                                                     : parse_size(scanner, entry, error)))
+        return FALSE;
+    entry->span.end = entry->value_span.end = scanner->at;
+    return TRUE;
+}
+
+static TcxEntry *add_entry(TcxSource *source)
+{
+    TcxEntry entry = {0};
+
+    g_array_append_val(source->entries, entry);
+    return &g_array_index(source->entries, TcxEntry, source->entries->len - 1);
+}
+
+gboolean tcx_tcn_parse_entries(TcxScanner *scanner, GError **error)
+{
+    do {
+        if (!parse_entry(scanner, add_entry(scanner->source), error))
+            return FALSE;
+        if (!tcx_scanner_accept(scanner, ","))
+            tcx_scanner_accept(scanner, ";");
+    } while (tcx_scanner_next(scanner) != 0);
+    return TRUE;
+}
+
+static gboolean parse_setting(TcxScanner *scanner, GError **error)
+{
+    TcxSource *source = scanner->source;
+    TcxSpan line = {scanner->at, scanner->end};
+    TcxSpan span;
+    g_autoptr(GError) cause = NULL;
+
+    tcx_scanner_advance(scanner);
+
+    g_autofree char *name = tcx_scanner_name(scanner, &span);
+
+    if (!name)
+        return tcx_scanner_expected(scanner, "a setting, such as @objective madds", error);
+    if (tcx_source_find(source, TCX_ENTRY_SETTING, name))
+        return tcx_source_fail(source, line, error, "@%s is set twice", name);
+    tcx_scanner_accept(scanner, "=");
+    tcx_scanner_next(scanner);
+
+    TcxEntry *entry = add_entry(source);
+
+    entry->kind = TCX_ENTRY_SETTING;
+    entry->name = g_steal_pointer(&name);
+    entry->value = g_strndup(source->text + scanner->at, line.end - scanner->at);
+    entry->span = line;
+    entry->value_span = (TcxSpan){scanner->at, line.end};
+    return tcx_settings_set(&source->settings, entry->name, entry->value, &cause) ||
+           tcx_source_fail(source, line, error, "%s", cause->message);
+}
+
+/* What a line holds outside its quotes and its comment. */
+typedef struct {
+    gboolean arrow;
+    gboolean bracket;
+    gboolean equals;
+} Marks;
+
+/* Moves the scanner's end back before the comment and the white space ahead of it. */
+static Marks survey(TcxScanner *scanner, gboolean with_comments)
+{
+    const char *text = scanner->source->text;
+    Marks marks = {FALSE, FALSE, FALSE};
+    gboolean quoted = FALSE;
+    gsize end = scanner->at;
+
+    for (TcxScanner ahead = *scanner; tcx_scanner_next(&ahead) != 0; end = ahead.at) {
+        const char *c = text + ahead.at;
+
+        if (quoted) {
+            quoted = *c != '"';
+            if (*c == '\\' && ahead.at + 1 < ahead.end)
+                tcx_scanner_advance(&ahead);
+        } else if (*c == '#' && with_comments) {
+            TcxSpan comment = {ahead.at, ahead.end};
+
+            g_array_append_val(scanner->source->comments, comment);
+            break;
+        } else {
+            quoted = *c == '"' && marks.equals;
+            marks.arrow |= c[0] == '-' && c[1] == '>';
+            marks.bracket |= *c == '(' || *c == '[';
+            marks.equals |= *c == '=';
+        }
+        tcx_scanner_advance(&ahead);
+    }
+    scanner->end = end;
+    return marks;
+}
+
+static gboolean parse_equation(TcxScanner *scanner, Marks marks, GError **error)
+{
+    TcxSource *source = scanner->source;
+    TcxSpan line = {scanner->at, scanner->end};
+    gboolean einsum = marks.arrow || !(marks.bracket || marks.equals);
+
+    if (source->output)
+        return tcx_source_fail(source, line, error, "%s",
+                               marks.arrow || marks.bracket
+                                   ? "a second equation is reserved: a problem is one equation, "
+                                     "on one line"
+                                   : "expected a size such as i = 5, a data file such as "
+                                     "A = \"a.npy\", or a comment after #");
+    source->equation = line;
+    return einsum ? tcx_einsum_parse(scanner, error) : tcx_equation_parse(scanner, error);
+}
+
+static gboolean parse_lines(TcxSource *source, GError **error)
+{
+    for (gsize start = 0; source->text[start];) {
+        gsize length = strcspn(source->text + start, "\r\n");
+        TcxScanner scanner = {source, start, start + length};
+        Marks marks = survey(&scanner, TRUE);
+        gunichar first = tcx_scanner_next(&scanner);
+        gboolean parsed = TRUE;
+
+        if (first == '@')
+            parsed = parse_setting(&scanner, error);
+        else if (marks.equals && !marks.arrow && !marks.bracket)
+            parsed = tcx_tcn_parse_entries(&scanner, error);
+        else if (first != 0)
+            parsed = parse_equation(&scanner, marks, error);
+        if (!parsed)
+            return FALSE;
+        start += length + strspn(source->text + start + length, "\r\n");
+    }
+    return source->output ||
+           tcx_source_fail(source, (TcxSpan){0, 0}, error,
+                           "there is no equation; write one such as X(i,j) = A(i,k) B(k,j)");
+}
+
+static TcxSource *parse(const char *text, const char *path, gboolean name_file, GError **error)
+{
+    g_autoptr(TcxSource) source = tcx_source_new(text);
+
+    if (path) {
+        g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+
+        source->folder = g_path_get_dirname(absolute);
+        source->file = name_file ? g_filename_display_name(path) : NULL;
+    }
+    return parse_lines(source, error) ? g_steal_pointer(&source) : NULL;
+}
+
+TcxSource *tcx_tcn_parse(const char *text, const char *path, GError **error)
+{
+    return parse(text, path, FALSE, error);
+}
+
+TcxSource *tcx_tcn_parse_inline(const char *text, GError **error)
+{
+    if (text[strcspn(text, "\r\n")] != '\0' || text[strspn(text, " \t")] == '\0')
+        return tcx_tcn_parse(text, NULL, error);
+
+    g_autoptr(TcxSource) source = tcx_source_new(text);
+    TcxScanner scanner = {source, 0, strlen(text)};
+
+    return parse_equation(&scanner, survey(&scanner, FALSE), error) ? g_steal_pointer(&source)
+                                                                    : NULL;
+}
+
+char *tcx_tcn_read(const char *path, GError **error)
+{
+    g_autofree char *name = g_filename_display_name(path);
+    g_autofree char *text = NULL;
+    g_autoptr(GError) cause = NULL;
+    const char *invalid = NULL;
+    gsize length = 0;
+    GStatBuf status;
+
+    if (g_stat(path, &status) == 0 && status.st_size > MAX_FILE_BYTES) {
+        tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s is over %d MiB, too large for a problem file",
+                 name, MAX_FILE_BYTES >> 20);
+        return NULL;
+    }
+    if (!g_file_get_contents(path, &text, &length, &cause)) {
+        tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s", cause->message);
+        return NULL;
+    }
+    if (!g_utf8_validate_len(text, length, &invalid)) {
+        int line = 1;
+
+        for (const char *c = text; c < invalid; c++)
+            line += *c == '\n';
+        tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                 "%s, line %d: this is not UTF-8 text; a problem file must be saved as UTF-8", name,
+                 line);
+        return NULL;
+    }
+    return g_strdup(text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+}
+
+TcxSource *tcx_tcn_load(const char *path, GError **error)
+{
+    g_autofree char *text = tcx_tcn_read(path, error);
+
+    return text ? parse(text, path, TRUE, error) : NULL;
+}

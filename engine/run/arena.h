@@ -1,0 +1,15 @@
+/* Packs the results of a plan's steps into one block of memory, reusing each at its last use. */
+#pragma once
+
+#include <glib.h>
+
+/* Block k is made by step k and read last by step `consumer`. The output, which is the last
+ * block, names its own step. */
+typedef struct {
+    gint64 size;
+    int consumer;
+    gint64 offset;
+} TcxArenaBlock;
+
+/* Sets the offsets and returns the arena's size. Blocks that are alive together never overlap. */
+gint64 tcx_arena_pack(TcxArenaBlock *blocks, int n_blocks);

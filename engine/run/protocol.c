@@ -1,0 +1,152 @@
+#include "engine/run/protocol.h"
+
+char *tcx_protocol_format(TcxMessage kind, GVariant *payload)
+{
+    g_autoptr(GVariant) message = g_variant_ref_sink(g_variant_new("(iv)", kind, payload));
+    GString *line = g_variant_print_string(message, NULL, TRUE);
+
+    return g_string_free(g_string_append_c(line, '\n'), FALSE);
+}
+
+GVariant *tcx_protocol_parse(const char *line, TcxMessage *kind)
+{
+    g_autoptr(GVariant) message = g_variant_parse(G_VARIANT_TYPE("(iv)"), line, NULL, NULL, NULL);
+    GVariant *payload = NULL;
+    int number = 0;
+
+    if (message)
+        g_variant_get(message, "(iv)", &number, &payload);
+    *kind = number;
+    return payload;
+}
+
+static GVariant *pack_ints(const int *at, int n)
+{
+    return g_variant_new_fixed_array(G_VARIANT_TYPE_INT32, at, n, sizeof(int));
+}
+
+static TcxList unpack_ints(GVariant *array)
+{
+    gsize n = 0;
+    const int *at = g_variant_get_fixed_array(array, &n, sizeof(int));
+
+    return (TcxList){at, (int)n};
+}
+
+static GVariant *pack_problem(const TcxProblem *problem)
+{
+    GVariantBuilder indices;
+    GVariantBuilder tensors;
+    GVariantBuilder inputs;
+
+    g_variant_builder_init(&indices, G_VARIANT_TYPE("a(sx)"));
+    for (int i = 0; i < problem->n_indices; i++)
+        g_variant_builder_add(&indices, "(sx)", problem->indices[i].name, problem->indices[i].size);
+
+    g_variant_builder_init(&tensors, G_VARIANT_TYPE("a(saybax)"));
+    for (int i = 0; i < problem->n_tensors; i++) {
+        const TcxTensor *tensor = &problem->tensors[i];
+
+        g_variant_builder_add(&tensors, "(s^ayb@ax)", tensor->name, tensor->path ? tensor->path : "",
+                              tensor->fortran,
+                              g_variant_new_fixed_array(G_VARIANT_TYPE_INT64, tensor->shape,
+                                                        tensor->rank, sizeof(gint64)));
+    }
+
+    g_variant_builder_init(&inputs, G_VARIANT_TYPE("a(iai)"));
+    for (int i = 0; i < problem->n_inputs; i++)
+        g_variant_builder_add(
+            &inputs, "(i@ai)", problem->inputs[i].tensor,
+            pack_ints(problem->inputs[i].axes, tcx_problem_input_tensor(problem, i)->rank));
+
+    return g_variant_new("(iita(sx)a(saybax)a(iai))", problem->n_output, problem->settings.dtype,
+                         problem->settings.seed, &indices, &tensors, &inputs);
+}
+
+static void unpack_tensor(GVariantIter *tensors, TcxTensor *tensor)
+{
+    g_autoptr(GVariant) shape = NULL;
+    gsize rank = 0;
+
+    g_variant_iter_next(tensors, "(s^ayb@ax)", &tensor->name, &tensor->path, &tensor->fortran,
+                        &shape);
+    if (*tensor->path == '\0')
+        g_clear_pointer(&tensor->path, g_free);
+
+    const gint64 *sizes = g_variant_get_fixed_array(shape, &rank, sizeof(gint64));
+
+    tensor->rank = (int)rank;
+    tensor->shape = g_memdup2(sizes, rank * sizeof(gint64));
+}
+
+static TcxProblem *unpack_problem(GVariant *packed)
+{
+    TcxProblem *problem = tcx_problem_new();
+    g_autoptr(GVariantIter) indices = NULL;
+    g_autoptr(GVariantIter) tensors = NULL;
+    g_autoptr(GVariantIter) inputs = NULL;
+
+    problem->settings = TCX_SETTINGS_INIT;
+    g_variant_get(packed, "(iita(sx)a(saybax)a(iai))", &problem->n_output, &problem->settings.dtype,
+                  &problem->settings.seed, &indices, &tensors, &inputs);
+
+    problem->n_indices = (int)g_variant_iter_n_children(indices);
+    problem->indices = g_new0(TcxIndex, problem->n_indices);
+    for (int i = 0; i < problem->n_indices; i++)
+        g_variant_iter_next(indices, "(sx)", &problem->indices[i].name, &problem->indices[i].size);
+
+    problem->n_tensors = (int)g_variant_iter_n_children(tensors);
+    problem->tensors = g_new0(TcxTensor, problem->n_tensors);
+    for (int i = 0; i < problem->n_tensors; i++)
+        unpack_tensor(tensors, &problem->tensors[i]);
+
+    problem->n_inputs = (int)g_variant_iter_n_children(inputs);
+    problem->inputs = g_new0(TcxInput, problem->n_inputs);
+    for (int i = 0; i < problem->n_inputs; i++) {
+        g_autoptr(GVariant) axes = NULL;
+
+        g_variant_iter_next(inputs, "(i@ai)", &problem->inputs[i].tensor, &axes);
+        problem->inputs[i].axes = (int *)tcx_list_copy(unpack_ints(axes)).at;
+    }
+    tcx_problem_list_indices(problem);
+    return problem;
+}
+
+GVariant *tcx_protocol_pack_run(const TcxPlan *plan, const TcxConfig *config, int repeats)
+{
+    GVariantBuilder steps;
+
+    g_variant_builder_init(&steps, G_VARIANT_TYPE("a(aiai)"));
+    for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
+        const TcxPlanStep *step = tcx_plan_step(plan, k);
+
+        g_variant_builder_add(&steps, "(@ai@ai)", pack_ints(step->operands.at, step->operands.n),
+                              pack_ints(step->summed.at, step->summed.n));
+    }
+    return g_variant_new("(iiiiiiva(aiai))", repeats, config->backend, config->options.threads,
+                         config->options.isa, plan->moves, plan->objective,
+                         pack_problem(plan->problem), &steps);
+}
+
+TcxPlan *tcx_protocol_unpack_run(GVariant *payload, TcxConfig *config, int *repeats)
+{
+    g_autoptr(GVariant) packed = NULL;
+    g_autoptr(GVariantIter) steps = NULL;
+    TcxMoves moves = 0;
+    TcxObjective objective = 0;
+
+    g_variant_get(payload, "(iiiiiiva(aiai))", repeats, &config->backend, &config->options.threads,
+                  &config->options.isa, &moves, &objective, &packed, &steps);
+
+    g_autoptr(TcxProblem) problem = unpack_problem(packed);
+    TcxPlan *plan = tcx_plan_new(problem, moves, objective);
+
+    for (gsize left = g_variant_iter_n_children(steps); left > 0; left--) {
+        g_autoptr(GVariant) operands = NULL;
+        g_autoptr(GVariant) summed = NULL;
+
+        g_variant_iter_next(steps, "(@ai@ai)", &operands, &summed);
+        tcx_plan_add_step(plan, unpack_ints(operands), unpack_ints(summed), left == 1);
+    }
+    return plan;
+}

@@ -1,0 +1,110 @@
+/* The state graph: every order of a problem under one move rule, as paths from start to goal. It
+ * never changes once built, and may be shared between threads. */
+#pragma once
+
+#include "engine/problem/problem.h"
+#include "engine/search/cost.h"
+#include "engine/search/intern.h"
+
+#include <gio/gio.h>
+
+/* Past these a graph is refused. They admit a Tucker model of order 17, or any pairing of 10
+ * tensors, and keep a refusal within about a second and a few hundred megabytes. */
+#define TCX_GRAPH_MAX_STATES 150000
+#define TCX_GRAPH_MAX_MOVES 1500000
+
+typedef struct {
+    int from;
+    int to;
+    int product;        /* shared by all moves that do the same sum to the same factors */
+    gboolean off_order; /* it departs from the sequence of sums that was asked for */
+} TcxMove;
+
+typedef struct {
+    int result; /* a factor */
+    TcxCount madds;
+} TcxProduct;
+
+typedef struct {
+    int first_move; /* the moves out of a state lie together */
+    int n_moves;
+    TcxCount alive; /* the elements of its intermediates */
+} TcxState;
+
+#define TCX_START 0
+#define TCX_WORD_BITS 32
+
+/* Factors 0 to n_inputs - 1 are the inputs. Read the lists through the functions below. */
+typedef struct {
+    TcxProblem *problem;
+    TcxMoves rule;
+    TcxList order;
+    int goal;       /* a state, or -1 if pruning cut it off */
+    GArray *states; /* of TcxState */
+    GArray *moves;  /* of TcxMove */
+    int *sorted;    /* the states, each before all that it leads to */
+
+    GArray *products;          /* of TcxProduct */
+    GArray *factor_sizes;      /* of TcxCount */
+    int input_words;           /* ints in a bitset of inputs */
+    TcxInterner *state_keys;   /* its factors, ascending */
+    TcxInterner *product_keys; /* the picked index or -1, then the factors taken */
+    TcxInterner *factor_keys;  /* a bitset of inputs, 1 for the output or 0, then its indices */
+} TcxGraph;
+
+typedef struct {
+    TcxMoves rule;
+    TcxList order;   /* summed indices that must go first, in this sequence */
+    gboolean prune;  /* leave out the moves that are off that order */
+    gint64 deadline; /* in g_get_monotonic_time(), or 0 for none */
+    GCancellable *cancellable;
+} TcxGraphOptions;
+
+/* Fails with TCX_ERROR_TOO_LARGE or TCX_ERROR_STOPPED. */
+TcxGraph *tcx_graph_build(TcxProblem *problem, const TcxGraphOptions *options, GError **error);
+
+/* A graph with no states, for the builder. */
+TcxGraph *tcx_graph_new(TcxProblem *problem, TcxMoves rule, TcxList order);
+TcxGraph *tcx_graph_ref(TcxGraph *graph);
+void tcx_graph_unref(TcxGraph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxGraph, tcx_graph_unref)
+
+static inline const TcxState *tcx_graph_state(const TcxGraph *graph, int state)
+{
+    return &g_array_index(graph->states, TcxState, state);
+}
+
+static inline const TcxMove *tcx_graph_move(const TcxGraph *graph, int move)
+{
+    return &g_array_index(graph->moves, TcxMove, move);
+}
+
+static inline const TcxProduct *tcx_graph_product(const TcxGraph *graph, int move)
+{
+    return &g_array_index(graph->products, TcxProduct, tcx_graph_move(graph, move)->product);
+}
+
+static inline TcxCount tcx_graph_factor_size(const TcxGraph *graph, int factor)
+{
+    return g_array_index(graph->factor_sizes, TcxCount, factor);
+}
+
+static inline TcxCost tcx_graph_move_cost(const TcxGraph *graph, int move)
+{
+    const TcxMove *edge = tcx_graph_move(graph, move);
+    const TcxProduct *product = tcx_graph_product(graph, move);
+
+    return tcx_cost_of_step(tcx_graph_factor_size(graph, product->result), product->madds,
+                            tcx_graph_state(graph, edge->from)->alive, edge->to == graph->goal);
+}
+
+/* The graph owns these lists. An input's indices are as written; any other's ascend. */
+TcxList tcx_graph_state_factors(const TcxGraph *graph, int state);
+TcxList tcx_graph_move_factors(const TcxGraph *graph, int move);
+TcxList tcx_graph_factor_indices(const TcxGraph *graph, int factor);
+
+/* These return new arrays of ints. */
+GArray *tcx_graph_factor_inputs(const TcxGraph *graph, int factor);
+GArray *tcx_graph_state_remaining(const TcxGraph *graph, int state);
+/* Ordered so that, given back as a sequence of sums, they name this move. */
+GArray *tcx_graph_move_summed(const TcxGraph *graph, int move);

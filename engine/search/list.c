@@ -1,0 +1,37 @@
+#include "engine/search/list.h"
+
+static int compare_ids(gconstpointer a, gconstpointer b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+void tcx_ids_normalise(GArray *ids)
+{
+    guint kept = 0;
+
+    g_array_sort(ids, compare_ids);
+    for (guint i = 0; i < ids->len; i++) {
+        if (kept == 0 || g_array_index(ids, int, i) != g_array_index(ids, int, kept - 1))
+            g_array_index(ids, int, kept++) = g_array_index(ids, int, i);
+    }
+    g_array_set_size(ids, kept);
+}
+
+int tcx_list_find(TcxList list, int id)
+{
+    for (int i = 0; i < list.n; i++) {
+        if (list.at[i] == id)
+            return i;
+    }
+    return -1;
+}
+
+TcxList tcx_list_copy(TcxList list)
+{
+    return (TcxList){g_memdup2(list.at, list.n * sizeof(int)), list.n};
+}
+
+void tcx_list_free(TcxList list)
+{
+    g_free((gpointer)list.at);
+}
