@@ -39,9 +39,28 @@ base_dep = declare_dependency(
   ],
 )
 
+gui_deps = [
+  dependency('gtk4', version: '>= 4.8', required: get_option('gui'), include_type: 'system'),
+  dependency('libadwaita-1', version: '>= 1.2', required: get_option('gui'), include_type: 'system'),
+]
+have_gui = gui_deps[0].found() and gui_deps[1].found()
+
+figure_deps = []
+have_figures = true
+foreach name : ['pangocairo', 'cairo-pdf', 'libgvc', 'libcgraph']
+  figure_deps += dependency(
+    name,
+    required: have_gui ? true : get_option('figures'),
+    include_type: 'system',
+  )
+  have_figures = have_figures and figure_deps[-1].found()
+endforeach
+
 bindir = get_option('prefix') / get_option('bindir')
 libexecdir = get_option('prefix') / get_option('libexecdir')
 config = configuration_data()
+config.set10('TCX_HAVE_GUI', have_gui)
+config.set10('TCX_HAVE_FIGURES', have_figures)
 config.set_quoted('TCX_VERSION', meson.project_version())
 config.set_quoted('TCX_BINDIR', bindir)
 # Relative, so that an installed tree still works after it is moved.
@@ -49,10 +68,13 @@ config.set_quoted(
   'TCX_LIBEXECDIR_FROM_BINDIR',
   run_command('realpath', '-ms', '--relative-to', bindir, libexecdir, check: true).stdout().strip(),
 )
+configure_file(output: 'config.h', configuration: config)
 
 subdir('kernels')
 subdir('engine')
-configure_file(output: 'config.h', configuration: config)
+subdir('data')
+subdir('ui')
+subdir('src')
 if get_option('tests')
   subdir('tests')
 endif

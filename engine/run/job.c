@@ -115,7 +115,6 @@ static void take(TcxJob *job, TcxMessage kind, GVariant *payload)
         take_repeat(record, payload);
         break;
     case TCX_MESSAGE_DONE:
-        record->measured_bytes = g_variant_get_int64(payload);
         event = TCX_JOB_DONE;
         break;
     case TCX_MESSAGE_SAVED:

@@ -13,7 +13,7 @@ typedef enum {
     TCX_MESSAGE_LOADED, /* d: seconds spent on the inputs */
     TCX_MESSAGE_STEP,   /* i: the step that is starting; sent now and then */
     TCX_MESSAGE_REPEAT, /* (dxad): seconds, bytes measured so far, seconds of each step */
-    TCX_MESSAGE_DONE,   /* x: bytes measured. The worker now waits, holding the output. */
+    TCX_MESSAGE_DONE,   /* (): the worker now waits, holding the output */
     TCX_MESSAGE_SAVED,  /* d: seconds */
     TCX_MESSAGE_ERROR,  /* (is): a TcxErrorCode and its message */
 } TcxMessage;

@@ -1,0 +1,9 @@
+/* The subcommands. Each prints its result, or fails and leaves the printing to main(). */
+#pragma once
+
+#include "src/options.h"
+
+gboolean command_plan(Options *options, GError **error);
+gboolean command_graph(Options *options, GError **error);
+gboolean command_run(Options *options, GError **error);
+gboolean command_backends(Options *options, GError **error);

@@ -1,0 +1,142 @@
+/* tcexplorer run */
+#include "engine/run/fit.h"
+#include "engine/run/job.h"
+#include "engine/run/memory.h"
+#include "engine/save.h"
+#include "src/commands.h"
+#include "src/print.h"
+#include "ui/report/describe.h"
+#include "ui/report/json.h"
+
+#include <unistd.h>
+
+#define ERASE_LINE "\r\033[K"
+
+typedef struct {
+    const char *output;
+    TcxRecord *record;
+    TcxJob *job;
+    gboolean over;
+    GError *error;
+} Session;
+
+static void on_event(TcxJobEvent event, const GError *error, gpointer data)
+{
+    Session *session = data;
+
+    if (event == TCX_JOB_DONE && session->output)
+        tcx_job_save(session->job, session->output);
+    else if (event != TCX_JOB_PROGRESS)
+        session->over = TRUE;
+    if (error)
+        session->error = g_error_copy(error);
+
+    if (isatty(STDERR_FILENO)) {
+        g_autofree char *progress = tcx_describe_progress(session->record);
+
+        fprintf(stderr, ERASE_LINE "%s",
+                event == TCX_JOB_PROGRESS ? progress : session->over ? "" : "Saving");
+    }
+}
+
+static gboolean run_to_the_end(TcxRecord *record, const char *output, GError **error)
+{
+    Session session = {.output = output, .record = record};
+
+    session.job = tcx_job_start(record, on_event, &session, error);
+    if (!session.job)
+        return FALSE;
+    while (!session.over)
+        g_main_context_iteration(NULL, TRUE);
+    tcx_job_free(session.job);
+    if (session.error)
+        g_propagate_error(error, session.error);
+    return !session.error;
+}
+
+static void add_timing(Table *table, const TcxRecord *record, int step)
+{
+    table_add(table, tcx_describe_seconds(tcx_record_spread(record, step).median));
+    table_add(table, g_strdup_printf("%.1f", tcx_record_flop_rate(record, step) / 1e9));
+}
+
+static void print_steps(const TcxRecord *record)
+{
+    const TcxProgram *program = record->program;
+    Table table = table_new("rllrr", (const char *[]){"Step", "Does", "Kernel", "Time", "GFLOP/s"});
+
+    for (int k = 0; k < tcx_plan_n_steps(program->plan); k++) {
+        table_add(&table, g_strdup_printf("%d", k + 1));
+        table_add(&table, tcx_describe_step(program->plan, k));
+        table_add(&table, g_strdup(program->kernels[k]->name));
+        add_timing(&table, record, k);
+    }
+    table_add(&table, g_strdup("All"));
+    table_add(&table, g_strdup(""));
+    table_add(&table, g_strdup(""));
+    add_timing(&table, record, TCX_WHOLE_REPEAT);
+    table_print(&table);
+}
+
+static void print_repeats(const TcxRecord *record)
+{
+    const TcxSpread spread = tcx_record_spread(record, TCX_WHOLE_REPEAT);
+    g_autofree char *cold = tcx_describe_seconds(g_array_index(record->seconds, double, 0));
+    g_autofree char *least = tcx_describe_seconds(spread.least);
+    g_autofree char *most = tcx_describe_seconds(spread.most);
+
+    if (record->seconds->len == 1)
+        printf("Repeats  one, cold; --repeat 5 gives warm times\n");
+    else
+        printf("Repeats  %s cold, then %u from %s to %s, whose medians are above\n", cold,
+               record->seconds->len - 1, least, most);
+}
+
+static void print_report(const TcxAnswer *answer, const TcxRecord *record, const char *output)
+{
+    const TcxConfig *config = &record->program->config;
+    g_autofree char *how = tcx_config_describe(config);
+    g_autofree char *load = tcx_describe_seconds(record->load_seconds);
+    g_autofree char *save = tcx_describe_seconds(record->save_seconds);
+    g_autofree char *measured = g_format_size(record->measured_bytes);
+    g_autofree char *predicted = format_prediction(&record->program->bytes);
+
+    print_headline(answer);
+    printf("Ran in %s on %s: %s%s\n\n", tcx_dtype_names[answer->plan->problem->settings.dtype],
+           tcx_backend_names[config->backend], how,
+           tcx_config_is_oversubscribed(config) ? ", more than there are cores" : "");
+    print_steps(record);
+    putchar('\n');
+    print_repeats(record);
+    printf("Memory   %s measured; predicted %s\nInputs   ready in %s\n", measured, predicted, load);
+    if (output)
+        printf("Output   saved to %s in %s\n", output, save);
+    print_cheaper(stdout, answer);
+}
+
+gboolean command_run(Options *options, GError **error)
+{
+    if (options->output && !tcx_save_check(options->output, error))
+        return FALSE;
+
+    options->search.purpose = TCX_PURPOSE_RUN;
+
+    g_autoptr(TcxAnswer) answer = tcx_search_to_fit(
+        options->problem, &options->search, &options->config, tcx_memory_available(), error);
+
+    if (!answer)
+        return FALSE;
+
+    g_autoptr(TcxRecord) record = tcx_record_new(answer->plan, &options->config, options->repeats);
+    g_autofree char *random = tcx_describe_random_tensors(options->problem);
+
+    if (random)
+        fprintf(options->json ? stderr : stdout, "Note: %s\n", random);
+    if (!run_to_the_end(record, options->output, error))
+        return FALSE;
+    if (options->json)
+        print_take(tcx_json_run(answer, record));
+    else
+        print_report(answer, record, options->output);
+    return TRUE;
+}

@@ -1,0 +1,107 @@
+#include "ui/figures/axis.h"
+
+#include <math.h>
+
+#define LABEL_GAP 5.0
+
+TcxAxis tcx_axis_linear(double most, int intervals, TcxFormatFunc format)
+{
+    static const double round_steps[] = {1, 2, 5, 10};
+    const double rough = (most > 0 ? most : 1) / MAX(intervals, 1);
+    const double decade = pow(10, floor(log10(rough)));
+    gsize choice = 0;
+
+    while (choice + 1 < G_N_ELEMENTS(round_steps) && round_steps[choice] * decade < rough)
+        choice++;
+
+    const double step = round_steps[choice] * decade;
+
+    return (TcxAxis){.high = step * fmax(ceil(most / step), 1), .step = step, .format = format};
+}
+
+TcxAxis tcx_axis_logarithmic(double least, double most, int intervals, TcxFormatFunc format)
+{
+    const double low = floor(log10(least));
+    const double decades = fmax(ceil(log10(most)) - low, 1);
+    const double stride = ceil(decades / MAX(intervals, 1));
+
+    return (TcxAxis){
+        .low = pow(10, low),
+        .high = pow(10, low + stride * ceil(decades / stride)),
+        .step = pow(10, stride),
+        .logarithmic = TRUE,
+        .format = format,
+    };
+}
+
+static double share_of(const TcxAxis *axis, double value)
+{
+    if (axis->logarithmic)
+        return log(fmax(value, axis->low) / axis->low) / log(axis->high / axis->low);
+    return (value - axis->low) / (axis->high - axis->low);
+}
+
+double tcx_axis_place(const TcxAxis *axis, double value)
+{
+    return axis->start + share_of(axis, value) * (axis->end - axis->start);
+}
+
+static double tick_value(const TcxAxis *axis, int tick)
+{
+    return axis->logarithmic ? axis->low * pow(axis->step, tick) : axis->low + tick * axis->step;
+}
+
+static gboolean has_tick(const TcxAxis *axis, int tick)
+{
+    return share_of(axis, tick_value(axis, tick)) < 1.001;
+}
+
+static char *tick_label(const TcxAxis *axis, int tick)
+{
+    return tick_value(axis, tick) == 0 ? g_strdup("0") : axis->format(tick_value(axis, tick));
+}
+
+double tcx_axis_widest_label(const TcxAxis *axis)
+{
+    double widest = 0;
+
+    for (int tick = 0; has_tick(axis, tick); tick++) {
+        g_autofree char *label = tick_label(axis, tick);
+
+        widest = fmax(widest, tcx_text_width(label, TCX_FONT_CHART));
+    }
+    return widest + LABEL_GAP;
+}
+
+static void add_ticks(const TcxAxis *axis, TcxScene *scene, TcxRect plot, gboolean vertical)
+{
+    const TcxTheme *theme = scene->theme;
+
+    for (int tick = 0; has_tick(axis, tick); tick++) {
+        const double at = round(tcx_axis_place(axis, tick_value(axis, tick))) + 0.5;
+        const TcxStyle style = {.stroke = tick == 0 ? theme->line : theme->grid, .line_width = 1};
+        const double bottom = plot.y + plot.height;
+        g_autofree char *label = tick_label(axis, tick);
+
+        if (vertical) {
+            tcx_scene_add_line(scene, (TcxPoint){plot.x, at}, (TcxPoint){plot.x + plot.width, at},
+                               style);
+            tcx_scene_add_text(scene, label, (TcxPoint){plot.x - LABEL_GAP, at}, TCX_ANCHOR_END,
+                               TCX_FONT_CHART, theme->dim_text);
+        } else {
+            tcx_scene_add_line(scene, (TcxPoint){at, plot.y}, (TcxPoint){at, bottom}, style);
+            tcx_scene_add_text(scene, label, (TcxPoint){at, bottom + 2 * LABEL_GAP},
+                               TCX_ANCHOR_MIDDLE, TCX_FONT_CHART, theme->dim_text);
+        }
+    }
+}
+
+void tcx_axis_add_vertical(const TcxAxis *axis, TcxScene *scene, TcxRect plot)
+{
+    add_ticks(axis, scene, plot, TRUE);
+}
+
+void tcx_axis_add_horizontal(const TcxAxis *axis, TcxScene *scene, TcxRect plot)
+{
+    add_ticks(axis, scene, plot, FALSE);
+}

@@ -1,0 +1,16 @@
+/* Charts of runs, as scenes that fill a given size. `records` holds TcxRecord, of runs that may
+ * still be going. An empty chart says how to fill it. */
+#pragma once
+
+#include "engine/run/record.h"
+#include "ui/figures/scene.h"
+
+typedef enum {
+    TCX_CHART_REPEATS, /* the time of each repeat */
+    TCX_CHART_STEPS,   /* the median, split by step, and the spread */
+    TCX_CHART_MEMORY,  /* predicted against measured */
+    TCX_N_CHARTS,
+} TcxChart;
+
+TcxScene *tcx_chart_scene(TcxChart chart, const GPtrArray *records, double width, double height,
+                          const TcxTheme *theme);

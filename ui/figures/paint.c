@@ -1,0 +1,161 @@
+#include "ui/figures/paint.h"
+
+#include <cairo-pdf.h>
+#include <math.h>
+
+/* Text under this many pixels cannot be read, and is the slowest thing to draw. */
+#define LEAST_TEXT_PIXELS 2.5
+
+/* Three pixels to a unit is 300 dpi across a page; Cairo's images end at 32,767. */
+#define PNG_SCALE 3.0
+#define PNG_MAX_SIDE 30000.0
+#define PNG_MAX_PIXELS 64e6
+
+/* A unit is a CSS pixel, as in the SVG. PDF readers refuse pages over 200 inches. */
+#define PDF_SCALE 0.75
+#define PDF_MAX_SIDE 14400.0
+
+static void set_colour(cairo_t *cr, TcxColour colour)
+{
+    cairo_set_source_rgb(cr, (colour >> 16 & 0xff) / 255.0, (colour >> 8 & 0xff) / 255.0,
+                         (colour & 0xff) / 255.0);
+}
+
+static void trace_box(cairo_t *cr, TcxRect box, double radius)
+{
+    for (int corner = 0; corner < 4; corner++) {
+        const gboolean right = corner == 0 || corner == 3;
+
+        cairo_arc(cr, right ? box.x + box.width - radius : box.x + radius,
+                  corner < 2 ? box.y + box.height - radius : box.y + radius, radius,
+                  corner * G_PI_2, (corner + 1) * G_PI_2);
+    }
+    cairo_close_path(cr);
+}
+
+static void trace(cairo_t *cr, const TcxItem *item)
+{
+    const TcxPoint *p = item->points;
+
+    cairo_new_path(cr);
+    if (item->kind == TCX_ITEM_BOX) {
+        trace_box(cr, item->bounds, item->radius);
+        return;
+    }
+    cairo_move_to(cr, p[0].x, p[0].y);
+    for (int i = 1; item->kind == TCX_ITEM_LINE && i < item->n_points; i++)
+        cairo_line_to(cr, p[i].x, p[i].y);
+    for (int i = 1; item->kind == TCX_ITEM_CURVE && i + 2 < item->n_points; i += 3)
+        cairo_curve_to(cr, p[i].x, p[i].y, p[i + 1].x, p[i + 1].y, p[i + 2].x, p[i + 2].y);
+}
+
+/* `pixel` is the size of one in scene units, so that bold lines stay bold when zoomed far out. */
+static void paint_shape(cairo_t *cr, const TcxItem *item, double pixel)
+{
+    const double zoomed_out = MAX(1, 0.6 * pixel);
+    const double dashes[] = {TCX_DASH * zoomed_out, TCX_DASH_GAP * zoomed_out};
+
+    trace(cr, item);
+    if (item->style.fill) {
+        set_colour(cr, item->style.fill);
+        cairo_fill_preserve(cr);
+    }
+    if (item->style.stroke) {
+        set_colour(cr, item->style.stroke);
+        cairo_set_line_width(cr, item->style.line_width *
+                                     (item->style.line_width > 2 ? zoomed_out : sqrt(zoomed_out)));
+        cairo_set_dash(cr, dashes, item->style.dashed ? 2 : 0, 0);
+        cairo_stroke(cr);
+    }
+}
+
+static void paint_text(cairo_t *cr, const TcxItem *item)
+{
+    set_colour(cr, item->style.fill);
+    cairo_move_to(cr, item->bounds.x,
+                  item->bounds.y + item->bounds.height / 2 + tcx_font_baseline(item->font));
+    pango_cairo_show_layout_line(cr, pango_layout_get_line_readonly(item->layout, 0));
+}
+
+static void paint(const TcxScene *scene, cairo_t *cr, double pixel)
+{
+    TcxPoint low;
+    TcxPoint high;
+
+    cairo_clip_extents(cr, &low.x, &low.y, &high.x, &high.y);
+
+    const TcxRect visible = tcx_rect_grow((TcxRect){low.x, low.y, high.x - low.x, high.y - low.y}, 8);
+
+    for (guint i = 0; i < scene->items->len; i++) {
+        const TcxItem *item = tcx_scene_item(scene, i);
+
+        if (!tcx_rects_overlap(item->bounds, visible))
+            continue;
+        if (item->kind != TCX_ITEM_TEXT)
+            paint_shape(cr, item, pixel);
+        else if (item->font.size >= LEAST_TEXT_PIXELS * pixel)
+            paint_text(cr, item);
+    }
+    cairo_new_path(cr);
+}
+
+void tcx_scene_paint(const TcxScene *scene, cairo_t *cr)
+{
+    TcxPoint pixel = {1, 0};
+
+    cairo_device_to_user_distance(cr, &pixel.x, &pixel.y);
+    paint(scene, cr, pixel.x);
+}
+
+static void paint_page(const TcxScene *scene, cairo_surface_t *surface, double scale)
+{
+    cairo_t *cr = cairo_create(surface);
+
+    set_colour(cr, scene->theme->background);
+    cairo_paint(cr);
+    cairo_scale(cr, scale, scale);
+    paint(scene, cr, 0);
+    cairo_destroy(cr);
+}
+
+static cairo_status_t collect(void *bytes, const unsigned char *data, unsigned int length)
+{
+    g_byte_array_append(bytes, data, length);
+    return CAIRO_STATUS_SUCCESS;
+}
+
+static GBytes *conclude(cairo_surface_t *surface, cairo_status_t status, GByteArray *bytes,
+                        GError **error)
+{
+    cairo_surface_destroy(surface);
+    if (status == CAIRO_STATUS_SUCCESS)
+        return g_byte_array_free_to_bytes(bytes);
+    g_byte_array_unref(bytes);
+    tcx_fail(error, TCX_ERROR_FAILED, "cannot draw the figure: %s", cairo_status_to_string(status));
+    return NULL;
+}
+
+GBytes *tcx_scene_to_png(const TcxScene *scene, GError **error)
+{
+    const double scale = fmin(fmin(PNG_SCALE, PNG_MAX_SIDE / MAX(scene->width, scene->height)),
+                              sqrt(PNG_MAX_PIXELS / (scene->width * scene->height)));
+    cairo_surface_t *surface = cairo_image_surface_create(
+        CAIRO_FORMAT_RGB24, (int)ceil(scene->width * scale), (int)ceil(scene->height * scale));
+    GByteArray *bytes = g_byte_array_new();
+
+    paint_page(scene, surface, scale);
+    return conclude(surface, cairo_surface_write_to_png_stream(surface, collect, bytes), bytes,
+                    error);
+}
+
+GBytes *tcx_scene_to_pdf(const TcxScene *scene, GError **error)
+{
+    const double scale = fmin(PDF_SCALE, PDF_MAX_SIDE / MAX(scene->width, scene->height));
+    GByteArray *bytes = g_byte_array_new();
+    cairo_surface_t *surface = cairo_pdf_surface_create_for_stream(
+        collect, bytes, scene->width * scale, scene->height * scale);
+
+    paint_page(scene, surface, scale);
+    cairo_surface_finish(surface);
+    return conclude(surface, cairo_surface_status(surface), bytes, error);
+}

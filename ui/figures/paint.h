@@ -1,0 +1,11 @@
+/* Draws a scene with Cairo: on the screen, or into a PNG or a PDF. */
+#pragma once
+
+#include "ui/figures/scene.h"
+
+/* Draws what lies within the clip, without a background. */
+void tcx_scene_paint(const TcxScene *scene, cairo_t *cr);
+
+/* With the background. */
+GBytes *tcx_scene_to_png(const TcxScene *scene, GError **error);
+GBytes *tcx_scene_to_pdf(const TcxScene *scene, GError **error);

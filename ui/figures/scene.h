@@ -1,0 +1,112 @@
+/* A figure as shapes and text, so that the screen and every export show the same thing. A scene
+ * belongs to the thread that made it. */
+#pragma once
+
+#include "ui/figures/text.h"
+#include "ui/figures/theme.h"
+
+typedef struct {
+    double x;
+    double y;
+} TcxPoint;
+
+typedef struct {
+    double x;
+    double y;
+    double width;
+    double height;
+} TcxRect;
+
+typedef struct {
+    TcxColour fill;
+    TcxColour stroke;
+    double line_width;
+    gboolean dashed;
+} TcxStyle;
+
+#define TCX_DASH 7.0
+#define TCX_DASH_GAP 4.0
+
+typedef enum {
+    TCX_ITEM_BOX,
+    TCX_ITEM_LINE,  /* straight pieces, or a polygon if it is filled */
+    TCX_ITEM_CURVE, /* a start, then three points for each cubic piece */
+    TCX_ITEM_TEXT,
+} TcxItemKind;
+
+typedef enum {
+    TCX_ANCHOR_START,
+    TCX_ANCHOR_MIDDLE,
+    TCX_ANCHOR_END,
+} TcxAnchor;
+
+typedef struct {
+    TcxItemKind kind;
+    int group; /* or -1 */
+    TcxStyle style;
+    TcxRect bounds;
+    double radius; /* of a box's corners */
+    TcxPoint *points;
+    int n_points;
+    char *text;
+    TcxFont font;
+    TcxAnchor anchor;
+    PangoLayout *layout;
+} TcxItem;
+
+/* Items that stand for one thing. */
+typedef struct {
+    char *classes; /* for SVG */
+    char *tooltip; /* plain text, or NULL */
+} TcxGroup;
+
+typedef struct {
+    double width;
+    double height;
+    const TcxTheme *theme;
+    GArray *items;  /* of TcxItem, back to front */
+    GArray *groups; /* of TcxGroup */
+    int open_group;
+    TcxPoint origin; /* added to all that is put in from now on */
+} TcxScene;
+
+TcxScene *tcx_scene_new(double width, double height, const TcxTheme *theme);
+void tcx_scene_free(TcxScene *scene);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxScene, tcx_scene_free)
+
+/* Groups do not nest. The scene takes the tooltip. */
+void tcx_scene_begin_group(TcxScene *scene, const char *classes, char *tooltip);
+void tcx_scene_end_group(TcxScene *scene);
+
+void tcx_scene_add_box(TcxScene *scene, TcxRect box, double radius, TcxStyle style);
+void tcx_scene_add_path(TcxScene *scene, TcxItemKind kind, const TcxPoint *points, int n_points,
+                        TcxStyle style);
+void tcx_scene_add_line(TcxScene *scene, TcxPoint from, TcxPoint to, TcxStyle style);
+
+/* One line, whose middle is at the height of `at`. Returns its width. */
+double tcx_scene_add_text(TcxScene *scene, const char *text, TcxPoint at, TcxAnchor anchor,
+                          TcxFont font, TcxColour colour);
+
+/* Wrapped lines, from the height of `at` down. Returns their height. */
+double tcx_scene_add_paragraph(TcxScene *scene, const char *text, TcxPoint at, double width,
+                               TcxAnchor anchor, TcxFont font, TcxColour colour);
+
+/* The tooltip of the topmost box or text within `reach` of the point, else of a curve; or NULL. */
+const char *tcx_scene_tooltip_at(const TcxScene *scene, TcxPoint point, double reach);
+
+static inline const TcxItem *tcx_scene_item(const TcxScene *scene, guint item)
+{
+    return &g_array_index(scene->items, TcxItem, item);
+}
+
+static inline TcxRect tcx_rect_grow(TcxRect rect, double margin)
+{
+    return (TcxRect){rect.x - margin, rect.y - margin, rect.width + 2 * margin,
+                     rect.height + 2 * margin};
+}
+
+static inline gboolean tcx_rects_overlap(TcxRect a, TcxRect b)
+{
+    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height &&
+           b.y < a.y + a.height;
+}

@@ -1,0 +1,53 @@
+#include "ui/figures/theme.h"
+
+#include <math.h>
+
+const TcxTheme *tcx_theme(gboolean dark)
+{
+    static const TcxTheme light_theme = {
+        .background = TCX_PAINT | 0xffffff,
+        .text = TCX_PAINT | 0x241f31,
+        .dim_text = TCX_PAINT | 0x55535a,
+        .line = TCX_PAINT | 0x9a9996,
+        .grid = TCX_PAINT | 0xe4e3e1,
+        .best = TCX_PAINT | 0x1c71d8,
+        .selected = TCX_PAINT | 0x9141ac,
+        .plain_fill = TCX_PAINT | 0xf2f1f0,
+        .small_fill = TCX_PAINT | 0xfff6dc,
+        .large_fill = TCX_PAINT | 0xffad73,
+    };
+    static const TcxTheme dark_theme = {
+        .background = TCX_PAINT | 0x1e1e1e,
+        .text = TCX_PAINT | 0xf6f5f4,
+        .dim_text = TCX_PAINT | 0xd0cfcc,
+        .line = TCX_PAINT | 0x85848a,
+        .grid = TCX_PAINT | 0x3a3a3d,
+        .best = TCX_PAINT | 0x78aeed,
+        .selected = TCX_PAINT | 0xdc8add,
+        .plain_fill = TCX_PAINT | 0x333336,
+        .small_fill = TCX_PAINT | 0x3d3929,
+        .large_fill = TCX_PAINT | 0x94430f,
+    };
+
+    return dark ? &dark_theme : &light_theme;
+}
+
+TcxColour tcx_backend_colour(TcxBackend backend)
+{
+    static const TcxColour colours[TCX_N_BACKENDS] = {0x858585, 0x0072b2, 0x009e73, 0xe69f00,
+                                                      0xcc79a7};
+
+    return TCX_PAINT | colours[backend];
+}
+
+TcxColour tcx_colour_mix(TcxColour from, TcxColour to, double share)
+{
+    TcxColour mixed = TCX_PAINT;
+
+    for (int shift = 0; shift < 24; shift += 8) {
+        double channel = (1 - share) * (from >> shift & 0xff) + share * (to >> shift & 0xff);
+
+        mixed |= (guint32)lround(channel) << shift;
+    }
+    return mixed;
+}

@@ -1,0 +1,228 @@
+#include "ui/report/describe.h"
+
+#include <math.h>
+
+#define MAX_JOINED_NAME 6
+#define MAX_LISTED 16
+
+char *tcx_describe_index_list(const TcxProblem *problem, TcxList indices, const char *separator)
+{
+    GString *text = g_string_new(NULL);
+
+    for (int i = 0; i < indices.n; i++) {
+        g_string_append(text, i > 0 ? separator : "");
+        g_string_append(text, problem->indices[indices.at[i]].name);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static gboolean is_one_letter(const char *name)
+{
+    return *g_utf8_next_char(name) == '\0';
+}
+
+char *tcx_describe_indices(const TcxProblem *problem, TcxList indices)
+{
+    gboolean letters = TRUE;
+
+    for (int index = 0; letters && index < problem->n_indices; index++)
+        letters = is_one_letter(problem->indices[index].name);
+    return tcx_describe_index_list(problem, indices, letters ? "" : ",");
+}
+
+char *tcx_describe_arithmetic(const TcxProblem *problem, TcxList indices)
+{
+    g_autofree char *product = tcx_count_format(tcx_problem_size(problem, indices.at, indices.n));
+    GString *text = g_string_new(NULL);
+
+    for (int i = 0; indices.n > 1 && i < indices.n; i++) {
+        g_autofree char *size = tcx_count_format(tcx_problem_size(problem, &indices.at[i], 1));
+
+        g_string_append_printf(text, "%s %s ", size, i + 1 < indices.n ? "×" : "=");
+    }
+    return g_string_free(g_string_append(text, product), FALSE);
+}
+
+/* Spells an operand as the one-letter tensors inside it, while that stays short and unambiguous. */
+static gboolean spell(const TcxPlan *plan, int operand, int depth, GString *name)
+{
+    const TcxProblem *problem = plan->problem;
+
+    if (operand < problem->n_inputs) {
+        const char *letter = tcx_problem_input_tensor(problem, operand)->name;
+
+        g_string_append(name, letter);
+        return is_one_letter(letter) && problem->n_tensors == problem->n_inputs &&
+               g_utf8_strlen(name->str, -1) <= MAX_JOINED_NAME;
+    }
+
+    const TcxList inner = tcx_plan_step(plan, operand - problem->n_inputs)->operands;
+    gboolean spelt = inner.n > 1 && depth < MAX_JOINED_NAME;
+
+    for (int i = 0; spelt && i < inner.n; i++)
+        spelt = spell(plan, inner.at[i], depth + 1, name);
+    return spelt;
+}
+
+static void append_name(GString *text, const TcxPlan *plan, int operand)
+{
+    const TcxProblem *problem = plan->problem;
+    const int step = operand - problem->n_inputs;
+    g_autoptr(GString) joined = g_string_new(NULL);
+
+    if (step < 0)
+        g_string_append(text, tcx_problem_input_tensor(problem, operand)->name);
+    else if (step == tcx_plan_n_steps(plan) - 1)
+        g_string_append(text, problem->output_name);
+    else if (spell(plan, operand, 0, joined))
+        g_string_append(text, joined->str);
+    else
+        g_string_append_printf(text, "step%d", step + 1);
+}
+
+static void append_operands(GString *text, const TcxPlan *plan, TcxList operands)
+{
+    for (int i = 0; i < MIN(operands.n, MAX_LISTED); i++) {
+        g_string_append(text, i > 0 ? "·" : "");
+        append_name(text, plan, operands.at[i]);
+    }
+    if (operands.n > MAX_LISTED)
+        g_string_append_printf(text, "·(%d more)", operands.n - MAX_LISTED);
+}
+
+char *tcx_describe_step(const TcxPlan *plan, int step)
+{
+    const TcxPlanStep *own = tcx_plan_step(plan, step);
+    g_autofree char *result = tcx_describe_index_list(plan->problem, own->result, ",");
+    g_autofree char *summed = tcx_describe_index_list(plan->problem, own->summed, ",");
+    GString *text = g_string_new(NULL);
+
+    append_name(text, plan, plan->problem->n_inputs + step);
+    g_string_append_printf(text, "(%s) = ", result);
+    if (own->summed.n > 0)
+        g_string_append_printf(text, "Σ%s ", summed);
+    append_operands(text, plan, own->operands);
+    return g_string_free(text, FALSE);
+}
+
+char *tcx_describe_order(const TcxPlan *plan)
+{
+    const int n_steps = tcx_plan_n_steps(plan);
+    GString *text = g_string_new(NULL);
+
+    for (int k = 0; k < n_steps; k++) {
+        const TcxPlanStep *step = tcx_plan_step(plan, k);
+        g_autofree char *summed = tcx_describe_index_list(plan->problem, step->summed, ",");
+
+        g_string_append(text, k > 0 ? " → " : "");
+        if (n_steps > MAX_LISTED + 1 && k == MAX_LISTED / 2) {
+            g_string_append(text, "…");
+            k = n_steps - MAX_LISTED / 2 - 1;
+        } else if (step->summed.n > 0) {
+            g_string_append(text, summed);
+        } else {
+            append_operands(text, plan, step->operands);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+const char *tcx_objective_noun(TcxObjective objective)
+{
+    static const char *const nouns[] = {"memory", "peak memory", "largest intermediate",
+                                        "multiply-adds"};
+
+    return nouns[objective];
+}
+
+char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective)
+{
+    static const char *const places[] = {"of intermediates", "at the peak",
+                                         "in the largest intermediate"};
+    const TcxCount cost = plan->cost.of[objective];
+    const char *plural = tcx_count_compare(cost, tcx_count(1)) == 0 ? "" : "s";
+    g_autofree char *number = tcx_count_format(cost);
+
+    if (objective == TCX_OBJECTIVE_MADDS)
+        return g_strdup_printf("%s multiply-add%s", number, plural);
+
+    g_autofree char *bytes = tcx_count_format_bytes(
+        tcx_count_times(cost, (double)tcx_dtype_size(plan->problem->settings.dtype)));
+    return g_strdup_printf("%s element%s %s (%s)", number, plural, places[objective], bytes);
+}
+
+char *tcx_describe_standing(const TcxAnswer *answer)
+{
+    const TcxCount orders = tcx_graph_count_orders(answer->graph);
+    const TcxCount worst = tcx_graph_worst_cost(answer->graph, answer->objective);
+    const double saving = 1 - tcx_count_ratio(answer->plan->cost.of[answer->objective], worst);
+    g_autofree char *cost = tcx_describe_cost(answer->plan, answer->objective);
+    g_autofree char *count = tcx_count_format(orders);
+    GString *text = g_string_new(cost);
+
+    if (tcx_count_compare(orders, tcx_count(1)) == 0)
+        g_string_append(text, ", the only order");
+    else if (saving == 0)
+        g_string_append_printf(text, ", and none of the %s orders costs more", count);
+    else if (saving < 0.01)
+        g_string_append_printf(text, ", within 1%% of the worst of %s orders", count);
+    else
+        g_string_append_printf(text, ", %s%.0f%% below the worst of %s orders",
+                               saving >= 0.995 && saving < 1 ? "over " : "",
+                               saving < 1 ? MIN(round(100 * saving), 99) : 100, count);
+    g_string_append_printf(text, " · %s with %s moves%s",
+                           answer->plan->exact ? "proven optimal" : "best found",
+                           tcx_moves_names[answer->graph->rule],
+                           answer->graph->order.n > 0 ? " and the given start" : "");
+    return g_string_free(text, FALSE);
+}
+
+char *tcx_describe_cheaper(const TcxAnswer *answer)
+{
+    const TcxCount own = answer->plan->cost.of[TCX_OBJECTIVE_MADDS];
+    const TcxCount least = answer->cheaper->cost.of[TCX_OBJECTIVE_MADDS];
+    const double ratio = tcx_count_ratio(own, least);
+    g_autofree char *work = tcx_describe_cost(answer->cheaper, TCX_OBJECTIVE_MADDS);
+    g_autofree char *order = tcx_describe_order(answer->cheaper);
+    g_autofree char *times = NULL;
+
+    if (!isfinite(ratio))
+        return g_strdup_printf("The order %s needs far less work: %s.", order, work);
+    times = ratio < 100 ? g_strdup_printf("%.1f", ratio) : tcx_count_format(tcx_count(ratio));
+    return g_strdup_printf("This takes %s times the work of the order %s, which needs only %s.",
+                           times, order, work);
+}
+
+char *tcx_describe_random_tensors(const TcxProblem *problem)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    int count = 0;
+
+    for (int i = 0; i < problem->n_tensors; i++) {
+        if (!problem->tensors[i].path)
+            g_string_append_printf(names, "%s%s", count++ ? ", " : "", problem->tensors[i].name);
+    }
+    if (count == 0 || count == problem->n_tensors)
+        return NULL;
+    return g_strdup_printf("%s %s random values.", names->str,
+                           count == 1 ? "has no data file and gets" : "have no data file and get");
+}
+
+char *tcx_describe_progress(const TcxRecord *record)
+{
+    if (!record->loaded)
+        return g_strdup("Preparing the inputs");
+    return g_strdup_printf("Repeat %d of %d, step %d of %d",
+                           MIN((int)record->seconds->len + 1, record->repeats), record->repeats,
+                           record->step + 1, tcx_plan_n_steps(record->program->plan));
+}
+
+char *tcx_describe_seconds(double seconds)
+{
+    static const char *const units[] = {"s", "ms", "µs", "ns"};
+    gsize unit = 0;
+
+    for (; seconds > 0 && seconds < 0.9995 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        seconds *= 1000;
+    return g_strdup_printf(seconds < 999.5 ? "%.3g %s" : "%.0f %s", seconds, units[unit]);
+}

@@ -1,0 +1,41 @@
+/* Problems, plans and costs in words: the same for the terminal, the window and the figures. Every
+ * function returns plain text, which the caller frees and escapes. */
+#pragma once
+
+#include "engine/run/record.h"
+#include "engine/search/search.h"
+
+/* "iqr" if every index of the problem has a one-letter name, else "i,q,r". */
+char *tcx_describe_indices(const TcxProblem *problem, TcxList indices);
+
+char *tcx_describe_index_list(const TcxProblem *problem, TcxList indices, const char *separator);
+
+/* "5 × 9 × 10 = 450" */
+char *tcx_describe_arithmetic(const TcxProblem *problem, TcxList indices);
+
+/* "AG(i,q,r) = Σp A·G" */
+char *tcx_describe_step(const TcxPlan *plan, int step);
+
+/* "p → r → q". A long one is cut in the middle. */
+char *tcx_describe_order(const TcxPlan *plan);
+
+/* "765 elements of intermediates (6.1 kB)" */
+char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective);
+
+/* "memory", "peak memory", "largest intermediate" or "multiply-adds". Not to be freed. */
+const char *tcx_objective_noun(TcxObjective objective);
+
+/* The best order's cost, how it stands among all orders, and whether that is proven. */
+char *tcx_describe_standing(const TcxAnswer *answer);
+
+/* What the plan takes beside the answer's cheaper one, which must exist. */
+char *tcx_describe_cheaper(const TcxAnswer *answer);
+
+/* "B and C have no data file and get random values.", if other tensors have files; else NULL. */
+char *tcx_describe_random_tensors(const TcxProblem *problem);
+
+/* "Repeat 2 of 5, step 1 of 3" */
+char *tcx_describe_progress(const TcxRecord *record);
+
+/* "12.3 ms" */
+char *tcx_describe_seconds(double seconds);

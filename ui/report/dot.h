@@ -1,0 +1,6 @@
+/* The whole state graph in Graphviz's DOT language. */
+#pragma once
+
+#include "ui/report/captions.h"
+
+char *tcx_dot_format(const TcxCaptions *captions);
