@@ -1,2 +1,83 @@
-executable('test-backends', 'kernels/test-backends.c', 'support/steps.c', dependencies: kernels_dep)
-executable('bench-matmul', 'bench/bench-matmul.c', 'support/steps.c', dependencies: [kernels_dep, dependency('openblas')])
+# The system's Python has the system's numpy, whichever one comes first on the path.
+python = ''
+foreach name : ['/usr/bin/python3', 'python3']
+  candidate = find_program(name, required: false)
+  if python == '' and candidate.found()
+    if run_command(candidate, '-c', 'import numpy', check: false).returncode() == 0
+      python = candidate.full_path()
+    endif
+  endif
+endforeach
+
+support_dep = declare_dependency(
+  link_with: static_library(
+    'test-support',
+    'support/command.c',
+    'support/files.c',
+    'support/problems.c',
+    'support/steps.c',
+    c_args: [
+      '-DTCX_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+      '-DTCX_PYTHON="@0@"'.format(python),
+    ],
+    dependencies: [engine_dep, json_dep],
+  ),
+  dependencies: [engine_dep, json_dep],
+)
+
+test_env = environment({
+  'TCEXPLORER': tcexplorer.full_path(),
+  'TCEXPLORER_WORKER': worker.full_path(),
+  'G_DEBUG': 'fatal-warnings',
+  'G_SLICE': 'always-malloc',
+  'LC_ALL': 'C.UTF-8',
+  # Tests use more threads than a small machine has cores.
+  'OMP_WAIT_POLICY': 'passive',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+})
+
+# Folder, name, and what it needs beside the engine.
+programs = [
+  ['kernels', 'backends', []],
+  ['engine', 'files', []],
+  ['engine', 'problem', []],
+  ['engine', 'run', []],
+  ['engine', 'search', []],
+  ['cli', 'commands', []],
+  ['cli', 'results', []],
+]
+if have_figures
+  programs += [['ui', 'figures', report_dep]]
+endif
+if have_gui
+  programs += [['ui', 'window', window_dep]]
+endif
+
+foreach program : programs
+  name = program[1]
+  command = [
+    executable(
+      'test-' + name,
+      program[0] / 'test-' + name + '.c',
+      dependencies: [support_dep, program[2]],
+    ),
+  ]
+  if name == 'window'
+    command = [find_program('support/on-xvfb')] + command
+  endif
+  test(
+    name,
+    command[0],
+    args: command.length() > 1 ? [command[1]] : [],
+    suite: program[0],
+    env: test_env,
+    depends: [tcexplorer, worker],
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach
+
+openblas_dep = dependency('openblas', required: false, include_type: 'system')
+if openblas_dep.found()
+  executable('bench-matmul', 'bench/bench-matmul.c', dependencies: [support_dep, openblas_dep])
+endif

@@ -5,7 +5,8 @@ report_sources = files(
   'report/dot.c',
   'report/json.c',
 )
-report_deps = [engine_dep, dependency('json-glib-1.0', include_type: 'system')]
+json_dep = dependency('json-glib-1.0', include_type: 'system')
+report_deps = [engine_dep, json_dep]
 
 if have_figures
   report_sources += files(
@@ -28,3 +29,39 @@ report_dep = declare_dependency(
 )
 
 window_dep = declare_dependency()
+if have_gui
+  resources = import('gnome').compile_resources(
+    'resources',
+    'resources.xml',
+    source_dir: ['.', '../data'],
+    c_name: 'tcx',
+    extra_args: '--manual-register',
+  )
+  window_dep = declare_dependency(
+    link_with: static_library(
+      'tcx-window',
+      'application.c',
+      'chart-view.c',
+      'document.c',
+      'editor.c',
+      'file-dialogs.c',
+      'graph-pane.c',
+      'graph-view.c',
+      'history.c',
+      'message-dialogs.c',
+      'order-pane.c',
+      'problem-pane.c',
+      'run-pane.c',
+      'runner.c',
+      'size-row.c',
+      'solution.c',
+      'tensor-row.c',
+      'window-actions.c',
+      'window-files.c',
+      'window.c',
+      resources,
+      dependencies: [report_dep, gui_deps],
+    ),
+    dependencies: [report_dep, gui_deps],
+  )
+endif

@@ -2,13 +2,12 @@
 
 #define LETTERS 26
 
-static TcxTerm *operand_new(guint position)
+char *tcx_einsum_operand_name(guint position)
 {
-    char name[16] = {(char)('A' + position % LETTERS)};
+    const int letter = 'A' + (int)(position % LETTERS);
 
-    if (position >= LETTERS)
-        g_snprintf(name + 1, sizeof name - 1, "%u", position / LETTERS);
-    return tcx_term_new(name);
+    return position < LETTERS ? g_strdup_printf("%c", letter)
+                              : g_strdup_printf("%c%u", letter, position / LETTERS);
 }
 
 /* Stops before a comma, an arrow or the end. */
@@ -73,7 +72,8 @@ gboolean tcx_einsum_parse(TcxScanner *scanner, GError **error)
     source->is_einsum = TRUE;
     source->output = tcx_term_new("out");
     do {
-        TcxTerm *operand = operand_new(source->factors->len);
+        g_autofree char *name = tcx_einsum_operand_name(source->factors->len);
+        TcxTerm *operand = tcx_term_new(name);
 
         g_ptr_array_add(source->factors, operand);
         if (!parse_labels(scanner, operand, error))

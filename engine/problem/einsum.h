@@ -3,6 +3,8 @@
 
 #include "engine/problem/scanner.h"
 
-/* Reads the rest of the line into the source's output and factors. The operands are named A to Z,
- * then A1 to Z1 and so on, and the output is named "out". */
+/* Reads the rest of the line into the source's output and factors. The output is named "out". */
 gboolean tcx_einsum_parse(TcxScanner *scanner, GError **error);
+
+/* A to Z, then A1 to Z1 and so on. */
+char *tcx_einsum_operand_name(guint position);

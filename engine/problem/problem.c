@@ -82,3 +82,25 @@ TcxCount tcx_tensor_size(const TcxTensor *tensor)
         size = tcx_count_times(size, (double)tensor->shape[axis]);
     return size;
 }
+
+gboolean tcx_tensor_matches(const TcxTensor *tensor, const TcxNpyHeader *header)
+{
+    gboolean same = header->fortran == tensor->fortran && (int)header->shape->len == tensor->rank;
+
+    for (int axis = 0; same && axis < tensor->rank; axis++)
+        same = g_array_index(header->shape, gint64, axis) == tensor->shape[axis];
+    return same;
+}
+
+gboolean tcx_problem_data_has_changed(const TcxProblem *problem)
+{
+    for (int i = 0; i < problem->n_tensors; i++) {
+        const TcxTensor *tensor = &problem->tensors[i];
+        g_auto(TcxNpyHeader) header = {0};
+
+        if (tensor->path &&
+            !(tcx_npy_read_header(tensor->path, &header, NULL) && tcx_tensor_matches(tensor, &header)))
+            return TRUE;
+    }
+    return FALSE;
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/count.h"
+#include "engine/problem/npy.h"
 #include "engine/problem/source.h"
 
 typedef struct {
@@ -46,6 +47,13 @@ TcxProblem *tcx_problem_from_source(const TcxSource *source, GError **error);
 
 /* The same, but sizes may be missing. A draft cannot be planned. */
 TcxProblem *tcx_problem_draft(const TcxSource *source, GError **error);
+
+/* Fails, naming them, if a draft of `source` lacks sizes. If not, it is a problem. */
+gboolean tcx_problem_check_sizes(const TcxProblem *problem, const TcxSource *source, GError **error);
+
+/* Whether a data file is gone, or no longer has the shape and order that it had. */
+gboolean tcx_problem_data_has_changed(const TcxProblem *problem);
+gboolean tcx_tensor_matches(const TcxTensor *tensor, const TcxNpyHeader *header);
 
 /* An empty problem, for a reader to fill. */
 TcxProblem *tcx_problem_new(void);

@@ -415,14 +415,13 @@ static TcxSpan first_use(const TcxSource *source, const char *index)
     return source->equation;
 }
 
-TcxProblem *tcx_problem_from_source(const TcxSource *source, GError **error)
+gboolean tcx_problem_check_sizes(const TcxProblem *problem, const TcxSource *source, GError **error)
 {
-    g_autoptr(TcxProblem) problem = tcx_problem_draft(source, error);
     g_autoptr(GString) names = g_string_new(NULL);
     const char *first = NULL;
     int missing = 0;
 
-    for (int index = 0; problem && index < problem->n_indices; index++) {
+    for (int index = 0; index < problem->n_indices; index++) {
         const char *name = problem->indices[index].name;
 
         if (problem->indices[index].size < 0 && missing++ < MAX_NAMES_IN_MESSAGE) {
@@ -431,13 +430,19 @@ TcxProblem *tcx_problem_from_source(const TcxSource *source, GError **error)
         }
     }
     if (missing == 0)
-        return g_steal_pointer(&problem);
+        return TRUE;
 
     if (missing > MAX_NAMES_IN_MESSAGE)
         g_string_append_printf(names, " and %d more", missing - MAX_NAMES_IN_MESSAGE);
-    tcx_source_fail(source, first_use(source, first), error,
+    return tcx_source_fail(source, first_use(source, first), error,
                     "%s %s %s no size; give a size such as %s=10, or a data file",
                     missing == 1 ? "index" : "indices", names->str, missing == 1 ? "has" : "have",
                     first);
-    return NULL;
+}
+
+TcxProblem *tcx_problem_from_source(const TcxSource *source, GError **error)
+{
+    g_autoptr(TcxProblem) problem = tcx_problem_draft(source, error);
+
+    return problem && tcx_problem_check_sizes(problem, source, error) ? g_steal_pointer(&problem) : NULL;
 }

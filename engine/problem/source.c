@@ -92,6 +92,15 @@ const TcxEntry *tcx_source_find(const TcxSource *source, TcxEntryKind kind, cons
     return NULL;
 }
 
+gboolean tcx_source_has_factor(const TcxSource *source, const char *name)
+{
+    for (guint i = 0; i < source->factors->len; i++) {
+        if (g_str_equal(((TcxTerm *)source->factors->pdata[i])->name, name))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 void tcx_source_forget(TcxSource *source, TcxEntryKind kind, const char *name)
 {
     for (guint i = source->entries->len; i-- > 0;) {

@@ -55,6 +55,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxSource, tcx_source_free)
 /* The first entry of this kind and name, or NULL. */
 const TcxEntry *tcx_source_find(const TcxSource *source, TcxEntryKind kind, const char *name);
 
+gboolean tcx_source_has_factor(const TcxSource *source, const char *name);
+
 /* Drops the entries of this kind and name; of any name if that is NULL. */
 void tcx_source_forget(TcxSource *source, TcxEntryKind kind, const char *name);
 

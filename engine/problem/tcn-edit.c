@@ -23,7 +23,7 @@ static gboolean splice(TcxSource **source, TcxSpan span, const char *replacement
 }
 
 /* An edit of several splices works on a copy, so that a late failure undoes the early ones. */
-static TcxSource *copy(const TcxSource *source)
+TcxSource *tcx_edit_copy(const TcxSource *source)
 {
     TcxSource *twin = tcx_tcn_parse(source->text, NULL, NULL);
 
@@ -142,7 +142,7 @@ static char *path_from(const char *folder, const char *path)
 gboolean tcx_edit_attach(TcxSource **source, const char *tensor, const char *path, GError **error)
 {
     g_auto(TcxNpyHeader) header = {0};
-    g_autoptr(TcxSource) edited = copy(*source);
+    g_autoptr(TcxSource) edited = tcx_edit_copy(*source);
     g_autofree char *written = path_from((*source)->folder, path);
 
     if (!tcx_npy_read_header(path, &header, error) ||
@@ -185,15 +185,6 @@ gboolean tcx_edit_detach(TcxSource **source, const char *tensor, GError **error)
     return TRUE;
 }
 
-static gboolean has_factor(const TcxSource *source, const char *name)
-{
-    for (guint i = 0; i < source->factors->len; i++) {
-        if (g_str_equal(((TcxTerm *)source->factors->pdata[i])->name, name))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static gboolean has_index(const GPtrArray *factors, const char *index)
 {
     for (guint i = 0; i < factors->len; i++) {
@@ -216,7 +207,7 @@ static void prune_output(TcxSource *source, gboolean all)
 
 gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GError **error)
 {
-    g_autoptr(TcxSource) edited = copy(*source);
+    g_autoptr(TcxSource) edited = tcx_edit_copy(*source);
     GPtrArray *factors = edited->factors;
     TcxTerm *parsed = term ? tcx_equation_parse_term(term, error) : NULL;
     g_autofree char *new_name = parsed ? g_strdup(parsed->name) : NULL;
@@ -242,14 +233,15 @@ gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GErro
 
     g_autofree char *equation = tcx_equation_format(edited->output, factors);
 
-    if (!splice(&edited, edited->equation, equation, error))
-        return FALSE;
+    if (!splice(&edited, edited->equation, equation, NULL))
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                        "this einsum string has no equation form; edit it in the text");
 
     const TcxEntry *data = old_name ? tcx_source_find(*source, TCX_ENTRY_DATA, old_name) : NULL;
 
-    if (data && !has_factor(edited, old_name)) {
+    if (data && !tcx_source_has_factor(edited, old_name)) {
         remove_entries(&edited, TCX_ENTRY_DATA, old_name, 0);
-        if (new_name && !has_factor(*source, new_name) &&
+        if (new_name && !tcx_source_has_factor(*source, new_name) &&
             !tcx_edit_entry(&edited, TCX_ENTRY_DATA, new_name, data->value, error))
             return FALSE;
     }
@@ -261,7 +253,7 @@ gboolean tcx_edit_move(TcxSource **source, const char *folder, GError **error)
     if (g_strcmp0(folder, (*source)->folder) == 0)
         return TRUE;
 
-    g_autoptr(TcxSource) edited = copy(*source);
+    g_autoptr(TcxSource) edited = tcx_edit_copy(*source);
 
     for (guint i = 0; i < (*source)->entries->len; i++) {
         const TcxEntry *entry = &g_array_index((*source)->entries, TcxEntry, i);

@@ -6,6 +6,8 @@
 
 #include "engine/problem/source.h"
 
+TcxSource *tcx_edit_copy(const TcxSource *source);
+
 /* Gives an entry the value, adding the entry if needed. NULL removes it. */
 gboolean tcx_edit_entry(TcxSource **source, TcxEntryKind kind, const char *name, const char *value,
                         GError **error);

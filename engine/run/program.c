@@ -4,8 +4,8 @@
 #define MAX_BYTES 0x1p52
 
 /* Page rounding, file buffers and the heap; each thread's stack; each tensor's records. */
-#define OVERHEAD_BYTES (128 << 10)
-#define OVERHEAD_PER_THREAD (32 << 10)
+#define OVERHEAD_BYTES (64 << 10)
+#define OVERHEAD_PER_THREAD (24 << 10)
 #define OVERHEAD_PER_TENSOR 512
 
 /* An intermediate is laid out with the indices of its largest operand innermost and in that

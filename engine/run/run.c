@@ -89,12 +89,7 @@ static gboolean load_file(const TcxTensor *tensor, TcxDtype dtype, void *data, G
 
     if (!tcx_npy_read_header(tensor->path, &header, error))
         return FALSE;
-
-    gboolean same = header.fortran == tensor->fortran && (int)header.shape->len == tensor->rank;
-
-    for (int axis = 0; same && axis < tensor->rank; axis++)
-        same = g_array_index(header.shape, gint64, axis) == tensor->shape[axis];
-    if (!same) {
+    if (!tcx_tensor_matches(tensor, &header)) {
         g_autofree char *name = g_filename_display_name(tensor->path);
 
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,

@@ -300,9 +300,6 @@ static void add_memory(Chart *chart)
         add_memory_bars(chart, &axis, i);
 }
 
-TcxScene *tcx_chart_scene(TcxChart which, const GPtrArray *records, double width, double height,
-                          const TcxTheme *theme)
-{
     static const struct {
         const char *title;
         const char *hint;
@@ -313,6 +310,15 @@ TcxScene *tcx_chart_scene(TcxChart which, const GPtrArray *records, double width
         {"Median time, split by step", "Press Run to see which steps take the time.", add_steps},
         {"Memory", "Press Run to check the prediction against what the run holds.", add_memory},
     };
+
+const char *tcx_chart_title(TcxChart which)
+{
+    return charts[which].title;
+}
+
+TcxScene *tcx_chart_scene(TcxChart which, const GPtrArray *records, double width, double height,
+                          const TcxTheme *theme)
+{
     g_autoptr(GPtrArray) timed = g_ptr_array_new();
     Chart chart = {tcx_scene_new(width, height, theme),
                    timed,

@@ -12,5 +12,7 @@ typedef enum {
     TCX_N_CHARTS,
 } TcxChart;
 
-TcxScene *tcx_chart_scene(TcxChart chart, const GPtrArray *records, double width, double height,
+const char *tcx_chart_title(TcxChart which);
+
+TcxScene *tcx_chart_scene(TcxChart which, const GPtrArray *records, double width, double height,
                           const TcxTheme *theme);

@@ -3,10 +3,10 @@
 #include <gvc.h>
 
 /* dot cannot be stopped, and past these it takes more than a second or two. */
-#define MAX_STATES 300
-#define MAX_MOVES 1100
+#define MAX_STATES 520
+#define MAX_MOVES 2400
 /* From here on it gets fewer passes. */
-#define HURRY_MOVES 150
+#define HURRY_MOVES 500
 
 #define MAX_TEXT_WIDTH 190.0
 #define MAX_TEXT_LINES 4
@@ -123,6 +123,13 @@ static void set(void *object, const char *name, const char *value)
     agsafeset(object, (char *)name, (char *)value, "");
 }
 
+static void set_length(void *object, const char *name, double points)
+{
+    char inches[G_ASCII_DTOSTR_BUF_SIZE];
+
+    set(object, name, g_ascii_dtostr(inches, sizeof inches, points / POINTS_PER_INCH));
+}
+
 static Agnode_t *find_node(Agraph_t *dot, char kind, int id)
 {
     char name[16];
@@ -135,10 +142,9 @@ static Agnode_t *find_node(Agraph_t *dot, char kind, int id)
 static void add_node(Agraph_t *dot, char kind, int id, TcxRect box)
 {
     Agnode_t *node = find_node(dot, kind, id);
-    char inches[G_ASCII_DTOSTR_BUF_SIZE];
 
-    set(node, "width", g_ascii_dtostr(inches, sizeof inches, box.width / POINTS_PER_INCH));
-    set(node, "height", g_ascii_dtostr(inches, sizeof inches, box.height / POINTS_PER_INCH));
+    set_length(node, "width", box.width);
+    set_length(node, "height", box.height);
 }
 
 /* A label is a node of its own, so that it sits on its line and no other line crosses it. */
@@ -147,14 +153,12 @@ static Agraph_t *describe(const TcxGraphLayout *layout, const TcxGraph *graph, A
     Agraph_t *dot = agopen("states", Agdirected, NULL);
 
     set(dot, "rankdir", "LR");
-    set(dot, "ranksep", "0.36");
-    set(dot, "nodesep", "0.3");
+    /* A taller graph has steeper lines, which need wider gaps to be told apart. */
+    set_length(dot, "ranksep", MIN(16 + 0.8 * layout->moves->len, 420));
+    set_length(dot, "nodesep", MAX(26 - 0.4 * layout->moves->len, 7));
     if (layout->moves->len > HURRY_MOVES) {
-        set(dot, "ranksep", "1.6");
-        set(dot, "nodesep", "0.08");
         set(dot, "nslimit", "0.2");
         set(dot, "mclimit", "0.2");
-        set(dot, "splines", "line");
     }
     agattr(dot, AGNODE, "shape", "box");
     agattr(dot, AGNODE, "fixedsize", "true");

@@ -15,10 +15,16 @@
 #define PDF_SCALE 0.75
 #define PDF_MAX_SIDE 14400.0
 
-static void set_colour(cairo_t *cr, TcxColour colour)
+void tcx_paint_set_colour(cairo_t *cr, TcxColour colour)
 {
     cairo_set_source_rgb(cr, (colour >> 16 & 0xff) / 255.0, (colour >> 8 & 0xff) / 255.0,
                          (colour & 0xff) / 255.0);
+}
+
+void tcx_paint_background(const TcxTheme *theme, cairo_t *cr)
+{
+    tcx_paint_set_colour(cr, theme->background);
+    cairo_paint(cr);
 }
 
 static void trace_box(cairo_t *cr, TcxRect box, double radius)
@@ -57,11 +63,11 @@ static void paint_shape(cairo_t *cr, const TcxItem *item, double pixel)
 
     trace(cr, item);
     if (item->style.fill) {
-        set_colour(cr, item->style.fill);
+        tcx_paint_set_colour(cr, item->style.fill);
         cairo_fill_preserve(cr);
     }
     if (item->style.stroke) {
-        set_colour(cr, item->style.stroke);
+        tcx_paint_set_colour(cr, item->style.stroke);
         cairo_set_line_width(cr, item->style.line_width *
                                      (item->style.line_width > 2 ? zoomed_out : sqrt(zoomed_out)));
         cairo_set_dash(cr, dashes, item->style.dashed ? 2 : 0, 0);
@@ -71,7 +77,7 @@ static void paint_shape(cairo_t *cr, const TcxItem *item, double pixel)
 
 static void paint_text(cairo_t *cr, const TcxItem *item)
 {
-    set_colour(cr, item->style.fill);
+    tcx_paint_set_colour(cr, item->style.fill);
     cairo_move_to(cr, item->bounds.x,
                   item->bounds.y + item->bounds.height / 2 + tcx_font_baseline(item->font));
     pango_cairo_show_layout_line(cr, pango_layout_get_line_readonly(item->layout, 0));
@@ -111,8 +117,7 @@ static void paint_page(const TcxScene *scene, cairo_surface_t *surface, double s
 {
     cairo_t *cr = cairo_create(surface);
 
-    set_colour(cr, scene->theme->background);
-    cairo_paint(cr);
+    tcx_paint_background(scene->theme, cr);
     cairo_scale(cr, scale, scale);
     paint(scene, cr, 0);
     cairo_destroy(cr);

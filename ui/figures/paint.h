@@ -3,6 +3,9 @@
 
 #include "ui/figures/scene.h"
 
+void tcx_paint_set_colour(cairo_t *cr, TcxColour colour);
+void tcx_paint_background(const TcxTheme *theme, cairo_t *cr);
+
 /* Draws what lies within the clip, without a background. */
 void tcx_scene_paint(const TcxScene *scene, cairo_t *cr);
 

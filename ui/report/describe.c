@@ -177,18 +177,21 @@ char *tcx_describe_standing(const TcxAnswer *answer)
     return g_string_free(text, FALSE);
 }
 
+char *tcx_describe_ratio(double ratio)
+{
+    if (!isfinite(ratio))
+        return g_strdup("countless");
+    return ratio < 100 ? g_strdup_printf("%.3g", ratio) : tcx_count_format(tcx_count(ratio));
+}
+
 char *tcx_describe_cheaper(const TcxAnswer *answer)
 {
     const TcxCount own = answer->plan->cost.of[TCX_OBJECTIVE_MADDS];
     const TcxCount least = answer->cheaper->cost.of[TCX_OBJECTIVE_MADDS];
-    const double ratio = tcx_count_ratio(own, least);
+    g_autofree char *times = tcx_describe_ratio(tcx_count_ratio(own, least));
     g_autofree char *work = tcx_describe_cost(answer->cheaper, TCX_OBJECTIVE_MADDS);
     g_autofree char *order = tcx_describe_order(answer->cheaper);
-    g_autofree char *times = NULL;
 
-    if (!isfinite(ratio))
-        return g_strdup_printf("The order %s needs far less work: %s.", order, work);
-    times = ratio < 100 ? g_strdup_printf("%.1f", ratio) : tcx_count_format(tcx_count(ratio));
     return g_strdup_printf("This takes %s times the work of the order %s, which needs only %s.",
                            times, order, work);
 }

@@ -28,6 +28,9 @@ const char *tcx_objective_noun(TcxObjective objective);
 /* The best order's cost, how it stands among all orders, and whether that is proven. */
 char *tcx_describe_standing(const TcxAnswer *answer);
 
+/* "4.51", to be followed by "times". */
+char *tcx_describe_ratio(double ratio);
+
 /* What the plan takes beside the answer's cheaper one, which must exist. */
 char *tcx_describe_cheaper(const TcxAnswer *answer);
 

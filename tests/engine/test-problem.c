@@ -1,0 +1,218 @@
+/* Reading and editing the text of problems. */
+#include "engine/problem/tcn-edit.h"
+#include "engine/problem/tcn.h"
+#include "tests/support/files.h"
+#include "tests/support/problems.h"
+
+#include <glib/gstdio.h>
+
+/* "X(i=2,j=3) = A(i,k=4) ..." with each size at its index's first appearance. */
+static char *spell_out(const TcxProblem *problem)
+{
+    GString *text = g_string_new(problem->output_name);
+    int sized = 0;
+
+    for (int term = -1; term < problem->n_inputs; term++) {
+        const int rank = term < 0 ? problem->n_output : tcx_problem_input_tensor(problem, term)->rank;
+
+        g_string_append_printf(text, "%s(",
+                               term < 0 ? "" : tcx_problem_input_tensor(problem, term)->name);
+        for (int axis = 0; axis < rank; axis++) {
+            const int index = term < 0 ? axis : problem->inputs[term].axes[axis];
+
+            g_string_append_printf(text, "%s%s", axis ? "," : "", problem->indices[index].name);
+            if (index == sized)
+                g_string_append_printf(text, "=%" G_GINT64_FORMAT, problem->indices[sized++].size);
+        }
+        g_string_append(text, term < 0 ? ") = " : ") ");
+    }
+    return g_strchomp(g_string_free(text, FALSE));
+}
+
+static void test_accepted_forms(void)
+{
+    static const char *const product = "X(i=2,j=3) = A(i,k=4) B(k,j)";
+    static const char *const einsum = "out(i=2,j=3) = A(i,k=4) B(k,j)";
+    const char *const cases[][2] = {
+        {"X(i,j) = A(i,k) B(k,j)\ni = 2, j = 3, k = 4", product},
+        {"X[i,j]=A[i,k]*B[k,j]\n|i|=2,|j| = 3\nk=4\n", product},
+        {"# title\r\n\r\nk = 4 # inner\r\n\tX( i , j ) = A(i,k) × B(k,j)\r\ni=2; j=3\r\n", product},
+        {"X(i,j)\u00a0=\u00a0A(i,k)·B(k,j)\ni = 2 j = 3 k = 4, unused = 9, k = 4", product},
+        {"@version 1\nik,kj->ij\ni=2,j=3,k=4", einsum},
+        {"ik, kj\ni=2,j=3,k=4", einsum},
+        {"ba\na=2,b=3", "out(a=2,b=3) = A(b,a)"},
+        {"aB\na=2,B=3", "out(B=3,a=2) = A(a,B)"},
+        {"÷1,1->÷\n÷=2,1=3", "out(÷=2) = A(÷,1=3) B(1)"},
+        {",->", "out() = A() B()"},
+        {"E = ψ(α') H(α',β_2) ψ(β_2) s()\nα' = 5", "E() = ψ(α'=5) H(α',β_2=5) ψ(β_2) s()"},
+        {"t = A(i,i)\ni = 0", "t() = A(i=0,i)"},
+        {"t = A(i)\ni = 9223372036854775807", "t() = A(i=9223372036854775807)"},
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(TcxProblem) problem = problems_parse(cases[i][0]);
+        g_autofree char *spelt = spell_out(problem);
+
+        g_assert_cmpstr(spelt, ==, cases[i][1]);
+    }
+}
+
+static void test_faults_name_cause_and_place(void)
+{
+    static const struct {
+        const char *text;
+        const char *message;
+        const char *marked;
+    } cases[] = {
+        {"# c\nX(i) = A(i,j B(j)", "line 2, column 14: expected \",\" or \")\"", "B"},
+        {"X(i) = A(i]", "expected \",\" or \")\"", "]"},
+        {"X(i) = A(i) *", "expected a tensor", "*"},
+        {"A(i,j) B(j)", "expected \"=\" after the output", "B"},
+        {"X(i) = A(i) s", "a scalar is written s()", "s"},
+        {"X(i) = A(1)", "expected an index name", "1"},
+        {"X(i) = A(i) + B(i)", "\"+\" is reserved", "+"},
+        {"X(i) = -A(i)", "\"-\" is reserved", "-"},
+        {"X(i) = 2 A(i)", "a number in an equation is reserved", "2"},
+        {"X(i) = conj(A(i))", "\"conj\" is reserved", "conj"},
+        {"X = sum(i) A(i)", "\"sum\" is reserved", "sum"},
+        {"X(i) = A(i)\nY(i) = B(i)", "line 2, column 1: a second equation", "Y(i) = B(i)"},
+        {"X(i) = A(i)\ni 5", "expected a size such as i = 5", "i 5"},
+        {"X(i) = A(i,j)\ni = 2", "index j has no size", "j"},
+        {"X(i) = A(i)\ni = 2\ni = 3", "line 3, column 1: index i is given size 3", "i = 3"},
+        {"X(i) = A(i)\ni = 1,000", "not \"1,000\"", "1,000"},
+        {"X(i) = A(i)\ni = -1", "whole number", "-1"},
+        {"X(i) = A(i)\ni = 2.5", "whole number", "2.5"},
+        {"X(i) = A(i)\ni = 9223372036854775808", "below 2^63", "9223372036854775808"},
+        {"X(i) = A(i)\nA = a.npy", "needs double quotes", "a.npy"},
+        {"X(i) = A(i)\nA = \"a#b", "a quote to close the path", "b"},
+        {"X(i) = A(i)\nA = \"none.npy\"", "none.npy: No such file", "A = \"none.npy\""},
+        {"X(i) = A(i)\nB = \"b.npy\"", "B has a data file but is not an input", "B = \"b.npy\""},
+        {"X(i,z) = A(i)", "output index z is in none of the inputs", "z"},
+        {"X(i,i) = A(i)", "output index i appears twice", "i"},
+        {"X = A(i) A(i,j)", "A has 2 indices here but 1", "A(i,j)"},
+        {"X = A(i) A(j)\ni = 2, j = 3", "axis 0 of A has size 2", "A(j)"},
+        {"X = A()\n@version 2", "not version \"2\"", "@version 2"},
+        {"X = A()\n@moves all", "use single, index or pair", "@moves all"},
+        {"X = A()\n@launcher ssh", "no setting \"launcher\"", "@launcher ssh"},
+        {"ij,jk-ik", "expected \"->\"", "-"},
+        {"i.j->i", "expected a label", "."},
+        {"ij->i,j", "only one output", ","},
+        {"...i->i", "needs a data file or --shapes", "...i"},
+        {"# nothing", "there is no equation", ""},
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(TcxSource) source = tcx_tcn_parse(cases[i].text, NULL, &error);
+
+        g_assert_null(source ? tcx_problem_from_source(source, &error) : NULL);
+        g_assert_error(error, TCX_ERROR, TCX_ERROR_BAD_INPUT);
+        assert_contains(error->message, cases[i].message);
+
+        const TcxSpan span = tcx_error_get_span(error);
+        g_autofree char *marked = g_strndup(cases[i].text + span.start, span.end - span.start);
+
+        g_assert_cmpstr(marked, ==, cases[i].marked);
+    }
+}
+
+/* Whatever is typed on the way to a problem is either a problem or a fault within the text. */
+static void test_any_text_is_handled(void)
+{
+    static const char *const pieces[] = {"X", "A", "i", "j", "é", "(", ")", "[", "]",  ",",  "=",
+                                         " ", "*", "-", ">", ".", "1", "|", "#", "\n", "\"", "\\",
+                                         "@", "->", "...", "A(i,j)", "X(i) = ", "\ni = 2, j = 3"};
+    g_autoptr(GRand) rand = g_rand_new_with_seed(7);
+    int accepted = 0;
+
+    for (int round = 0; round < 30000; round++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        g_autoptr(GError) error = NULL;
+
+        for (int n = g_rand_int_range(rand, 0, 9); n > 0; n--)
+            g_string_append(text, pieces[g_rand_int_range(rand, 0, G_N_ELEMENTS(pieces))]);
+
+        g_autoptr(TcxSource) source = tcx_tcn_parse(text->str, NULL, &error);
+        g_autoptr(TcxProblem) problem = source ? tcx_problem_from_source(source, &error) : NULL;
+
+        accepted += problem != NULL;
+        g_assert_true((problem != NULL) != (error != NULL));
+        if (error) {
+            g_assert_cmpuint(tcx_error_get_span(error).end, <=, text->len);
+            g_assert_true(g_utf8_validate(error->message, -1, NULL));
+        }
+    }
+    g_assert_cmpint(accepted, >, 100);
+}
+
+static void test_file_encodings(void)
+{
+    g_autoptr(GError) error = NULL;
+
+    files_write("marked.tcn", "\xef\xbb\xbfX(i) = A(i)\ni = 2\n");
+    files_write("latin.tcn", "X(i) = A(i)\n# caf\xe9\n");
+
+    g_autoptr(TcxSource) source = tcx_tcn_load("marked.tcn", NULL);
+
+    g_assert_cmpstr(source->output->name, ==, "X");
+    g_assert_null(tcx_tcn_load("latin.tcn", &error));
+    assert_contains(error->message, "latin.tcn, line 2: this is not UTF-8");
+}
+
+static void test_edits_keep_the_rest(void)
+{
+    g_autoptr(TcxSource) source =
+        tcx_tcn_parse("# mine\nX(i) = A(i,j) * v(j)  # why\n|i| = 2,  j = 3 # sizes\n", NULL, NULL);
+
+    g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SIZE, "i", "20", NULL));
+    g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SIZE, "k", "4", NULL));
+    g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SETTING, "moves", "pair", NULL));
+    g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_DATA, "v", "a \"b\" #\\.npy", NULL));
+    g_assert_true(tcx_edit_term(&source, 1, "w[j, k]", NULL));
+    g_assert_cmpstr(source->text, ==,
+                    "# mine\nX(i) = A(i,j) w(j,k)  # why\n|i| = 20,  j = 3, k = 4 # sizes\n"
+                    "@moves pair\nw = \"a \\\"b\\\" #\\\\.npy\"\n");
+    g_assert_cmpstr(tcx_source_find(source, TCX_ENTRY_DATA, "w")->value, ==, "a \"b\" #\\.npy");
+
+    g_assert_false(tcx_edit_term(&source, 0, "A(i", NULL));
+    g_assert_true(tcx_edit_term(&source, 2, "s()", NULL));
+    g_assert_true(tcx_edit_term(&source, 1, NULL, NULL));
+    g_assert_true(tcx_edit_term(&source, TCX_EDIT_OUTPUT, "Y(j,i)", NULL));
+    g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SETTING, "moves", NULL, NULL));
+    g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SIZE, "k", NULL, NULL));
+    g_assert_cmpstr(source->text, ==, "# mine\nY(j,i) = A(i,j) s()  # why\n|i| = 20,  j = 3 # sizes\n");
+}
+
+static void test_data_follows_edits(void)
+{
+    g_autofree char *here = g_get_current_dir();
+    g_autofree char *file = g_build_filename(here, "data", "a.npy", NULL);
+    g_autofree char *elsewhere = g_build_filename(here, "other", NULL);
+    g_autoptr(TcxSource) source = tcx_tcn_parse("X(i) = A(i,j)\ni = 2, j = 3\n", "p.tcn", NULL);
+
+    g_assert_no_errno(g_mkdir("data", 0700));
+    g_assert_true(tcx_npy_write(file, TCX_F32, 2, (gint64[]){1, 3}, (float[]){1, 2, 3}, NULL));
+    g_assert_true(tcx_edit_attach(&source, "A", file, NULL));
+    g_assert_cmpstr(source->text, ==, "X(i) = A(i,j)\nj = 3\nA = \"data/a.npy\"\n");
+
+    g_assert_true(tcx_edit_move(&source, elsewhere, NULL));
+
+    g_autoptr(TcxProblem) problem = tcx_problem_from_source(source, NULL);
+
+    g_assert_cmpstr(problem->tensors[0].path, ==, file);
+    g_assert_cmpint(problem->settings.dtype, ==, TCX_F32);
+    g_assert_true(tcx_edit_detach(&source, "A", NULL));
+    g_assert_cmpstr(source->text, ==, "X(i) = A(i,j)\nj = 3, i = 1\n");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    files_add_test("/problem/every-written-form-is-read", test_accepted_forms);
+    files_add_test("/problem/faults-name-cause-and-place", test_faults_name_cause_and_place);
+    files_add_test("/problem/any-text-is-a-problem-or-a-fault", test_any_text_is_handled);
+    files_add_test("/problem/files-are-utf-8", test_file_encodings);
+    files_add_test("/problem/edits-keep-comments-and-layout", test_edits_keep_the_rest);
+    files_add_test("/problem/data-files-follow-edits", test_data_follows_edits);
+    return g_test_run();
+}

@@ -1,0 +1,22 @@
+/* Runs the tcexplorer program as a user would. */
+#pragma once
+
+#include "tests/support/files.h"
+
+typedef struct {
+    int status;
+    char *out;
+    char *err;
+} Outcome;
+
+/* `arguments` are split as a shell would, but nothing in them is expanded. */
+Outcome command_run(const char *arguments);
+void outcome_clear(Outcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+
+/* These require success, and return what was printed. */
+char *command_output(const char *arguments);
+JsonObject *command_json(const char *arguments);
+
+/* Requires this status, nothing on stdout, and `message` within stderr. */
+void command_fails(const char *arguments, int status, const char *message);

@@ -1,0 +1,21 @@
+/* Problems for tests: from text, and at random. */
+#pragma once
+
+#include "engine/search/search.h"
+
+/* From the text of a .tcn file, which must be sound. */
+TcxProblem *problems_parse(const char *text);
+
+/* From an einsum string and sizes such as "i=5,j=6". */
+TcxProblem *problems_from_einsum(const char *einsum, const char *sizes);
+
+/* Labels a to h, with diagonals, scalars, indices that join many tensors, and sizes up to
+ * `most_size`. Few different sizes make many ties. */
+TcxProblem *problems_random(GRand *rand, int most_inputs, int most_size);
+
+/* The text of a Tucker model of the given order, whose graph has 2^order states. */
+char *problems_tucker_text(int order);
+
+/* With the given settings in place of the problem's own; must succeed. */
+TcxAnswer *problems_solve(TcxProblem *problem, TcxMoves moves, TcxObjective objective,
+                          const TcxSearch *search);

@@ -1,0 +1,389 @@
+/* The real window, driven through its widgets. Any warning is fatal. */
+#include "tests/support/files.h"
+#include "tests/support/problems.h"
+#include "ui/application.h"
+#include "ui/tensor-row.h"
+#include "ui/window.h"
+
+#include <glib/gstdio.h>
+#include <signal.h>
+
+#define PATIENCE_SECONDS 120
+
+static GApplication *application;
+static TcxWindow *window;
+
+static void step(gint64 since, const char *condition)
+{
+    if (g_get_monotonic_time() - since > (gint64)PATIENCE_SECONDS * G_USEC_PER_SEC)
+        g_error("still not true: %s", condition);
+    if (!g_main_context_iteration(NULL, FALSE))
+        g_usleep(1000);
+}
+
+#define wait_until(condition)                                                                      \
+    for (const gint64 since = g_get_monotonic_time(); !(condition);)                               \
+    step(since, #condition)
+
+static GtkWidget *search_below(GtkWidget *widget, const char *name)
+{
+    GtkWidget *found = g_str_equal(gtk_widget_get_name(widget), name) ? widget : NULL;
+
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child && !found;
+         child = gtk_widget_get_next_sibling(child))
+        found = search_below(child, name);
+    return found;
+}
+
+static gpointer find_in(gpointer parent, const char *name)
+{
+    GtkWidget *widget = search_below(parent, name);
+
+    g_assert_nonnull(widget);
+    return widget;
+}
+
+static gpointer find(const char *name)
+{
+    return find_in(window, name);
+}
+
+static gpointer row_of(const char *list, int position)
+{
+    return gtk_list_box_get_row_at_index(find(list), position);
+}
+
+static const char *label(const char *name)
+{
+    return gtk_label_get_text(find(name));
+}
+
+static void click(gpointer button)
+{
+    g_assert_true(gtk_widget_is_sensitive(button) && gtk_widget_is_visible(button));
+    g_signal_emit_by_name(button, "clicked");
+}
+
+static void activate(const char *action, const char *argument)
+{
+    g_assert_true(g_action_group_get_action_enabled(G_ACTION_GROUP(window), action));
+    g_action_group_activate_action(G_ACTION_GROUP(window), action,
+                                   argument ? g_variant_new_string(argument) : NULL);
+}
+
+static TcxDocument *document(void)
+{
+    return tcx_window_get_document(window);
+}
+
+static TcxRunnerState run_state(void)
+{
+    return tcx_runner_get_state(tcx_window_get_runner(window));
+}
+
+static const char *text(void)
+{
+    return tcx_document_get_source(document())->text;
+}
+
+/* Waits for the answer, and for a frame that shows it. */
+static void settle(void)
+{
+    GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(window));
+
+    wait_until(!tcx_document_is_searching(document()));
+
+    const gint64 frame = gdk_frame_clock_get_frame_counter(clock);
+
+    gtk_widget_queue_draw(GTK_WIDGET(window));
+    wait_until(gdk_frame_clock_get_frame_counter(clock) > frame);
+}
+
+static void type_text(const char *typed)
+{
+    GtkTextBuffer *buffer = gtk_text_view_get_buffer(find("text"));
+
+    gtk_text_buffer_set_text(buffer, "", -1);
+    for (const char *c = typed; *c; c = g_utf8_next_char(c)) {
+        gtk_text_buffer_insert_interactive_at_cursor(buffer, c, (int)(g_utf8_next_char(c) - c), TRUE);
+        g_main_context_iteration(NULL, FALSE);
+    }
+    settle();
+}
+
+static void set_term(int position, const char *term)
+{
+    gpointer entry = find_in(row_of("tensors", position), "term");
+
+    gtk_editable_set_text(entry, term);
+    g_signal_emit_by_name(entry, "activate");
+    settle();
+}
+
+static void answer_dialog(const char *response)
+{
+    g_autoptr(GList) windows = gtk_window_list_toplevels();
+    gpointer dialog = NULL;
+
+    for (GList *each = windows; each; each = each->next)
+        dialog = ADW_IS_MESSAGE_DIALOG(each->data) ? each->data : dialog;
+    g_assert_nonnull(dialog);
+    adw_message_dialog_response(dialog, response);
+    gtk_window_destroy(dialog);
+}
+
+static void open_window(void)
+{
+    window = tcx_window_new(GTK_APPLICATION(application));
+    gtk_window_present(GTK_WINDOW(window));
+    settle();
+}
+
+static void close_window(void)
+{
+    g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
+    gtk_text_buffer_set_modified(tcx_document_get_buffer(document()), FALSE);
+    gtk_window_close(GTK_WINDOW(window));
+    wait_until(window == NULL);
+}
+
+static void test_opens_on_an_answer(void)
+{
+    open_window();
+    g_assert_cmpstr(label("headline"), ==, "Best order: p → r → q");
+    assert_contains(label("standing"), "91% below the worst of 6 orders");
+    g_assert_nonnull(row_of("steps", 2));
+    g_assert_null(row_of("orders", 6));
+
+    gtk_list_box_select_row(find("orders"), row_of("orders", 5));
+    settle();
+    g_assert_cmpstr(label("headline"), ==, "Selected order: q → r → p");
+    assert_contains(label("standing"), "8,160 elements");
+    close_window();
+}
+
+static void test_rows_edit_the_text(void)
+{
+    open_window();
+    gtk_editable_set_text(find_in(row_of("sizes", 1), "size"), "2");
+    settle();
+    assert_contains(text(), "i = 5, j = 2, k = 7");
+    g_assert_cmpstr(label("headline"), ==, "Best order: q → p → r");
+    activate("undo", NULL);
+    settle();
+    g_assert_cmpstr(gtk_editable_get_text(find_in(row_of("sizes", 1), "size")), ==, "60");
+
+    click(find("add-tensor"));
+    set_term(4, "w(r,s)");
+    g_assert_cmpstr(gtk_editable_get_text(find_in(row_of("sizes", 6), "size")), ==, "");
+    assert_contains(label("fault"), "index s has no size");
+    gtk_editable_set_text(find_in(row_of("sizes", 6), "size"), "3");
+    set_term(0, "A(i,");
+    assert_contains(gtk_label_get_text(find_in(row_of("tensors", 0), "details")), "expected an index");
+    set_term(0, "U(i,p)");
+    click(find_in(row_of("tensors", 1), "remove"));
+    adw_combo_row_set_selected(find("objective"), TCX_OBJECTIVE_MADDS);
+    adw_combo_row_set_selected(find("moves"), TCX_MOVES_PAIR);
+    settle();
+    g_assert_cmpstr(text(), ==,
+                    "# Tucker3 reconstruction\nX(i,k) = U(i,p) C(k,r) G(p,q,r) w(r,s)\n"
+                    "i = 5, j = 60, k = 7\np = 8, q = 9, r = 10, s = 3\n"
+                    "@objective madds\n@moves pair\n");
+    assert_contains(label("standing"), "pair moves");
+    close_window();
+}
+
+static void test_fault_shows_in_place(void)
+{
+    GtkTextIter at;
+
+    open_window();
+    type_text("y(i) = A(i,j) <b>(j)");
+
+    GtkTextBuffer *buffer = tcx_document_get_buffer(document());
+
+    gtk_text_buffer_get_iter_at_offset(buffer, &at, 14);
+    g_assert_true(gtk_text_iter_starts_tag(
+        &at, gtk_text_tag_table_lookup(gtk_text_buffer_get_tag_table(buffer), "fault")));
+    assert_contains(label("fault"), "column 15: expected a tensor, such as A(i,j), but found \"<\"");
+    g_assert_true(gtk_widget_has_css_class(find("graph"), "stale"));
+    g_assert_false(gtk_widget_is_sensitive(find("run")));
+
+    type_text("i = 50, j = 60, k = 70, r = 8\ny(i) = A(i,r) B(j,r) C(k,r)");
+    g_assert_false(gtk_widget_get_visible(find("fault")));
+    g_assert_cmpstr(label("headline"), ==, "Best order: r,j,k");
+    click(find("take-offer"));
+    settle();
+    assert_contains(label("standing"), "1,440 multiply-adds");
+    g_assert_false(gtk_widget_get_visible(find("offer")));
+    close_window();
+}
+
+static void test_stale_answer_never_wins(void)
+{
+    g_autofree char *slow = problems_tucker_text(16);
+    g_autofree char *too_large = problems_tucker_text(25);
+
+    open_window();
+    gtk_text_buffer_set_text(tcx_document_get_buffer(document()), slow, -1);
+    gtk_text_buffer_set_text(tcx_document_get_buffer(document()), "ab,bc\na=2,b=3,c=4", -1);
+    settle();
+    g_assert_cmpstr(label("headline"), ==, "Best order: b");
+
+    gtk_text_buffer_set_text(tcx_document_get_buffer(document()), too_large, -1);
+    settle();
+    assert_contains(label("fault"), "too large to solve exactly");
+    close_window();
+}
+
+static void test_main_job(void)
+{
+    static const char *const files[] = {"A.npy", "B.npy", "C.npy", "G.npy"};
+
+    files_numpy("write", "A:300x80", "B:400x120", "C:350x100", "G:80x120x100", NULL);
+    open_window();
+    activate("example", "tucker3-large");
+    for (int i = 0; i < 4; i++)
+        tcx_tensor_row_attach(row_of("tensors", i), files[i]);
+    gtk_spin_button_set_value(find("repeats"), 2);
+
+    for (int threaded = 0; threaded < 2; threaded++) {
+        const GPtrArray *records = tcx_runner_get_records(tcx_window_get_runner(window));
+
+        gtk_toggle_button_set_active(find("openmp"), threaded);
+        click(find("run"));
+        wait_until(run_state() == TCX_RUNNER_RUNNING);
+        wait_until(run_state() == TCX_RUNNER_HOLDING);
+        settle();
+        g_assert_cmpuint(records->len, ==, 1 + threaded);
+        g_assert_cmpuint(((TcxRecord *)records->pdata[threaded])->seconds->len, ==, 2);
+
+        tcx_runner_save(tcx_window_get_runner(window), "X.npy");
+        wait_until(run_state() == TCX_RUNNER_HOLDING);
+        assert_contains(label("status"), threaded ? "result of OpenMP" : "result of SIMD");
+        files_numpy("check", "X.npy", "f8", "ip,jq,kr,pqr->ijk", "A.npy", "B.npy", "C.npy", "G.npy",
+                    NULL);
+    }
+
+    tcx_window_export(window, "graph.svg");
+    wait_until(g_file_test("graph.svg", G_FILE_TEST_EXISTS));
+
+    g_autofree char *svg = files_read("graph.svg");
+
+    assert_contains(svg, "<g class=\"move best\">");
+    close_window();
+}
+
+static void test_bad_data_shows_in_its_row(void)
+{
+    files_numpy("write", "flat:5", NULL);
+    files_write("broken.npy", "not numbers");
+    open_window();
+
+    tcx_tensor_row_attach(row_of("tensors", 0), "broken.npy");
+    assert_contains(gtk_label_get_text(find_in(row_of("tensors", 0), "details")),
+                    "broken.npy: it is not a .npy file");
+    tcx_tensor_row_attach(row_of("tensors", 0), "flat.npy");
+    settle();
+    assert_contains(label("fault"), "from flat.npy) has 2 indices");
+    click(find_in(row_of("tensors", 0), "detach"));
+    settle();
+    g_assert_cmpstr(label("headline"), ==, "Best order: p → r → q");
+    close_window();
+}
+
+static void test_stop_and_refusal(void)
+{
+    open_window();
+    activate("example", "matrix-product");
+    gtk_spin_button_set_value(find("repeats"), 10000);
+    click(find("run"));
+    wait_until(strstr(label("status"), "Repeat 2"));
+    click(find("stop"));
+    g_assert_cmpstr(label("status"), ==, "Stopped.");
+
+    gtk_editable_set_text(find_in(row_of("sizes", 0), "size"), "1500000000000");
+    click(find("run"));
+    wait_until(strstr(label("status"), "no order fits"));
+    close_window();
+}
+
+static void test_order_that_fits_is_offered(void)
+{
+    open_window();
+    type_text("i = 3000000, j = 3, k = 3000000\nX(i) = A(i,j) B(j,k) v(k)");
+    gtk_list_box_select_row(find("orders"), row_of("orders", 1));
+    gtk_spin_button_set_value(find("repeats"), 1);
+    click(find("run"));
+    wait_until(gtk_widget_get_visible(find("run-offer")));
+    assert_contains(label("status"), "The order k → j needs");
+    click(find("run-offer"));
+    wait_until(run_state() == TCX_RUNNER_HOLDING);
+    assert_contains(label("status"), "Ran k → j");
+    close_window();
+}
+
+static void test_save_and_open(void)
+{
+    open_window();
+    type_text("# mine\nij->i\ni = 2, j = 3\n");
+    tcx_window_save(window, "mine.tcn");
+    gtk_editable_set_text(find_in(row_of("sizes", 0), "size"), "4");
+
+    activate("example", "cp");
+    answer_dialog("close");
+    assert_contains(text(), "# mine");
+    activate("example", "cp");
+    answer_dialog("save");
+    assert_contains(text(), "# CP");
+
+    tcx_window_open(window, "missing.tcn");
+    answer_dialog("close");
+    tcx_window_open(window, "mine.tcn");
+    settle();
+    g_assert_cmpstr(text(), ==, "# mine\nij->i\ni = 4, j = 3\n");
+    close_window();
+}
+
+static void test_examples_fit_a_small_screen(void)
+{
+    g_autofree char *folder = files_source_path("data/examples");
+    g_autoptr(GDir) examples = g_dir_open(folder, 0, NULL);
+
+    open_window();
+    gtk_window_set_default_size(GTK_WINDOW(window), 1024, 640);
+    for (const char *file; (file = g_dir_read_name(examples));) {
+        g_autofree char *name = g_strndup(file, strlen(file) - strlen(".tcn"));
+        GtkRequisition least;
+
+        activate("example", name);
+        settle();
+        g_assert_cmpstr(tcx_document_get_title(document()), ==, name);
+        g_assert_true(g_str_has_prefix(label("headline"), "Best order"));
+        gtk_widget_get_preferred_size(GTK_WIDGET(window), &least, NULL);
+        g_assert_cmpint(least.width, <=, 1024);
+        g_assert_cmpint(least.height, <=, 640);
+    }
+    close_window();
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGPIPE, SIG_IGN);
+    g_test_init(&argc, &argv, NULL);
+    g_assert_true(tcx_application_find_display());
+    application = tcx_application_new();
+    g_assert_true(g_application_register(application, NULL, NULL));
+
+    files_add_test("/window/opens-on-an-answer", test_opens_on_an_answer);
+    files_add_test("/window/rows-edit-the-text", test_rows_edit_the_text);
+    files_add_test("/window/fault-shows-in-place", test_fault_shows_in_place);
+    files_add_test("/window/stale-answer-never-wins", test_stale_answer_never_wins);
+    files_add_test("/window/attach-run-save-and-export-equal-numpy", test_main_job);
+    files_add_test("/window/bad-data-shows-in-its-row", test_bad_data_shows_in_its_row);
+    files_add_test("/window/stop-and-refusal", test_stop_and_refusal);
+    files_add_test("/window/order-that-fits-is-offered", test_order_that_fits_is_offered);
+    files_add_test("/window/unsaved-changes-are-asked-about", test_save_and_open);
+    files_add_test("/window/examples-fit-a-small-screen", test_examples_fit_a_small_screen);
+    return g_test_run();
+}

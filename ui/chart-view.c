@@ -1,0 +1,70 @@
+#include "ui/chart-view.h"
+
+#include "ui/figures/paint.h"
+#include "ui/widgets.h"
+
+#define LEAST_WIDTH 200
+#define LEAST_HEIGHT 132
+#define TOOLTIP_REACH 2.0
+
+struct _TcxChartView {
+    GtkDrawingArea parent;
+    TcxRunner *runner;
+    TcxChart chart;
+    TcxScene *scene; /* as last drawn */
+};
+
+G_DEFINE_FINAL_TYPE(TcxChartView, tcx_chart_view, GTK_TYPE_DRAWING_AREA)
+
+static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+{
+    TcxChartView *self = TCX_CHART_VIEW(area);
+
+    g_clear_pointer(&self->scene, tcx_scene_free);
+    self->scene = tcx_chart_scene(self->chart, tcx_runner_get_records(self->runner), width, height,
+                                  tcx_current_theme());
+    tcx_paint_background(self->scene->theme, cr);
+    tcx_scene_paint(self->scene, cr);
+}
+
+static gboolean query_tooltip(GtkWidget *widget, int x, int y, gboolean by_key, GtkTooltip *tooltip)
+{
+    const TcxScene *scene = TCX_CHART_VIEW(widget)->scene;
+    const char *text = scene ? tcx_scene_tooltip_at(scene, (TcxPoint){x, y}, TOOLTIP_REACH) : NULL;
+
+    gtk_tooltip_set_text(tooltip, text);
+    return text != NULL;
+}
+
+static void finalize(GObject *object)
+{
+    g_clear_pointer(&TCX_CHART_VIEW(object)->scene, tcx_scene_free);
+    G_OBJECT_CLASS(tcx_chart_view_parent_class)->finalize(object);
+}
+
+static void tcx_chart_view_class_init(TcxChartViewClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    GTK_WIDGET_CLASS(class)->query_tooltip = query_tooltip;
+    gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void tcx_chart_view_init(TcxChartView *self)
+{
+    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
+    gtk_widget_add_css_class(GTK_WIDGET(self), "card");
+    tcx_observe(adw_style_manager_get_default(), "notify::dark", gtk_widget_queue_draw, self);
+}
+
+GtkWidget *tcx_chart_view_new(TcxRunner *runner, TcxChart chart)
+{
+    TcxChartView *self = g_object_new(TCX_TYPE_CHART_VIEW, "content-width", LEAST_WIDTH,
+                                      "content-height", LEAST_HEIGHT, "has-tooltip", TRUE,
+                                      "hexpand", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
+
+    self->runner = runner;
+    self->chart = chart;
+    tcx_widget_set_accessible_name(self, tcx_chart_title(chart));
+    tcx_observe(runner, "changed", gtk_widget_queue_draw, self);
+    return GTK_WIDGET(self);
+}

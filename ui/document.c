@@ -1,0 +1,300 @@
+#include "ui/document.h"
+
+#include "engine/problem/tcn.h"
+#include "engine/save.h"
+
+struct _TcxDocument {
+    GObject parent;
+    GtkTextBuffer *buffer;
+    gulong on_changed;
+    char *path;
+    char *title;
+
+    TcxSource *source;
+    TcxProblem *draft;
+    GError *fault;
+
+    /* One search runs at a time. An edit cancels it, and the newest problem waits for it to end. */
+    GCancellable *search;
+    TcxProblem *waiting;
+    TcxSolution *solution;
+    int rank;
+};
+
+G_DEFINE_FINAL_TYPE(TcxDocument, tcx_document, G_TYPE_OBJECT)
+
+static guint read_signal;
+static guint solved_signal;
+
+static char *buffer_text(TcxDocument *self)
+{
+    GtkTextIter start;
+    GtkTextIter end;
+
+    gtk_text_buffer_get_bounds(self->buffer, &start, &end);
+    return gtk_text_buffer_get_text(self->buffer, &start, &end, TRUE);
+}
+
+static void search_next(TcxDocument *self);
+
+static void on_found(GObject *owner, GAsyncResult *result, gpointer data)
+{
+    TcxDocument *self = TCX_DOCUMENT(owner);
+    const gboolean stale = g_cancellable_is_cancelled(self->search);
+    TcxSolution *solution = tcx_solution_find_finish(result, stale ? NULL : &self->fault);
+
+    g_clear_object(&self->search);
+    search_next(self);
+    if (solution) {
+        g_clear_pointer(&self->solution, tcx_solution_unref);
+        self->solution = solution;
+        self->rank = 0;
+        g_signal_emit(self, solved_signal, 0);
+    }
+    g_signal_emit(self, read_signal, 0);
+}
+
+static void search_next(TcxDocument *self)
+{
+    if (self->search || !self->waiting)
+        return;
+
+    g_autoptr(TcxProblem) problem = g_steal_pointer(&self->waiting);
+
+    self->search = g_cancellable_new();
+    tcx_solution_find_async(self, problem, self->search, on_found);
+}
+
+static void forget_reading(TcxDocument *self)
+{
+    g_cancellable_cancel(self->search);
+    g_clear_pointer(&self->waiting, tcx_problem_unref);
+    g_clear_pointer(&self->source, tcx_source_free);
+    g_clear_pointer(&self->draft, tcx_problem_unref);
+    g_clear_error(&self->fault);
+}
+
+void tcx_document_refresh(TcxDocument *self)
+{
+    g_autofree char *text = buffer_text(self);
+
+    forget_reading(self);
+    self->source = tcx_tcn_parse(text, self->path, &self->fault);
+    if (self->source)
+        self->draft = tcx_problem_draft(self->source, &self->fault);
+    if (self->draft && tcx_problem_check_sizes(self->draft, self->source, &self->fault))
+        self->waiting = tcx_problem_ref(self->draft);
+    search_next(self);
+    g_signal_emit(self, read_signal, 0);
+}
+
+/* Changes only the middle that differs, which keeps the cursor and the scroll position. */
+static void replace_text(TcxDocument *self, const char *text)
+{
+    g_autofree char *old = buffer_text(self);
+    const char *old_end = old + strlen(old);
+    const char *new_end = text + strlen(text);
+    gsize same = 0;
+    GtkTextIter start;
+    GtkTextIter end;
+
+    while (old[same] && g_utf8_get_char(old + same) == g_utf8_get_char(text + same))
+        same = g_utf8_next_char(old + same) - old;
+    while (old_end > old + same && new_end > text + same &&
+           g_utf8_get_char(g_utf8_prev_char(old_end)) ==
+               g_utf8_get_char(g_utf8_prev_char(new_end))) {
+        old_end = g_utf8_prev_char(old_end);
+        new_end = g_utf8_prev_char(new_end);
+    }
+
+    gtk_text_buffer_get_iter_at_offset(self->buffer, &start,
+                                       (int)g_utf8_pointer_to_offset(old, old + same));
+    gtk_text_buffer_get_iter_at_offset(self->buffer, &end,
+                                       (int)g_utf8_pointer_to_offset(old, old_end));
+    g_signal_handler_block(self->buffer, self->on_changed);
+    gtk_text_buffer_delete(self->buffer, &start, &end);
+    gtk_text_buffer_insert(self->buffer, &start, text + same, (int)(new_end - text - same));
+    g_signal_handler_unblock(self->buffer, self->on_changed);
+}
+
+/* Takes the text as what is on disk. If that changes it, earlier edits cannot be undone. */
+static void settle(TcxDocument *self, const char *text, const char *path, const char *title)
+{
+    g_autofree char *old = buffer_text(self);
+    char *absolute = path ? g_canonicalize_filename(path, NULL) : NULL;
+
+    if (!g_str_equal(old, text)) {
+        gtk_text_buffer_begin_irreversible_action(self->buffer);
+        replace_text(self, text);
+        gtk_text_buffer_end_irreversible_action(self->buffer);
+    }
+    g_free(self->title);
+    self->title = absolute ? g_filename_display_basename(absolute) : g_strdup(title);
+    g_free(self->path);
+    self->path = absolute;
+    gtk_text_buffer_set_modified(self->buffer, FALSE);
+}
+
+void tcx_document_load(TcxDocument *self, const char *text, const char *path, const char *title)
+{
+    GtkTextIter start;
+
+    g_clear_pointer(&self->solution, tcx_solution_unref);
+    self->rank = 0;
+    settle(self, text, path, title);
+    gtk_text_buffer_get_start_iter(self->buffer, &start);
+    gtk_text_buffer_place_cursor(self->buffer, &start);
+    tcx_document_refresh(self);
+    g_signal_emit(self, solved_signal, 0);
+}
+
+gboolean tcx_document_open(TcxDocument *self, const char *path, GError **error)
+{
+    g_autofree char *text = tcx_tcn_read(path, error);
+
+    if (text)
+        tcx_document_load(self, text, path, NULL);
+    return text != NULL;
+}
+
+gboolean tcx_document_save(TcxDocument *self, const char *path, GError **error)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    g_autoptr(TcxSource) moved = tcx_document_copy_source(self);
+
+    if (moved && !tcx_edit_move(&moved, folder, error))
+        return FALSE;
+
+    g_autofree char *text = moved ? g_strdup(moved->text) : buffer_text(self);
+    const gboolean same_place = g_strcmp0(absolute, self->path) == 0;
+
+    if (!tcx_save_text(absolute, text, error))
+        return FALSE;
+    settle(self, text, absolute, NULL);
+    if (!same_place)
+        tcx_document_refresh(self);
+    return TRUE;
+}
+
+TcxSource *tcx_document_copy_source(TcxDocument *self)
+{
+    return self->source ? tcx_edit_copy(self->source) : NULL;
+}
+
+void tcx_document_apply(TcxDocument *self, const TcxSource *edited)
+{
+    if (g_str_equal(edited->text, self->source->text))
+        return;
+    gtk_text_buffer_begin_user_action(self->buffer);
+    replace_text(self, edited->text);
+    gtk_text_buffer_end_user_action(self->buffer);
+    tcx_document_refresh(self);
+}
+
+void tcx_document_set_entry(TcxDocument *self, TcxEntryKind kind, const char *name,
+                            const char *value)
+{
+    g_autoptr(TcxSource) source = tcx_document_copy_source(self);
+
+    if (source && tcx_edit_entry(&source, kind, name, value, NULL))
+        tcx_document_apply(self, source);
+}
+
+GtkTextBuffer *tcx_document_get_buffer(TcxDocument *self)
+{
+    return self->buffer;
+}
+
+const char *tcx_document_get_path(TcxDocument *self)
+{
+    return self->path;
+}
+
+const char *tcx_document_get_title(TcxDocument *self)
+{
+    return self->title;
+}
+
+const TcxSource *tcx_document_get_source(TcxDocument *self)
+{
+    return self->source;
+}
+
+const TcxProblem *tcx_document_get_draft(TcxDocument *self)
+{
+    return self->draft;
+}
+
+const GError *tcx_document_get_fault(TcxDocument *self)
+{
+    return self->fault;
+}
+
+TcxSolution *tcx_document_get_solution(TcxDocument *self)
+{
+    return self->solution;
+}
+
+gboolean tcx_document_is_searching(TcxDocument *self)
+{
+    return self->search && !self->fault;
+}
+
+int tcx_document_get_rank(TcxDocument *self)
+{
+    return self->rank;
+}
+
+void tcx_document_set_rank(TcxDocument *self, int rank)
+{
+    if (rank == self->rank)
+        return;
+    self->rank = rank;
+    g_signal_emit(self, solved_signal, 0);
+}
+
+TcxPlan *tcx_document_get_plan(TcxDocument *self)
+{
+    return self->solution ? self->solution->plans->pdata[self->rank] : NULL;
+}
+
+const TcxOrder *tcx_document_get_other_order(TcxDocument *self)
+{
+    return self->rank > 0 ? tcx_answer_order(self->solution->answer, self->rank) : NULL;
+}
+
+static void finalize(GObject *object)
+{
+    TcxDocument *self = TCX_DOCUMENT(object);
+
+    forget_reading(self);
+    g_clear_signal_handler(&self->on_changed, self->buffer);
+    g_object_unref(self->buffer);
+    g_free(self->path);
+    g_free(self->title);
+    g_clear_pointer(&self->solution, tcx_solution_unref);
+    G_OBJECT_CLASS(tcx_document_parent_class)->finalize(object);
+}
+
+static void tcx_document_class_init(TcxDocumentClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    read_signal = g_signal_new("read", TCX_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, 0);
+    solved_signal = g_signal_new("solved", TCX_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
+}
+
+static void tcx_document_init(TcxDocument *self)
+{
+    self->title = g_strdup("");
+    self->buffer = gtk_text_buffer_new(NULL);
+    self->on_changed =
+        g_signal_connect_swapped(self->buffer, "changed", G_CALLBACK(tcx_document_refresh), self);
+}
+
+TcxDocument *tcx_document_new(void)
+{
+    return g_object_new(TCX_TYPE_DOCUMENT, NULL);
+}

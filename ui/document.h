@@ -1,0 +1,55 @@
+/* The problem that a window shows. Its text is the truth: the rows edit the text, and every change
+ * to it is read at once and solved in the background.
+ *
+ * "read" is emitted when the source, the draft or the fault may have changed, and "solved" when the
+ * solution or the selected order has. */
+#pragma once
+
+#include "engine/problem/tcn-edit.h"
+#include "ui/solution.h"
+
+#include <gtk/gtk.h>
+
+#define TCX_TYPE_DOCUMENT (tcx_document_get_type())
+G_DECLARE_FINAL_TYPE(TcxDocument, tcx_document, TCX, DOCUMENT, GObject)
+
+TcxDocument *tcx_document_new(void);
+
+/* Starts afresh with a text that lives at `path`, or with NULL nowhere yet. */
+void tcx_document_load(TcxDocument *self, const char *text, const char *path, const char *title);
+gboolean tcx_document_open(TcxDocument *self, const char *path, GError **error);
+gboolean tcx_document_save(TcxDocument *self, const char *path, GError **error);
+
+/* Reads and solves the text again, since a data file may have changed. */
+void tcx_document_refresh(TcxDocument *self);
+
+GtkTextBuffer *tcx_document_get_buffer(TcxDocument *self);
+const char *tcx_document_get_path(TcxDocument *self);
+const char *tcx_document_get_title(TcxDocument *self);
+
+/* NULL while the text does not parse. */
+const TcxSource *tcx_document_get_source(TcxDocument *self);
+/* NULL also while the sizes clash or a data file is at fault. */
+const TcxProblem *tcx_document_get_draft(TcxDocument *self);
+/* Why the text has no solution, or NULL. */
+const GError *tcx_document_get_fault(TcxDocument *self);
+
+/* The last one found, or NULL. It is out of date while there is a fault or a search. */
+TcxSolution *tcx_document_get_solution(TcxDocument *self);
+gboolean tcx_document_is_searching(TcxDocument *self);
+
+/* The selected order, by its rank in the solution; 0 is the best. */
+int tcx_document_get_rank(TcxDocument *self);
+void tcx_document_set_rank(TcxDocument *self, int rank);
+TcxPlan *tcx_document_get_plan(TcxDocument *self);
+/* NULL while the best is selected. */
+const TcxOrder *tcx_document_get_other_order(TcxDocument *self);
+
+/* An edit from outside the text: take a copy of the source, change it with tcx_edit_*(), and apply
+ * it, as one step to undo. The copy is NULL while the text does not parse. */
+TcxSource *tcx_document_copy_source(TcxDocument *self);
+void tcx_document_apply(TcxDocument *self, const TcxSource *edited);
+
+/* Such an edit, of one size or setting. */
+void tcx_document_set_entry(TcxDocument *self, TcxEntryKind kind, const char *name,
+                            const char *value);

@@ -1,0 +1,16 @@
+/* Dialogs that ask or tell. Their libadwaita interface changes in 1.5, so it is used only here. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+typedef enum {
+    TCX_UNSAVED_CANCEL,
+    TCX_UNSAVED_DISCARD,
+    TCX_UNSAVED_SAVE,
+} TcxUnsavedChoice;
+
+typedef void (*TcxUnsavedFunc)(GtkWindow *parent, TcxUnsavedChoice choice);
+
+void tcx_ask_about_unsaved(GtkWindow *parent, const char *title, TcxUnsavedFunc func);
+void tcx_show_error(GtkWindow *parent, const char *heading, const GError *error);
+void tcx_show_about(GtkWindow *parent);

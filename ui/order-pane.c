@@ -1,0 +1,179 @@
+#include "ui/order-pane.h"
+
+#include "ui/report/describe.h"
+#include "ui/widgets.h"
+
+struct _TcxOrderPane {
+    GtkBox parent;
+    GtkWidget *content;
+    GtkListBox *steps;
+    GtkLabel *prediction;
+    GtkLabel *orders_title;
+    GtkListBox *orders;
+    TcxDocument *document;
+    TcxSolution *listed; /* whose orders the rows show */
+};
+
+G_DEFINE_FINAL_TYPE(TcxOrderPane, tcx_order_pane, GTK_TYPE_BOX)
+
+/* Takes the text. */
+static GtkWidget *append_label(GtkWidget *box, char *text, const char *style, gboolean wraps)
+{
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", wraps,
+                                    "wrap-mode", PANGO_WRAP_WORD_CHAR, "hexpand", wraps,
+                                    "max-width-chars", wraps ? 1 : -1, NULL);
+
+    gtk_widget_add_css_class(label, style);
+    gtk_box_append(GTK_BOX(box), label);
+    g_free(text);
+    return label;
+}
+
+static void fill_step_row(GtkListBoxRow *row, const TcxPlan *plan, int k)
+{
+    const TcxPlanStep *step = tcx_plan_step(plan, k);
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
+    g_autofree char *size = tcx_count_format(step->size);
+    g_autofree char *madds = tcx_count_format(step->cost.of[TCX_OBJECTIVE_MADDS]);
+    g_autofree char *arithmetic = tcx_describe_arithmetic(plan->problem, step->result);
+    g_autofree char *tooltip = g_strdup_printf("%s elements", arithmetic);
+
+    append_label(box, tcx_describe_step(plan, k), "monospace", TRUE);
+    gtk_widget_add_css_class(
+        append_label(box,
+                     g_strdup_printf("%s\u00a0elements\u00a0· %s\u00a0multiply\u2011adds", size, madds),
+                     "caption", TRUE),
+        "dim-label");
+    gtk_widget_set_tooltip_text(box, tooltip);
+    gtk_list_box_row_set_activatable(row, FALSE);
+    gtk_list_box_row_set_child(row, box);
+}
+
+static char *describe_all_costs(const TcxPlan *plan)
+{
+    GString *text = g_string_new(NULL);
+
+    for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++) {
+        g_autofree char *cost = tcx_describe_cost(plan, objective);
+
+        g_string_append_printf(text, "%s%s", objective > 0 ? "\n" : "", cost);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void fill_order_row(GtkListBoxRow *row, const TcxSolution *solution, int rank)
+{
+    const TcxPlan *plan = solution->plans->pdata[rank];
+    const TcxPlan *dearest = solution->plans->pdata[solution->plans->len - 1];
+    const TcxCount cost = plan->cost.of[plan->objective];
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 3);
+    GtkWidget *line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8);
+    GtkWidget *bar = gtk_progress_bar_new();
+    g_autofree char *costs = describe_all_costs(plan);
+
+    append_label(line, tcx_describe_order(plan), "order-name", TRUE);
+    append_label(line, tcx_count_format(cost), "numeric", FALSE);
+    gtk_progress_bar_set_fraction(
+        GTK_PROGRESS_BAR(bar),
+        cost.value > 0 ? tcx_count_ratio(cost, dearest->cost.of[plan->objective]) : 0);
+    gtk_box_append(GTK_BOX(box), line);
+    gtk_box_append(GTK_BOX(box), bar);
+    gtk_widget_set_tooltip_text(box, costs);
+    tcx_widget_set_class(row, "best", rank == 0);
+    gtk_list_box_row_set_child(row, box);
+}
+
+static void show_orders(TcxOrderPane *self, const TcxSolution *solution)
+{
+    const int count = (int)solution->plans->len;
+    const char *noun = tcx_objective_noun(solution->answer->objective);
+    g_autofree char *total = tcx_count_format(solution->n_orders);
+
+    tcx_label_take(self->orders_title,
+                   tcx_count_compare(solution->n_orders, tcx_count(count)) == 0
+                       ? g_strdup_printf("All orders, by %s", noun)
+                       : g_strdup_printf("Best %d of %s orders, by %s", count, total, noun));
+    tcx_list_box_resize(self->orders, count, GTK_TYPE_LIST_BOX_ROW);
+    for (int rank = 0; rank < count; rank++)
+        fill_order_row(gtk_list_box_get_row_at_index(self->orders, rank), solution, rank);
+}
+
+static void show_steps(TcxOrderPane *self, TcxPlan *plan)
+{
+    TcxConfig config;
+
+    tcx_list_box_resize(self->steps, tcx_plan_n_steps(plan), GTK_TYPE_LIST_BOX_ROW);
+    for (int k = 0; k < tcx_plan_n_steps(plan); k++)
+        fill_step_row(gtk_list_box_get_row_at_index(self->steps, k), plan, k);
+
+    tcx_config_init(&config, TCX_BACKEND_OPENMP, 0, NULL, NULL);
+
+    g_autofree char *total = tcx_count_format_bytes(tcx_predict_bytes(plan, &config).total);
+
+    tcx_label_take(self->prediction, g_strdup_printf("A run in %s needs at most %s.",
+                                                     tcx_dtype_names[plan->problem->settings.dtype],
+                                                     total));
+}
+
+static void on_row_selected(TcxOrderPane *self, GtkListBoxRow *row)
+{
+    if (row && self->listed)
+        tcx_document_set_rank(self->document, gtk_list_box_row_get_index(row));
+}
+
+static void on_solved(TcxOrderPane *self)
+{
+    TcxSolution *solution = tcx_document_get_solution(self->document);
+
+    gtk_widget_set_visible(self->content, solution != NULL);
+    if (solution != self->listed) {
+        g_clear_pointer(&self->listed, tcx_solution_unref);
+        if (solution) {
+            show_orders(self, solution);
+            self->listed = tcx_solution_ref(solution);
+        }
+    }
+    if (solution) {
+        show_steps(self, tcx_document_get_plan(self->document));
+        gtk_list_box_select_row(self->orders,
+                                gtk_list_box_get_row_at_index(
+                                    self->orders, tcx_document_get_rank(self->document)));
+    }
+}
+
+static void on_read(TcxOrderPane *self)
+{
+    tcx_widget_set_class(self->content, "stale", tcx_document_get_fault(self->document) != NULL);
+}
+
+void tcx_order_pane_set_document(TcxOrderPane *self, TcxDocument *document)
+{
+    self->document = document;
+    tcx_observe(document, "solved", on_solved, self);
+    tcx_observe(document, "read", on_read, self);
+}
+
+static void dispose(GObject *object)
+{
+    g_clear_pointer(&TCX_ORDER_PANE(object)->listed, tcx_solution_unref);
+    G_OBJECT_CLASS(tcx_order_pane_parent_class)->dispose(object);
+}
+
+static void tcx_order_pane_class_init(TcxOrderPaneClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+
+    G_OBJECT_CLASS(class)->dispose = dispose;
+    gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "order-pane.ui");
+    gtk_widget_class_bind_template_child(widget, TcxOrderPane, content);
+    gtk_widget_class_bind_template_child(widget, TcxOrderPane, steps);
+    gtk_widget_class_bind_template_child(widget, TcxOrderPane, prediction);
+    gtk_widget_class_bind_template_child(widget, TcxOrderPane, orders_title);
+    gtk_widget_class_bind_template_child(widget, TcxOrderPane, orders);
+    gtk_widget_class_bind_template_callback(widget, on_row_selected);
+}
+
+static void tcx_order_pane_init(TcxOrderPane *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,162 @@
+#include "ui/problem-pane.h"
+
+#include "engine/problem/einsum.h"
+#include "ui/editor.h"
+#include "ui/size-row.h"
+#include "ui/tensor-row.h"
+#include "ui/widgets.h"
+
+/* Nobody edits more than this by rows, and each costs time at every keystroke. */
+#define MAX_ROWS 80
+
+struct _TcxProblemPane {
+    GtkBox parent;
+    TcxEditor *editor;
+    GtkWidget *rows;
+    GtkListBox *sizes;
+    GtkListBox *tensors;
+    GtkWidget *more;
+    AdwComboRow *objective;
+    AdwComboRow *moves;
+    AdwComboRow *dtype;
+    TcxDocument *document;
+    gboolean showing; /* the settings are being set, not chosen */
+};
+
+G_DEFINE_FINAL_TYPE(TcxProblemPane, tcx_problem_pane, GTK_TYPE_BOX)
+
+static void list_indices(const TcxTerm *term, GPtrArray *names)
+{
+    for (guint i = 0; i < term->labels->len && names->len <= MAX_ROWS; i++) {
+        char *name = tcx_term_label(term, i)->name;
+
+        if (!g_str_equal(name, TCX_ELLIPSIS) &&
+            !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            g_ptr_array_add(names, name);
+    }
+}
+
+static void show_rows(TcxProblemPane *self, const TcxSource *source)
+{
+    g_autoptr(GPtrArray) indices = g_ptr_array_new();
+
+    list_indices(source->output, indices);
+    for (guint i = 0; i < source->factors->len; i++)
+        list_indices(source->factors->pdata[i], indices);
+
+    const int n_sizes = (int)MIN(indices->len, MAX_ROWS);
+    const int n_factors = (int)MIN(source->factors->len, MAX_ROWS);
+
+    tcx_list_box_resize(self->sizes, n_sizes, TCX_TYPE_SIZE_ROW);
+    for (int i = 0; i < n_sizes; i++)
+        tcx_size_row_show(TCX_SIZE_ROW(gtk_list_box_get_row_at_index(self->sizes, i)),
+                          self->document, indices->pdata[i]);
+
+    tcx_list_box_resize(self->tensors, n_factors + 1, TCX_TYPE_TENSOR_ROW);
+    for (int i = 0; i <= n_factors; i++)
+        tcx_tensor_row_show(TCX_TENSOR_ROW(gtk_list_box_get_row_at_index(self->tensors, i)),
+                            self->document, i < n_factors ? i : TCX_EDIT_OUTPUT);
+
+    gtk_widget_set_visible(self->more, MAX(indices->len, source->factors->len) > MAX_ROWS);
+}
+
+static void show_settings(TcxProblemPane *self, const TcxSettings *settings)
+{
+    self->showing = TRUE;
+    adw_combo_row_set_selected(self->objective, settings->objective == TCX_UNSET
+                                                    ? TCX_OBJECTIVE_MEMORY
+                                                    : settings->objective);
+    adw_combo_row_set_selected(self->moves,
+                               settings->moves == TCX_UNSET ? TCX_MOVES_INDEX : settings->moves);
+    adw_combo_row_set_selected(self->dtype, settings->dtype - TCX_UNSET);
+    self->showing = FALSE;
+}
+
+static void on_read(TcxProblemPane *self)
+{
+    const TcxSource *source = tcx_document_get_source(self->document);
+
+    gtk_widget_set_sensitive(self->rows, source != NULL);
+    if (source) {
+        show_rows(self, source);
+        show_settings(self, &source->settings);
+    }
+}
+
+static void on_setting(TcxProblemPane *self, GParamSpec *property, AdwComboRow *row)
+{
+    const guint choice = adw_combo_row_get_selected(row);
+
+    if (self->showing || !self->document || choice == GTK_INVALID_LIST_POSITION)
+        return;
+    if (row == self->objective)
+        tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, "objective",
+                               tcx_objective_names[choice]);
+    else if (row == self->moves)
+        tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, "moves", tcx_moves_names[choice]);
+    else
+        tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, "dtype",
+                               choice == 0 ? NULL : tcx_dtype_names[choice - 1]);
+}
+
+static char *unused_name(const TcxSource *source)
+{
+    for (guint number = 0;; number++) {
+        char *name = tcx_einsum_operand_name(number);
+
+        if (!tcx_source_has_factor(source, name) && !g_str_equal(name, source->output->name))
+            return name;
+        g_free(name);
+    }
+}
+
+/* The new tensor takes an index that is already there, so that the problem stays whole. */
+static void on_add_tensor(TcxProblemPane *self)
+{
+    g_autoptr(TcxSource) source = tcx_document_copy_source(self->document);
+    const int position = (int)source->factors->len;
+    const TcxTerm *last = source->factors->pdata[position - 1];
+    g_autofree char *name = unused_name(source);
+    g_autofree char *term = g_strdup_printf(
+        "%s(%s)", name, last->labels->len > 0 ? tcx_term_label(last, 0)->name : "");
+    g_autoptr(GError) error = NULL;
+
+    if (!tcx_edit_term(&source, position, term, &error)) {
+        gtk_widget_activate_action(GTK_WIDGET(self), "win.tell", "s", error->message);
+        return;
+    }
+    tcx_document_apply(self->document, source);
+    if (position < MAX_ROWS)
+        tcx_tensor_row_start_editing(
+            TCX_TENSOR_ROW(gtk_list_box_get_row_at_index(self->tensors, position)));
+}
+
+void tcx_problem_pane_set_document(TcxProblemPane *self, TcxDocument *document)
+{
+    self->document = document;
+    tcx_editor_set_document(self->editor, document);
+    tcx_observe(document, "read", on_read, self);
+}
+
+static void tcx_problem_pane_class_init(TcxProblemPaneClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+
+    g_type_ensure(TCX_TYPE_EDITOR);
+    gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "problem-pane.ui");
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, editor);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, rows);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, sizes);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, tensors);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, more);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, objective);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, moves);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, dtype);
+    gtk_widget_class_bind_template_callback(widget, on_setting);
+    gtk_widget_class_bind_template_callback(widget, on_add_tensor);
+}
+
+static void tcx_problem_pane_init(TcxProblemPane *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

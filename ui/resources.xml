@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/tcexplorer/Tcexplorer">
+    <file>editor.ui</file>
+    <file>graph-pane.ui</file>
+    <file>order-pane.ui</file>
+    <file>problem-pane.ui</file>
+    <file>run-pane.ui</file>
+    <file>size-row.ui</file>
+    <file>tensor-row.ui</file>
+    <file>window.ui</file>
+    <file>style.css</file>
+    <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
+    <file>examples/cp.tcn</file>
+    <file>examples/dmrg-step.tcn</file>
+    <file>examples/four-index-transform.tcn</file>
+    <file>examples/matrix-chain.tcn</file>
+    <file>examples/matrix-product.tcn</file>
+    <file>examples/mttkrp.tcn</file>
+    <file>examples/tensor-train.tcn</file>
+    <file>examples/tucker3-large.tcn</file>
+    <file>examples/tucker3.tcn</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,161 @@
+#include "ui/run-pane.h"
+
+#include "ui/chart-view.h"
+#include "ui/figures/paint.h"
+#include "ui/widgets.h"
+
+#define DOT_SIZE 10
+
+struct _TcxRunPane {
+    GtkBox parent;
+    GtkWidget *run;
+    GtkWidget *stop;
+    GtkBox *backends;
+    GtkSpinButton *repeats;
+    GtkLabel *status;
+    GtkWidget *offer;
+    GtkBox *charts;
+    GtkToggleButton *chips[TCX_N_BACKENDS];
+    TcxDocument *document;
+    TcxRunner *runner;
+    gboolean waiting; /* for a search, to run its answer */
+};
+
+G_DEFINE_FINAL_TYPE(TcxRunPane, tcx_run_pane, GTK_TYPE_BOX)
+
+static void start(TcxRunPane *self, TcxPlan *plan)
+{
+    guint backends = 0;
+
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++)
+        backends |= (guint)gtk_toggle_button_get_active(self->chips[backend]) << backend;
+    gtk_spin_button_update(self->repeats);
+    tcx_runner_start(self->runner, plan, backends, gtk_spin_button_get_value_as_int(self->repeats));
+}
+
+static char *describe_unavailable(void)
+{
+    GString *text = g_string_new(NULL);
+
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
+        if (tcx_backend_unavailable(backend))
+            g_string_append_printf(text, "%s: %s. ", tcx_backend_titles[backend],
+                                   tcx_backend_unavailable(backend));
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* Whether the records are of a problem that has since been edited. */
+static gboolean is_outdated(TcxRunPane *self)
+{
+    const GPtrArray *records = tcx_runner_get_records(self->runner);
+    const TcxProblem *draft = tcx_document_get_draft(self->document);
+
+    return records->len > 0 && ((TcxRecord *)records->pdata[0])->program->plan->problem != draft;
+}
+
+static void update(TcxRunPane *self)
+{
+    const gboolean running = tcx_runner_get_state(self->runner) == TCX_RUNNER_RUNNING;
+    const gboolean outdated = !running && is_outdated(self);
+    const gboolean failed = tcx_runner_has_failed(self->runner);
+    const char *status = tcx_runner_get_status(self->runner);
+    const gboolean had_focus = gtk_widget_is_focus(running ? self->run : self->stop);
+
+    gtk_widget_set_visible(self->run, !running);
+    gtk_widget_set_visible(self->stop, running);
+    if (had_focus)
+        gtk_widget_grab_focus(running ? self->stop : self->run);
+    gtk_widget_set_visible(self->offer, !outdated && tcx_runner_get_offer(self->runner));
+    tcx_label_take(self->status, *status ? g_strconcat(outdated ? "Before the last edit: " : "",
+                                                       status, NULL)
+                                         : describe_unavailable());
+    tcx_widget_set_class(self->status, "error", failed);
+    tcx_widget_set_class(self->status, "dim-label", !failed && (outdated || !*status));
+}
+
+static void on_read(TcxRunPane *self)
+{
+    if (self->waiting && !tcx_document_is_searching(self->document)) {
+        self->waiting = FALSE;
+        if (!tcx_document_get_fault(self->document))
+            start(self, tcx_document_get_plan(self->document));
+    }
+    update(self);
+}
+
+void tcx_run_pane_run(TcxRunPane *self)
+{
+    self->waiting = TRUE;
+    if (tcx_problem_data_has_changed(tcx_document_get_draft(self->document)))
+        tcx_document_refresh(self->document);
+    else
+        on_read(self);
+}
+
+static void on_take_offer(TcxRunPane *self)
+{
+    start(self, tcx_runner_get_offer(self->runner));
+}
+
+static void draw_dot(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer backend)
+{
+    tcx_paint_set_colour(cr, tcx_backend_colour(GPOINTER_TO_INT(backend)));
+    cairo_arc(cr, width / 2.0, height / 2.0, DOT_SIZE / 2.0, 0, 2 * G_PI);
+    cairo_fill(cr);
+}
+
+static GtkToggleButton *chip_new(TcxBackend backend)
+{
+    GtkWidget *content = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+    GtkDrawingArea *dot = g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", DOT_SIZE, NULL);
+    TcxConfig config;
+    const gboolean available = tcx_config_init(&config, backend, 0, NULL, NULL);
+    g_autofree char *tooltip =
+        available ? tcx_config_describe(&config)
+                  : g_strconcat("Unavailable: ", tcx_backend_unavailable(backend), NULL);
+    GtkToggleButton *chip = g_object_new(
+        GTK_TYPE_TOGGLE_BUTTON, "child", content, "sensitive", available, "tooltip-text", tooltip,
+        "active", backend == TCX_BACKEND_SIMD || backend == TCX_BACKEND_OPENMP, "name",
+        tcx_backend_names[backend], NULL);
+
+    gtk_drawing_area_set_draw_func(dot, draw_dot, GINT_TO_POINTER(backend), NULL);
+    gtk_box_append(GTK_BOX(content), GTK_WIDGET(dot));
+    gtk_box_append(GTK_BOX(content), gtk_label_new(tcx_backend_titles[backend]));
+    tcx_widget_set_accessible_name(chip, tcx_backend_titles[backend]);
+    return chip;
+}
+
+void tcx_run_pane_set_models(TcxRunPane *self, TcxDocument *document, TcxRunner *runner)
+{
+    self->document = document;
+    self->runner = runner;
+    for (TcxChart chart = 0; chart < TCX_N_CHARTS; chart++)
+        gtk_box_append(self->charts, tcx_chart_view_new(runner, chart));
+    tcx_observe(document, "read", on_read, self);
+    tcx_observe(runner, "changed", update, self);
+}
+
+static void tcx_run_pane_class_init(TcxRunPaneClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+
+    gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "run-pane.ui");
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, run);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, stop);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, backends);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, repeats);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, status);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, offer);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, charts);
+    gtk_widget_class_bind_template_callback(widget, on_take_offer);
+}
+
+static void tcx_run_pane_init(TcxRunPane *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
+        self->chips[backend] = chip_new(backend);
+        gtk_box_append(self->backends, GTK_WIDGET(self->chips[backend]));
+    }
+}

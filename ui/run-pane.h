@@ -1,0 +1,13 @@
+/* The bottom pane: back ends, Run and Stop, and the charts. */
+#pragma once
+
+#include "ui/document.h"
+#include "ui/runner.h"
+
+#define TCX_TYPE_RUN_PANE (tcx_run_pane_get_type())
+G_DECLARE_FINAL_TYPE(TcxRunPane, tcx_run_pane, TCX, RUN_PANE, GtkBox)
+
+void tcx_run_pane_set_models(TcxRunPane *self, TcxDocument *document, TcxRunner *runner);
+
+/* Runs the selected order, as soon as any search has ended. */
+void tcx_run_pane_run(TcxRunPane *self);

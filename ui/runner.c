@@ -1,0 +1,273 @@
+#include "ui/runner.h"
+
+#include "engine/run/fit.h"
+#include "engine/run/memory.h"
+#include "ui/report/describe.h"
+
+struct _TcxRunner {
+    GObject parent;
+    TcxRunnerState state;
+    GPtrArray *records;
+    guint current; /* the record that the job fills */
+    TcxJob *job;
+    char *saving_as;
+
+    char *status;
+    gboolean failed;
+    GCancellable *offer_search;
+    TcxPlan *offer;
+};
+
+G_DEFINE_FINAL_TYPE(TcxRunner, tcx_runner, G_TYPE_OBJECT)
+
+static guint changed_signal;
+
+/* Takes the status. */
+static void announce(TcxRunner *self, TcxRunnerState state, gboolean failed, char *status)
+{
+    g_free(self->status);
+    self->status = status;
+    self->state = state;
+    self->failed = failed;
+    g_signal_emit(self, changed_signal, 0);
+}
+
+static TcxRecord *current_record(TcxRunner *self)
+{
+    return self->records->pdata[self->current];
+}
+
+static const char *current_title(TcxRunner *self)
+{
+    return tcx_backend_titles[current_record(self)->program->config.backend];
+}
+
+static void find_offer(GTask *task, gpointer owner, gpointer data, GCancellable *cancellable)
+{
+    const TcxProgram *refused = data;
+    const TcxSearch search = {
+        .purpose = TCX_PURPOSE_RUN,
+        .objective = &(TcxObjective){TCX_OBJECTIVE_MADDS},
+        .budget = TCX_DEFAULT_BUDGET,
+        .cancellable = cancellable,
+    };
+    GError *error = NULL;
+    g_autoptr(TcxAnswer) answer = tcx_search_to_fit(
+        refused->plan->problem, &search, &refused->config, tcx_memory_available(), &error);
+
+    if (answer)
+        g_task_return_pointer(task, tcx_plan_ref(answer->plan), (GDestroyNotify)tcx_plan_unref);
+    else
+        g_task_return_error(task, error);
+}
+
+static void on_offer_found(GObject *owner, GAsyncResult *result, gpointer data)
+{
+    TcxRunner *self = TCX_RUNNER(owner);
+    g_autoptr(GError) error = NULL;
+    TcxPlan *offer = g_task_propagate_pointer(G_TASK(result), &error);
+
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        return;
+    if (!offer) {
+        announce(self, self->state, TRUE, g_strdup_printf("Cannot run: %s.", error->message));
+        return;
+    }
+
+    g_autofree char *order = tcx_describe_order(offer);
+    g_autofree char *need = tcx_count_format_bytes(
+        tcx_predict_bytes(offer, &current_record(self)->program->config).total);
+
+    self->offer = offer;
+    announce(self, self->state, TRUE,
+             g_strdup_printf("%s The order %s needs %s.", self->status, order, need));
+}
+
+static void fail(TcxRunner *self, const GError *error)
+{
+    const TcxProgram *program = current_record(self)->program;
+
+    g_clear_pointer(&self->job, tcx_job_free);
+    if (error->code != TCX_ERROR_CANNOT_RUN) {
+        announce(self, TCX_RUNNER_IDLE, TRUE,
+                 g_strdup_printf("%s failed: %s.", current_title(self), error->message));
+        return;
+    }
+
+    announce(self, TCX_RUNNER_IDLE, TRUE, g_strdup_printf("Cannot run: %s.", error->message));
+    if (!program->addressable && program->bytes.total.value < (double)tcx_memory_available())
+        return;
+    self->offer_search = g_cancellable_new();
+
+    g_autoptr(GTask) task = g_task_new(self, self->offer_search, on_offer_found, NULL);
+
+    g_task_set_task_data(task, tcx_program_new(program->plan, &program->config),
+                         (GDestroyNotify)tcx_program_free);
+    g_task_run_in_thread(task, find_offer);
+}
+
+static char *describe_outcome(TcxRunner *self)
+{
+    const TcxRecord *fastest = self->records->pdata[0];
+
+    for (guint i = 1; i < self->records->len; i++) {
+        if (tcx_record_spread(self->records->pdata[i], TCX_WHOLE_REPEAT).median <
+            tcx_record_spread(fastest, TCX_WHOLE_REPEAT).median)
+            fastest = self->records->pdata[i];
+    }
+
+    g_autofree char *order = tcx_describe_order(fastest->program->plan);
+    g_autofree char *time = tcx_describe_seconds(tcx_record_spread(fastest, TCX_WHOLE_REPEAT).median);
+    g_autofree char *random = tcx_describe_random_tensors(fastest->program->plan->problem);
+
+    return g_strdup_printf("Ran %s in %s on %s (%.1f GFLOP/s). %s", order, time,
+                           tcx_backend_titles[fastest->program->config.backend],
+                           tcx_record_flop_rate(fastest, TCX_WHOLE_REPEAT) / 1e9,
+                           random ? random : "");
+}
+
+static void announce_progress(TcxRunner *self)
+{
+    g_autofree char *progress = tcx_describe_progress(current_record(self));
+
+    announce(self, TCX_RUNNER_RUNNING, FALSE,
+             g_strdup_printf("%s: %s", current_title(self), progress));
+}
+
+static void start_current(TcxRunner *self);
+
+static void on_event(TcxJobEvent event, const GError *error, gpointer data)
+{
+    TcxRunner *self = data;
+
+    if (event == TCX_JOB_PROGRESS) {
+        announce_progress(self);
+    } else if (event == TCX_JOB_FAILED) {
+        fail(self, error);
+    } else if (event == TCX_JOB_SAVED) {
+        announce(self, TCX_RUNNER_HOLDING, error != NULL,
+                 error ? g_strdup_printf("The result is not saved: %s.", error->message)
+                       : g_strdup_printf("Saved the result of %s as %s.", current_title(self),
+                                         self->saving_as));
+    } else if (self->current + 1 < self->records->len) {
+        self->current++;
+        start_current(self);
+    } else {
+        announce(self, TCX_RUNNER_HOLDING, FALSE, describe_outcome(self));
+    }
+}
+
+static void start_current(TcxRunner *self)
+{
+    g_autoptr(GError) error = NULL;
+
+    g_clear_pointer(&self->job, tcx_job_free);
+    self->job = tcx_job_start(current_record(self), on_event, self, &error);
+    if (self->job)
+        announce_progress(self);
+    else
+        fail(self, error);
+}
+
+static void forget(TcxRunner *self)
+{
+    g_cancellable_cancel(self->offer_search);
+    g_clear_object(&self->offer_search);
+    g_clear_pointer(&self->offer, tcx_plan_unref);
+    g_clear_pointer(&self->job, tcx_job_free);
+    g_ptr_array_set_size(self->records, 0);
+    self->current = 0;
+}
+
+void tcx_runner_start(TcxRunner *self, TcxPlan *plan, guint backends, int repeats)
+{
+    g_autoptr(TcxPlan) held = tcx_plan_ref(plan);
+
+    forget(self);
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
+        TcxConfig config;
+
+        if ((backends >> backend & 1) && tcx_config_init(&config, backend, 0, NULL, NULL))
+            g_ptr_array_add(self->records, tcx_record_new(held, &config, repeats));
+    }
+    if (self->records->len > 0)
+        start_current(self);
+    else
+        announce(self, TCX_RUNNER_IDLE, TRUE, g_strdup("Choose at least one back end."));
+}
+
+void tcx_runner_stop(TcxRunner *self)
+{
+    g_clear_pointer(&self->job, tcx_job_free);
+    announce(self, TCX_RUNNER_IDLE, FALSE, g_strdup("Stopped."));
+}
+
+void tcx_runner_reset(TcxRunner *self)
+{
+    forget(self);
+    announce(self, TCX_RUNNER_IDLE, FALSE, g_strdup(""));
+}
+
+void tcx_runner_save(TcxRunner *self, const char *path)
+{
+    if (self->state != TCX_RUNNER_HOLDING)
+        return;
+    g_free(self->saving_as);
+    self->saving_as = g_filename_display_basename(path);
+    tcx_job_save(self->job, path);
+    announce(self, TCX_RUNNER_SAVING, FALSE, g_strdup_printf("Saving %s", self->saving_as));
+}
+
+TcxRunnerState tcx_runner_get_state(TcxRunner *self)
+{
+    return self->state;
+}
+
+const GPtrArray *tcx_runner_get_records(TcxRunner *self)
+{
+    return self->records;
+}
+
+const char *tcx_runner_get_status(TcxRunner *self)
+{
+    return self->status;
+}
+
+gboolean tcx_runner_has_failed(TcxRunner *self)
+{
+    return self->failed;
+}
+
+TcxPlan *tcx_runner_get_offer(TcxRunner *self)
+{
+    return self->offer;
+}
+
+static void finalize(GObject *object)
+{
+    TcxRunner *self = TCX_RUNNER(object);
+
+    forget(self);
+    g_ptr_array_unref(self->records);
+    g_free(self->saving_as);
+    g_free(self->status);
+    G_OBJECT_CLASS(tcx_runner_parent_class)->finalize(object);
+}
+
+static void tcx_runner_class_init(TcxRunnerClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    changed_signal = g_signal_new("changed", TCX_TYPE_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 0);
+}
+
+static void tcx_runner_init(TcxRunner *self)
+{
+    self->records = g_ptr_array_new_with_free_func((GDestroyNotify)tcx_record_unref);
+    self->status = g_strdup("");
+}
+
+TcxRunner *tcx_runner_new(void)
+{
+    return g_object_new(TCX_TYPE_RUNNER, NULL);
+}

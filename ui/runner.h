@@ -1,0 +1,39 @@
+/* Runs one plan on several back ends, one after another, and holds the last result until it is
+ * saved or replaced. "changed" is emitted as anything here changes. */
+#pragma once
+
+#include "engine/run/job.h"
+
+#define TCX_TYPE_RUNNER (tcx_runner_get_type())
+G_DECLARE_FINAL_TYPE(TcxRunner, tcx_runner, TCX, RUNNER, GObject)
+
+typedef enum {
+    TCX_RUNNER_IDLE,
+    TCX_RUNNER_RUNNING,
+    TCX_RUNNER_HOLDING, /* a result that can be saved */
+    TCX_RUNNER_SAVING,
+} TcxRunnerState;
+
+TcxRunner *tcx_runner_new(void);
+
+/* `backends` has bit n set for each TcxBackend n to run on. */
+void tcx_runner_start(TcxRunner *self, TcxPlan *plan, guint backends, int repeats);
+void tcx_runner_stop(TcxRunner *self);
+
+/* Stops, and forgets the records and the result. */
+void tcx_runner_reset(TcxRunner *self);
+
+/* While holding a result. */
+void tcx_runner_save(TcxRunner *self, const char *path);
+
+TcxRunnerState tcx_runner_get_state(TcxRunner *self);
+
+/* Of TcxRecord. */
+const GPtrArray *tcx_runner_get_records(TcxRunner *self);
+
+/* What is happening or has happened, in a line; empty at first. */
+const char *tcx_runner_get_status(TcxRunner *self);
+gboolean tcx_runner_has_failed(TcxRunner *self);
+
+/* After a plan did not fit: one that does, once it has been found. Else NULL. */
+TcxPlan *tcx_runner_get_offer(TcxRunner *self);

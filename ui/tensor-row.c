@@ -1,0 +1,219 @@
+#include "ui/tensor-row.h"
+
+#include "engine/problem/npy.h"
+#include "ui/file-dialogs.h"
+#include "ui/widgets.h"
+
+struct _TcxTensorRow {
+    GtkListBoxRow parent;
+    GtkEditable *term;
+    GtkLabel *details;
+    GtkWidget *attach;
+    GtkWidget *detach;
+    GtkWidget *remove;
+    TcxDocument *document;
+    int position;
+    char *name;
+    char *shown; /* the term as the document has it */
+    char *refused_at; /* the document's text when an edit here was refused, or NULL */
+};
+
+G_DEFINE_FINAL_TYPE(TcxTensorRow, tcx_tensor_row, GTK_TYPE_LIST_BOX_ROW)
+
+static void show_details(TcxTensorRow *self, const char *text, gboolean fault)
+{
+    gtk_label_set_text(self->details, text);
+    gtk_label_set_lines(self->details, fault ? 6 : 1);
+    tcx_widget_set_class(self->details, "error", fault);
+    tcx_widget_set_class(self->details, "dim-label", !fault);
+}
+
+static void withdraw_refusal(TcxTensorRow *self)
+{
+    g_clear_pointer(&self->refused_at, g_free);
+    tcx_tensor_row_show(self, self->document, self->position);
+}
+
+static void conclude(TcxTensorRow *self, const TcxSource *edited, const GError *error)
+{
+    if (error) {
+        /* A place in this one term would only be confused with one in the text. */
+        const char *place_end = strstr(error->message, ": ");
+
+        g_free(self->refused_at);
+        self->refused_at = g_strdup(edited->text);
+        show_details(self, tcx_error_get_span(error).end > 0 ? place_end + 2 : error->message, TRUE);
+    } else if (edited) {
+        withdraw_refusal(self);
+        tcx_document_apply(self->document, edited);
+    }
+}
+
+static void set_term(TcxTensorRow *self, const char *term)
+{
+    g_autoptr(TcxSource) source = tcx_document_copy_source(self->document);
+    g_autoptr(GError) error = NULL;
+
+    if (source)
+        tcx_edit_term(&source, self->position, term, &error);
+    conclude(self, source, error);
+}
+
+static void on_term_done(TcxTensorRow *self)
+{
+    g_autofree char *typed = g_strdup(gtk_editable_get_text(self->term));
+
+    if (!gtk_widget_get_parent(GTK_WIDGET(self)) || !tcx_document_get_source(self->document))
+        return;
+    if (g_str_equal(typed, self->shown))
+        withdraw_refusal(self);
+    else
+        set_term(self, typed);
+}
+
+static void on_remove(TcxTensorRow *self)
+{
+    set_term(self, NULL);
+}
+
+void tcx_tensor_row_attach(TcxTensorRow *self, const char *path)
+{
+    g_autoptr(TcxSource) source = tcx_document_copy_source(self->document);
+    g_autoptr(GError) error = NULL;
+
+    if (source && tcx_edit_attach(&source, self->name, path, &error) &&
+        g_str_equal(source->text, tcx_document_get_source(self->document)->text))
+        tcx_document_refresh(self->document);
+    else
+        conclude(self, source, error);
+}
+
+static void on_file_chosen(GtkWidget *row, const char *path)
+{
+    tcx_tensor_row_attach(TCX_TENSOR_ROW(row), path);
+}
+
+static void on_attach(TcxTensorRow *self)
+{
+    g_autofree char *title = g_strconcat("Data for ", self->name, NULL);
+
+    tcx_choose_file_to_open(GTK_WIDGET(self), title, "npy", on_file_chosen);
+}
+
+static void on_detach(TcxTensorRow *self)
+{
+    g_autoptr(TcxSource) source = tcx_document_copy_source(self->document);
+    g_autoptr(GError) error = NULL;
+
+    if (source)
+        tcx_edit_detach(&source, self->name, &error);
+    conclude(self, source, error);
+}
+
+static gboolean on_drop(TcxTensorRow *self, const GValue *value)
+{
+    const char *path = g_file_peek_path(g_value_get_object(value));
+
+    if (!path || self->position == TCX_EDIT_OUTPUT)
+        return FALSE;
+    tcx_tensor_row_attach(self, path);
+    return TRUE;
+}
+
+/* With the separator that follows it; empty while a size is missing. */
+static char *describe_shape(const TcxProblem *draft, int position)
+{
+    g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(gint64));
+
+    if (!draft)
+        return g_strdup("");
+    for (int index = 0; position == TCX_EDIT_OUTPUT && index < draft->n_output; index++)
+        g_array_append_val(sizes, draft->indices[index].size);
+    if (position != TCX_EDIT_OUTPUT)
+        g_array_append_vals(sizes, tcx_problem_input_tensor(draft, position)->shape,
+                            tcx_problem_input_tensor(draft, position)->rank);
+    for (guint axis = 0; axis < sizes->len; axis++) {
+        if (g_array_index(sizes, gint64, axis) < 0)
+            return g_strdup("");
+    }
+
+    g_autofree char *shape = tcx_shape_format((int)sizes->len, (gconstpointer)sizes->data);
+    return g_strconcat(shape, " · ", NULL);
+}
+
+void tcx_tensor_row_show(TcxTensorRow *self, TcxDocument *document, int position)
+{
+    const TcxSource *source = tcx_document_get_source(document);
+    const GError *fault = tcx_document_get_fault(document);
+    const gboolean input = position != TCX_EDIT_OUTPUT;
+    const TcxTerm *term = input ? source->factors->pdata[position] : source->output;
+    const TcxEntry *data = input ? tcx_source_find(source, TCX_ENTRY_DATA, term->name) : NULL;
+    g_autofree char *text = tcx_term_format(term);
+    g_autofree char *shape = describe_shape(tcx_document_get_draft(document), position);
+    g_autofree char *file =
+        data ? g_path_get_basename(data->value) : g_strdup(input ? "random" : "output");
+    g_autofree char *details = g_strconcat(shape, file, NULL);
+
+    if (g_strcmp0(self->refused_at, source->text) == 0)
+        return;
+    if (self->refused_at)
+        g_clear_pointer(&self->shown, g_free);
+    g_clear_pointer(&self->refused_at, g_free);
+
+    self->document = document;
+    self->position = position;
+    g_free(self->name);
+    self->name = g_strdup(term->name);
+    /* An answer that arrives while the term is being typed must not undo the typing. */
+    if (g_strcmp0(text, self->shown) != 0) {
+        g_free(self->shown);
+        self->shown = g_steal_pointer(&text);
+        tcx_editable_show(self->term, self->shown);
+    }
+
+    show_details(self, details, data && fault && tcx_error_get_span(fault).end == data->span.end);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->details), data ? data->value : NULL);
+    gtk_widget_set_visible(self->attach, input);
+    gtk_widget_set_visible(self->detach, data != NULL);
+    gtk_widget_set_visible(self->remove, input);
+    gtk_widget_set_sensitive(self->remove, source->factors->len > 1);
+}
+
+void tcx_tensor_row_start_editing(TcxTensorRow *self)
+{
+    gtk_widget_grab_focus(GTK_WIDGET(self->term));
+}
+
+static void finalize(GObject *object)
+{
+    g_free(TCX_TENSOR_ROW(object)->name);
+    g_free(TCX_TENSOR_ROW(object)->shown);
+    g_free(TCX_TENSOR_ROW(object)->refused_at);
+    G_OBJECT_CLASS(tcx_tensor_row_parent_class)->finalize(object);
+}
+
+static void tcx_tensor_row_class_init(TcxTensorRowClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "tensor-row.ui");
+    gtk_widget_class_bind_template_child(widget, TcxTensorRow, term);
+    gtk_widget_class_bind_template_child(widget, TcxTensorRow, details);
+    gtk_widget_class_bind_template_child(widget, TcxTensorRow, attach);
+    gtk_widget_class_bind_template_child(widget, TcxTensorRow, detach);
+    gtk_widget_class_bind_template_child(widget, TcxTensorRow, remove);
+    gtk_widget_class_bind_template_callback(widget, on_term_done);
+    gtk_widget_class_bind_template_callback(widget, on_attach);
+    gtk_widget_class_bind_template_callback(widget, on_detach);
+    gtk_widget_class_bind_template_callback(widget, on_remove);
+}
+
+static void tcx_tensor_row_init(TcxTensorRow *self)
+{
+    GtkDropTarget *target = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
+
+    gtk_widget_init_template(GTK_WIDGET(self));
+    g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(target));
+}

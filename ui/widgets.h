@@ -1,0 +1,50 @@
+/* Small things that several widgets need. */
+#pragma once
+
+#include "ui/figures/theme.h"
+
+#include <adwaita.h>
+
+#define TCX_RESOURCES "/org/tcexplorer/Tcexplorer/"
+
+/* Calls `func(self)` on a signal without arguments, for as long as `self` lives. */
+#define tcx_observe(emitter, signal, func, self)                                                   \
+    g_signal_connect_object(emitter, signal, G_CALLBACK(func), self, G_CONNECT_SWAPPED)
+
+static inline void tcx_widget_set_class(gpointer widget, const char *name, gboolean on)
+{
+    (on ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(widget, name);
+}
+
+static inline void tcx_widget_set_accessible_name(gpointer widget, const char *name)
+{
+    gtk_accessible_update_property(widget, GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+/* The label frees the text. */
+static inline void tcx_label_take(GtkLabel *label, char *text)
+{
+    gtk_label_set_text(label, text);
+    g_free(text);
+}
+
+/* Leaves the cursor alone if the text is already there. */
+static inline void tcx_editable_show(GtkEditable *editable, const char *text)
+{
+    if (!g_str_equal(gtk_editable_get_text(editable), text))
+        gtk_editable_set_text(editable, text);
+}
+
+/* Adds or removes rows at the end, so that the others keep their focus. */
+static inline void tcx_list_box_resize(GtkListBox *list, int count, GType row_type)
+{
+    for (GtkListBoxRow *extra; (extra = gtk_list_box_get_row_at_index(list, count));)
+        gtk_list_box_remove(list, GTK_WIDGET(extra));
+    while (count > 0 && !gtk_list_box_get_row_at_index(list, count - 1))
+        gtk_list_box_append(list, g_object_new(row_type, NULL));
+}
+
+static inline const TcxTheme *tcx_current_theme(void)
+{
+    return tcx_theme(adw_style_manager_get_dark(adw_style_manager_get_default()));
+}

@@ -1,0 +1,143 @@
+/* The window's actions, and which of them are enabled. */
+#include "ui/window-private.h"
+
+#include "ui/message-dialogs.h"
+#include "ui/widgets.h"
+
+static const char *text_of(GVariant *parameter)
+{
+    return g_variant_get_string(parameter, NULL);
+}
+
+static void on_open(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    tcx_window_choose_open(self);
+}
+
+static void on_open_uri(GSimpleAction *action, GVariant *uri, gpointer self)
+{
+    g_autofree char *path = g_filename_from_uri(text_of(uri), NULL, NULL);
+
+    if (path)
+        tcx_window_leave_document(self, tcx_window_open, path);
+}
+
+static void on_example(GSimpleAction *action, GVariant *name, gpointer self)
+{
+    tcx_window_leave_document(self, tcx_window_load_example, text_of(name));
+}
+
+/* A save of the user's own accord must not resume a leaving that they cancelled. */
+static void on_save(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    TCX_WINDOW(self)->leave = NULL;
+    tcx_window_choose_save(self, g_str_equal(g_action_get_name(G_ACTION(action)), "save-as"));
+}
+
+static void on_export(GSimpleAction *action, GVariant *extension, gpointer self)
+{
+    tcx_window_choose_export(self, text_of(extension));
+}
+
+static void on_undo(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    gtk_text_buffer_undo(tcx_document_get_buffer(TCX_WINDOW(self)->document));
+}
+
+static void on_redo(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    gtk_text_buffer_redo(tcx_document_get_buffer(TCX_WINDOW(self)->document));
+}
+
+static void on_run(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    tcx_run_pane_run(TCX_WINDOW(self)->run_pane);
+}
+
+static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    tcx_runner_stop(TCX_WINDOW(self)->runner);
+}
+
+static void on_save_result(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    tcx_window_choose_result(self);
+}
+
+static void on_zoom(GSimpleAction *action, GVariant *notches, gpointer self)
+{
+    tcx_graph_view_zoom(tcx_graph_pane_get_view(TCX_WINDOW(self)->graph_pane),
+                        g_variant_get_int32(notches));
+}
+
+static void on_fit(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    tcx_graph_view_fit(tcx_graph_pane_get_view(TCX_WINDOW(self)->graph_pane));
+}
+
+static void on_tell(GSimpleAction *action, GVariant *message, gpointer self)
+{
+    tcx_window_tell(self, text_of(message));
+}
+
+static void on_about(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    tcx_show_about(self);
+}
+
+static void enable(TcxWindow *self, const char *name, gboolean enabled)
+{
+    g_simple_action_set_enabled(
+        G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name)), enabled);
+}
+
+static void update_actions(TcxWindow *self)
+{
+    GtkTextBuffer *buffer = tcx_document_get_buffer(self->document);
+    const TcxRunnerState state = tcx_runner_get_state(self->runner);
+    const gboolean sound = !tcx_document_get_fault(self->document);
+
+    enable(self, "export", sound && tcx_document_get_solution(self->document));
+    enable(self, "run", sound && (state == TCX_RUNNER_IDLE || state == TCX_RUNNER_HOLDING));
+    enable(self, "stop", state == TCX_RUNNER_RUNNING);
+    enable(self, "save-result", state == TCX_RUNNER_HOLDING);
+    enable(self, "undo", gtk_text_buffer_get_can_undo(buffer));
+    enable(self, "redo", gtk_text_buffer_get_can_redo(buffer));
+}
+
+static void add_toggle(TcxWindow *self, const char *name, GtkToggleButton *button)
+{
+    g_autoptr(GPropertyAction) action = g_property_action_new(name, button, "active");
+
+    g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
+}
+
+void tcx_window_add_actions(TcxWindow *self)
+{
+    static const GActionEntry entries[] = {
+        {.name = "open", .activate = on_open},
+        {.name = "open-uri", .activate = on_open_uri, .parameter_type = "s"},
+        {.name = "example", .activate = on_example, .parameter_type = "s"},
+        {.name = "save", .activate = on_save},
+        {.name = "save-as", .activate = on_save},
+        {.name = "export", .activate = on_export, .parameter_type = "s"},
+        {.name = "undo", .activate = on_undo},
+        {.name = "redo", .activate = on_redo},
+        {.name = "run", .activate = on_run},
+        {.name = "stop", .activate = on_stop},
+        {.name = "save-result", .activate = on_save_result},
+        {.name = "zoom", .activate = on_zoom, .parameter_type = "i"},
+        {.name = "fit", .activate = on_fit},
+        {.name = "tell", .activate = on_tell, .parameter_type = "s"},
+        {.name = "about", .activate = on_about},
+    };
+    GtkTextBuffer *buffer = tcx_document_get_buffer(self->document);
+
+    g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
+    add_toggle(self, "show-problem", self->show_problem);
+    add_toggle(self, "show-orders", self->show_orders);
+    tcx_observe(self->document, "read", update_actions, self);
+    tcx_observe(self->runner, "changed", update_actions, self);
+    tcx_observe(buffer, "notify::can-undo", update_actions, self);
+    tcx_observe(buffer, "notify::can-redo", update_actions, self);
+}

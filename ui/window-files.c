@@ -1,0 +1,186 @@
+/* Opening, saving and exporting, and the question about unsaved changes. */
+#include "ui/window-private.h"
+
+#include "ui/figures/export.h"
+#include "ui/file-dialogs.h"
+#include "ui/history.h"
+#include "ui/message-dialogs.h"
+#include "ui/widgets.h"
+
+static void go_on_leaving(TcxWindow *self)
+{
+    const TcxLeaveFunc leave = self->leave;
+    g_autofree char *argument = g_steal_pointer(&self->leave_argument);
+
+    self->leave = NULL;
+    if (leave)
+        leave(self, argument);
+}
+
+static void on_unsaved_choice(GtkWindow *window, TcxUnsavedChoice choice)
+{
+    TcxWindow *self = TCX_WINDOW(window);
+
+    if (choice == TCX_UNSAVED_SAVE)
+        tcx_window_choose_save(self, FALSE);
+    else if (choice == TCX_UNSAVED_DISCARD)
+        go_on_leaving(self);
+}
+
+void tcx_window_leave_document(TcxWindow *self, TcxLeaveFunc leave, const char *argument)
+{
+    g_free(self->leave_argument);
+    self->leave_argument = g_strdup(argument);
+    self->leave = leave;
+    if (gtk_text_buffer_get_modified(tcx_document_get_buffer(self->document)))
+        tcx_ask_about_unsaved(GTK_WINDOW(self), tcx_document_get_title(self->document),
+                              on_unsaved_choice);
+    else
+        go_on_leaving(self);
+}
+
+void tcx_window_load_example(TcxWindow *self, const char *name)
+{
+    g_autofree char *resource = g_strconcat(TCX_RESOURCES "examples/", name, ".tcn", NULL);
+    g_autoptr(GBytes) text = g_resources_lookup_data(resource, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+
+    if (!text)
+        return;
+    tcx_runner_reset(self->runner);
+    tcx_document_load(self->document, g_bytes_get_data(text, NULL), NULL, name);
+}
+
+static void remember_file(TcxWindow *self)
+{
+    tcx_history_add_recent(tcx_document_get_path(self->document));
+    tcx_window_list_recent(self);
+}
+
+void tcx_window_open(TcxWindow *self, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (!tcx_document_open(self->document, path, &error)) {
+        tcx_show_error(GTK_WINDOW(self), "Cannot Open the File", error);
+        return;
+    }
+    tcx_runner_reset(self->runner);
+    remember_file(self);
+}
+
+void tcx_window_save(TcxWindow *self, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (!tcx_document_save(self->document, path, &error)) {
+        tcx_show_error(GTK_WINDOW(self), "The Problem Is Not Saved", error);
+        return;
+    }
+    remember_file(self);
+    go_on_leaving(self);
+}
+
+typedef struct {
+    TcxSolution *solution;
+    const TcxOrder *selected;
+    char *path;
+} Export;
+
+static void export_free(gpointer data)
+{
+    Export *export = data;
+
+    tcx_solution_unref(export->solution);
+    g_free(export->path);
+    g_free(export);
+}
+
+static void export_in_thread(GTask *task, gpointer owner, gpointer data, GCancellable *cancellable)
+{
+    const Export *export = data;
+    GError *error = NULL;
+
+    if (tcx_export_graph(export->solution->answer, export->selected, export->path, &error))
+        g_task_return_boolean(task, TRUE);
+    else
+        g_task_return_error(task, error);
+}
+
+static void on_exported(GObject *owner, GAsyncResult *result, gpointer application)
+{
+    const Export *export = g_task_get_task_data(G_TASK(result));
+    g_autofree char *name = g_filename_display_basename(export->path);
+    g_autofree char *message = g_strconcat("Exported ", name, NULL);
+    g_autoptr(GError) error = NULL;
+
+    g_application_release(application);
+    if (!gtk_widget_get_visible(GTK_WIDGET(owner)))
+        return;
+    if (g_task_propagate_boolean(G_TASK(result), &error))
+        tcx_window_tell(TCX_WINDOW(owner), message);
+    else
+        tcx_show_error(GTK_WINDOW(owner), "The Graph Is Not Exported", error);
+}
+
+void tcx_window_export(TcxWindow *self, const char *path)
+{
+    GApplication *application = G_APPLICATION(gtk_window_get_application(GTK_WINDOW(self)));
+    g_autoptr(GTask) task = g_task_new(self, NULL, on_exported, application);
+    const Export export = {tcx_solution_ref(tcx_document_get_solution(self->document)),
+                           tcx_document_get_other_order(self->document), g_strdup(path)};
+
+    /* Closing the window must not cut the file short. */
+    g_application_hold(application);
+    g_task_set_task_data(task, g_memdup2(&export, sizeof export), export_free);
+    g_task_run_in_thread(task, export_in_thread);
+}
+
+static char *document_stem(TcxWindow *self)
+{
+    const char *title = tcx_document_get_title(self->document);
+    const char *dot = strrchr(title, '.');
+
+    return dot && dot > title ? g_strndup(title, dot - title) : g_strdup(title);
+}
+
+static void on_open_chosen(GtkWidget *window, const char *path)
+{
+    tcx_window_leave_document(TCX_WINDOW(window), tcx_window_open, path);
+}
+
+void tcx_window_choose_open(TcxWindow *self)
+{
+    tcx_choose_file_to_open(GTK_WIDGET(self), "Open a Problem", "tcn", on_open_chosen);
+}
+
+void tcx_window_choose_save(TcxWindow *self, gboolean always_ask)
+{
+    g_autofree char *stem = document_stem(self);
+
+    if (!always_ask && tcx_document_get_path(self->document))
+        tcx_window_save(self, tcx_document_get_path(self->document));
+    else
+        tcx_choose_file_to_save(GTK_WIDGET(self), "Save the Problem", stem, "tcn",
+                                (TcxFileFunc)tcx_window_save);
+}
+
+void tcx_window_choose_export(TcxWindow *self, const char *extension)
+{
+    g_autofree char *stem = document_stem(self);
+
+    tcx_choose_file_to_save(GTK_WIDGET(self), "Export the Graph", stem, extension,
+                            (TcxFileFunc)tcx_window_export);
+}
+
+static void on_result_chosen(GtkWidget *window, const char *path)
+{
+    tcx_runner_save(TCX_WINDOW(window)->runner, path);
+}
+
+void tcx_window_choose_result(TcxWindow *self)
+{
+    const TcxRecord *record = tcx_runner_get_records(self->runner)->pdata[0];
+
+    tcx_choose_file_to_save(GTK_WIDGET(self), "Save the Result",
+                            record->program->plan->problem->output_name, "npy", on_result_chosen);
+}

@@ -1,0 +1,189 @@
+#include "ui/window-private.h"
+
+#include "ui/history.h"
+#include "ui/widgets.h"
+
+#define DEFAULT_WIDTH 1400
+#define DEFAULT_HEIGHT 880
+#define GRAPH_SHARE 0.6 /* of the height; the charts have the rest */
+
+/* Below this the graph needs the room of the steps and orders. */
+#define NARROW_WIDTH 1180
+
+G_DEFINE_FINAL_TYPE(TcxWindow, tcx_window, ADW_TYPE_APPLICATION_WINDOW)
+
+void tcx_window_tell(TcxWindow *self, const char *message)
+{
+    g_autofree char *markup = g_markup_escape_text(message, -1);
+
+    adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+}
+
+void tcx_window_list_recent(TcxWindow *self)
+{
+    g_auto(GStrv) uris = tcx_history_get_recent();
+
+    g_menu_remove_all(self->recent);
+    for (gsize i = 0; uris[i]; i++) {
+        g_autoptr(GFile) file = g_file_new_for_uri(uris[i]);
+        g_autofree char *name = g_file_get_parse_name(file);
+        g_autoptr(GString) label = g_string_new(name);
+
+        /* A lone underscore would mark a mnemonic. */
+        g_string_replace(label, "_", "__", 0);
+
+        g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
+
+        g_menu_item_set_action_and_target(item, "win.open-uri", "s", uris[i]);
+        g_menu_append_item(self->recent, item);
+    }
+    if (!uris[0])
+        g_menu_append(self->recent, "No Recent Files", "win.none");
+}
+
+static void update_title(TcxWindow *self)
+{
+    const char *path = tcx_document_get_path(self->document);
+    const gboolean modified = gtk_text_buffer_get_modified(tcx_document_get_buffer(self->document));
+    g_autofree char *title =
+        g_strconcat(modified ? "• " : "", tcx_document_get_title(self->document), NULL);
+    g_autofree char *whole = g_strconcat(title, " – tcexplorer", NULL);
+    g_autofree char *folder = path ? g_path_get_dirname(path) : g_strdup("");
+    g_autofree char *place = g_filename_display_name(folder);
+
+    adw_window_title_set_title(self->title, title);
+    adw_window_title_set_subtitle(self->title, place);
+    gtk_window_set_title(GTK_WINDOW(self), whole);
+}
+
+static void fold_for_width(TcxWindow *self)
+{
+    int width = 0;
+    int height = 0;
+
+    gtk_window_get_default_size(GTK_WINDOW(self), &width, &height);
+
+    const gboolean narrow = width < NARROW_WIDTH && !gtk_window_is_maximized(GTK_WINDOW(self));
+
+    if (narrow != self->narrow)
+        gtk_toggle_button_set_active(self->show_orders, !narrow);
+    self->narrow = narrow;
+}
+
+static gboolean on_drop(TcxWindow *self, const GValue *value)
+{
+    const char *path = g_file_peek_path(g_value_get_object(value));
+
+    if (path && g_str_has_suffix(path, ".npy"))
+        tcx_window_tell(self, "Drop a data file on the row of its tensor");
+    else if (path)
+        tcx_window_leave_document(self, tcx_window_open, path);
+    return path != NULL;
+}
+
+static void close_for_good(TcxWindow *self, const char *argument)
+{
+    GtkWindow *window = GTK_WINDOW(self);
+    int width = 0;
+    int height = 0;
+
+    gtk_window_get_default_size(window, &width, &height);
+    tcx_history_set_size(width, height, gtk_window_is_maximized(window));
+    tcx_runner_reset(self->runner);
+    gtk_window_destroy(window);
+}
+
+static gboolean close_request(GtkWindow *window)
+{
+    tcx_window_leave_document(TCX_WINDOW(window), close_for_good, NULL);
+    return TRUE;
+}
+
+static void finalize(GObject *object)
+{
+    TcxWindow *self = TCX_WINDOW(object);
+
+    g_object_unref(self->runner);
+    g_object_unref(self->document);
+    g_free(self->leave_argument);
+    G_OBJECT_CLASS(tcx_window_parent_class)->finalize(object);
+}
+
+static void tcx_window_class_init(TcxWindowClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    GTK_WINDOW_CLASS(class)->close_request = close_request;
+    g_type_ensure(TCX_TYPE_PROBLEM_PANE);
+    g_type_ensure(TCX_TYPE_GRAPH_PANE);
+    g_type_ensure(TCX_TYPE_ORDER_PANE);
+    g_type_ensure(TCX_TYPE_RUN_PANE);
+    gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "window.ui");
+    gtk_widget_class_bind_template_child(widget, TcxWindow, toasts);
+    gtk_widget_class_bind_template_child(widget, TcxWindow, title);
+    gtk_widget_class_bind_template_child(widget, TcxWindow, recent);
+    gtk_widget_class_bind_template_child(widget, TcxWindow, show_problem);
+    gtk_widget_class_bind_template_child(widget, TcxWindow, show_orders);
+    gtk_widget_class_bind_template_child(widget, TcxWindow, split);
+    gtk_widget_class_bind_template_child(widget, TcxWindow, problem_pane);
+    gtk_widget_class_bind_template_child(widget, TcxWindow, graph_pane);
+    gtk_widget_class_bind_template_child(widget, TcxWindow, order_pane);
+    gtk_widget_class_bind_template_child(widget, TcxWindow, run_pane);
+}
+
+static void tcx_window_init(TcxWindow *self)
+{
+    GtkDropTarget *target = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
+
+    gtk_widget_init_template(GTK_WIDGET(self));
+    self->document = tcx_document_new();
+    self->runner = tcx_runner_new();
+    tcx_problem_pane_set_document(self->problem_pane, self->document);
+    tcx_graph_pane_set_document(self->graph_pane, self->document);
+    tcx_order_pane_set_document(self->order_pane, self->document);
+    tcx_run_pane_set_models(self->run_pane, self->document, self->runner);
+    tcx_window_add_actions(self);
+    tcx_window_list_recent(self);
+
+    tcx_observe(self->document, "read", update_title, self);
+    tcx_observe(tcx_document_get_buffer(self->document), "modified-changed", update_title, self);
+    tcx_observe(self, "notify::default-width", fold_for_width, self);
+    tcx_observe(self, "notify::maximized", fold_for_width, self);
+    g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(target));
+}
+
+TcxWindow *tcx_window_new(GtkApplication *application)
+{
+    g_autoptr(GdkMonitor) monitor =
+        g_list_model_get_item(gdk_display_get_monitors(gdk_display_get_default()), 0);
+    GdkRectangle screen = {0, 0, DEFAULT_WIDTH, DEFAULT_HEIGHT};
+    gboolean maximized = FALSE;
+
+    if (monitor)
+        gdk_monitor_get_geometry(monitor, &screen);
+
+    int width = MIN(screen.width, DEFAULT_WIDTH);
+    int height = MIN(screen.height, DEFAULT_HEIGHT);
+
+    tcx_history_get_size(&width, &height, &maximized);
+
+    TcxWindow *self = g_object_new(TCX_TYPE_WINDOW, "application", application, "default-width",
+                                   width, "default-height", height, "maximized", maximized, NULL);
+
+    gtk_paned_set_position(self->split, (int)(GRAPH_SHARE * height));
+    gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(tcx_graph_pane_get_view(self->graph_pane)));
+    tcx_window_load_example(self, "tucker3");
+    return self;
+}
+
+TcxDocument *tcx_window_get_document(TcxWindow *self)
+{
+    return self->document;
+}
+
+TcxRunner *tcx_window_get_runner(TcxWindow *self)
+{
+    return self->runner;
+}
