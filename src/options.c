@@ -84,8 +84,9 @@ static gboolean read_flags(Options *options, Flags *flags, const CommandSyntax *
     g_option_context_set_summary(context, syntax->summary);
     if (syntax->takes_problem) {
         g_option_context_set_description(
-            context, "PROBLEM is a .tcn file, an equation such as 'X(i,j) = A(i,k) B(k,j)', or an\n"
-                     "einsum string such as 'ik,kj->ij'. One .npy file for each operand may follow.");
+            context,
+            "PROBLEM is a .tcn file, an equation such as 'X(i,j) = A(i,k) B(k,j)', or an\n"
+            "einsum string such as 'ik,kj->ij'. One .npy file for each operand may follow.");
         add_problem_flags(context, flags);
     }
     if (syntax->output_help)

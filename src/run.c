@@ -35,7 +35,9 @@ static void on_event(TcxJobEvent event, const GError *error, gpointer data)
         g_autofree char *progress = tcx_describe_progress(session->record);
 
         fprintf(stderr, ERASE_LINE "%s",
-                event == TCX_JOB_PROGRESS ? progress : session->over ? "" : "Saving");
+                event == TCX_JOB_PROGRESS ? progress
+                : session->over           ? ""
+                                          : "Saving");
     }
 }
 

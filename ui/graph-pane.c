@@ -35,7 +35,8 @@ static void show_solution(TcxGraphPane *self, const TcxSolution *solution)
     const gboolean best = tcx_document_get_rank(self->document) == 0;
     g_autofree char *order = tcx_describe_order(plan);
 
-    tcx_label_take(self->headline, g_strconcat(best ? "Best" : "Selected", " order: ", order, NULL));
+    tcx_label_take(self->headline,
+                   g_strconcat(best ? "Best" : "Selected", " order: ", order, NULL));
     tcx_label_take(self->standing, best ? g_strdup(solution->standing)
                                         : describe_selection(solution->answer, plan));
     if (solution->answer->cheaper)

@@ -40,9 +40,9 @@ static TcxRect viewport(TcxGraphView *self)
 
     if (!self->legend || self->legend->width != inner) {
         g_clear_pointer(&self->legend, tcx_scene_free);
-        self->legend =
-            tcx_graph_legend_scene(&self->captions, tcx_document_get_solution(self->document)->layout,
-                                   self->graph->theme, inner);
+        self->legend = tcx_graph_legend_scene(&self->captions,
+                                              tcx_document_get_solution(self->document)->layout,
+                                              self->graph->theme, inner);
     }
     return (TcxRect){0, 0, width,
                      gtk_widget_get_height(GTK_WIDGET(self)) - self->legend->height - MARGIN};

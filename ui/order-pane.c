@@ -40,9 +40,9 @@ static void fill_step_row(GtkListBoxRow *row, const TcxPlan *plan, int k)
 
     append_label(box, tcx_describe_step(plan, k), "monospace", TRUE);
     gtk_widget_add_css_class(
-        append_label(box,
-                     g_strdup_printf("%s\u00a0elements\u00a0· %s\u00a0multiply\u2011adds", size, madds),
-                     "caption", TRUE),
+        append_label(
+            box, g_strdup_printf("%s\u00a0elements\u00a0· %s\u00a0multiply\u2011adds", size, madds),
+            "caption", TRUE),
         "dim-label");
     gtk_widget_set_tooltip_text(box, tooltip);
     gtk_list_box_row_set_activatable(row, FALSE);
@@ -110,9 +110,9 @@ static void show_steps(TcxOrderPane *self, TcxPlan *plan)
 
     g_autofree char *total = tcx_count_format_bytes(tcx_predict_bytes(plan, &config).total);
 
-    tcx_label_take(self->prediction, g_strdup_printf("A run in %s needs at most %s.",
-                                                     tcx_dtype_names[plan->problem->settings.dtype],
-                                                     total));
+    tcx_label_take(self->prediction,
+                   g_strdup_printf("A run in %s needs at most %s.",
+                                   tcx_dtype_names[plan->problem->settings.dtype], total));
 }
 
 static void on_row_selected(TcxOrderPane *self, GtkListBoxRow *row)
@@ -135,9 +135,9 @@ static void on_solved(TcxOrderPane *self)
     }
     if (solution) {
         show_steps(self, tcx_document_get_plan(self->document));
-        gtk_list_box_select_row(self->orders,
-                                gtk_list_box_get_row_at_index(
-                                    self->orders, tcx_document_get_rank(self->document)));
+        gtk_list_box_select_row(
+            self->orders,
+            gtk_list_box_get_row_at_index(self->orders, tcx_document_get_rank(self->document)));
     }
 }
 

@@ -117,8 +117,8 @@ static void on_add_tensor(TcxProblemPane *self)
     const int position = (int)source->factors->len;
     const TcxTerm *last = source->factors->pdata[position - 1];
     g_autofree char *name = unused_name(source);
-    g_autofree char *term = g_strdup_printf(
-        "%s(%s)", name, last->labels->len > 0 ? tcx_term_label(last, 0)->name : "");
+    g_autofree char *term =
+        g_strdup_printf("%s(%s)", name, last->labels->len > 0 ? tcx_term_label(last, 0)->name : "");
     g_autoptr(GError) error = NULL;
 
     if (!tcx_edit_term(&source, position, term, &error)) {

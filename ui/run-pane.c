@@ -67,9 +67,9 @@ static void update(TcxRunPane *self)
     if (had_focus)
         gtk_widget_grab_focus(running ? self->stop : self->run);
     gtk_widget_set_visible(self->offer, !outdated && tcx_runner_get_offer(self->runner));
-    tcx_label_take(self->status, *status ? g_strconcat(outdated ? "Before the last edit: " : "",
-                                                       status, NULL)
-                                         : describe_unavailable());
+    tcx_label_take(self->status,
+                   *status ? g_strconcat(outdated ? "Before the last edit: " : "", status, NULL)
+                           : describe_unavailable());
     tcx_widget_set_class(self->status, "error", failed);
     tcx_widget_set_class(self->status, "dim-label", !failed && (outdated || !*status));
 }

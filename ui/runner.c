@@ -117,7 +117,8 @@ static char *describe_outcome(TcxRunner *self)
     }
 
     g_autofree char *order = tcx_describe_order(fastest->program->plan);
-    g_autofree char *time = tcx_describe_seconds(tcx_record_spread(fastest, TCX_WHOLE_REPEAT).median);
+    g_autofree char *time =
+        tcx_describe_seconds(tcx_record_spread(fastest, TCX_WHOLE_REPEAT).median);
     g_autofree char *random = tcx_describe_random_tensors(fastest->program->plan->problem);
 
     return g_strdup_printf("Ran %s in %s on %s (%.1f GFLOP/s). %s", order, time,

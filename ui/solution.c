@@ -46,9 +46,9 @@ static void find(GTask *task, gpointer owner, gpointer problem, GCancellable *ca
     solution->n_orders = tcx_graph_count_orders(answer->graph);
     solution->plans = g_ptr_array_new_with_free_func((GDestroyNotify)tcx_plan_unref);
     for (int rank = 0; rank < (int)answer->orders->len; rank++)
-        g_ptr_array_add(solution->plans,
-                        tcx_plan_from_order(answer->graph, tcx_answer_order(answer, rank),
-                                            answer->objective));
+        g_ptr_array_add(
+            solution->plans,
+            tcx_plan_from_order(answer->graph, tcx_answer_order(answer, rank), answer->objective));
     g_task_return_pointer(task, g_steal_pointer(&solution), (GDestroyNotify)tcx_solution_unref);
 }
 

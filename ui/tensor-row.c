@@ -14,7 +14,7 @@ struct _TcxTensorRow {
     TcxDocument *document;
     int position;
     char *name;
-    char *shown; /* the term as the document has it */
+    char *shown;      /* the term as the document has it */
     char *refused_at; /* the document's text when an edit here was refused, or NULL */
 };
 
@@ -42,7 +42,8 @@ static void conclude(TcxTensorRow *self, const TcxSource *edited, const GError *
 
         g_free(self->refused_at);
         self->refused_at = g_strdup(edited->text);
-        show_details(self, tcx_error_get_span(error).end > 0 ? place_end + 2 : error->message, TRUE);
+        show_details(self, tcx_error_get_span(error).end > 0 ? place_end + 2 : error->message,
+                     TRUE);
     } else if (edited) {
         withdraw_refusal(self);
         tcx_document_apply(self->document, edited);

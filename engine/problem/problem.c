@@ -98,8 +98,8 @@ gboolean tcx_problem_data_has_changed(const TcxProblem *problem)
         const TcxTensor *tensor = &problem->tensors[i];
         g_auto(TcxNpyHeader) header = {0};
 
-        if (tensor->path &&
-            !(tcx_npy_read_header(tensor->path, &header, NULL) && tcx_tensor_matches(tensor, &header)))
+        if (tensor->path && !(tcx_npy_read_header(tensor->path, &header, NULL) &&
+                              tcx_tensor_matches(tensor, &header)))
             return TRUE;
     }
     return FALSE;

@@ -49,7 +49,8 @@ TcxProblem *tcx_problem_from_source(const TcxSource *source, GError **error);
 TcxProblem *tcx_problem_draft(const TcxSource *source, GError **error);
 
 /* Fails, naming them, if a draft of `source` lacks sizes. If not, it is a problem. */
-gboolean tcx_problem_check_sizes(const TcxProblem *problem, const TcxSource *source, GError **error);
+gboolean tcx_problem_check_sizes(const TcxProblem *problem, const TcxSource *source,
+                                 GError **error);
 
 /* Whether a data file is gone, or no longer has the shape and order that it had. */
 gboolean tcx_problem_data_has_changed(const TcxProblem *problem);

@@ -102,10 +102,9 @@ static gboolean attach_file(Resolver *resolver, const TcxEntry *entry, int *dtyp
     const int id = look_up(resolver->tensor_ids, entry->name);
 
     if (id < 0)
-        return tcx_source_fail(source, entry->span, error,
-                               "%s has a data file but is not an input of the equation%s",
-                               entry->name,
-                               source->is_einsum ? "; einsum operands are named A, B, C..." : "");
+        return tcx_source_fail(
+            source, entry->span, error, "%s has a data file but is not an input of the equation%s",
+            entry->name, source->is_einsum ? "; einsum operands are named A, B, C..." : "");
 
     TcxTensor *tensor = &resolver->problem->tensors[id];
     g_autofree char *path = tcx_source_data_path(source, entry);
@@ -435,14 +434,15 @@ gboolean tcx_problem_check_sizes(const TcxProblem *problem, const TcxSource *sou
     if (missing > MAX_NAMES_IN_MESSAGE)
         g_string_append_printf(names, " and %d more", missing - MAX_NAMES_IN_MESSAGE);
     return tcx_source_fail(source, first_use(source, first), error,
-                    "%s %s %s no size; give a size such as %s=10, or a data file",
-                    missing == 1 ? "index" : "indices", names->str, missing == 1 ? "has" : "have",
-                    first);
+                           "%s %s %s no size; give a size such as %s=10, or a data file",
+                           missing == 1 ? "index" : "indices", names->str,
+                           missing == 1 ? "has" : "have", first);
 }
 
 TcxProblem *tcx_problem_from_source(const TcxSource *source, GError **error)
 {
     g_autoptr(TcxProblem) problem = tcx_problem_draft(source, error);
 
-    return problem && tcx_problem_check_sizes(problem, source, error) ? g_steal_pointer(&problem) : NULL;
+    return problem && tcx_problem_check_sizes(problem, source, error) ? g_steal_pointer(&problem)
+                                                                      : NULL;
 }

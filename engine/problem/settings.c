@@ -25,7 +25,13 @@ gboolean tcx_choose_name(const char *const *names, const char *what, const char 
 gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *value,
                           GError **error)
 {
-    enum { VERSION, MOVES, OBJECTIVE, DTYPE, SEED };
+    enum {
+        VERSION,
+        MOVES,
+        OBJECTIVE,
+        DTYPE,
+        SEED
+    };
     static const char *const names[] = {"version", "moves", "objective", "dtype", "seed", NULL};
     int which = 0;
 

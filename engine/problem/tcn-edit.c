@@ -218,7 +218,7 @@ gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GErro
     if (!term && factors->len == 1)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "an equation needs at least one tensor");
 
-    if (position == TCX_EDIT_OUTPUT) {
+    if (parsed && position == TCX_EDIT_OUTPUT) {
         tcx_term_free(edited->output);
         edited->output = parsed;
     } else {

@@ -16,7 +16,7 @@ static gboolean parse_path(TcxScanner *scanner, TcxEntry *entry, GError **error)
         if (c == 0)
             return tcx_scanner_expected(scanner, "a quote to close the path", error);
 
-        char following = scanner->source->text[scanner->at + 1];
+        const guchar following = scanner->source->text[scanner->at + 1];
 
         if (c == '\\' && (following == '"' || following == '\\')) {
             tcx_scanner_advance(scanner);
@@ -48,10 +48,10 @@ static gboolean parse_size(TcxScanner *scanner, TcxEntry *entry, GError **error)
     g_autofree char *digits = g_strndup(text + span.start, span.end - span.start);
 
     if (strspn(digits, "0123456789") != strlen(digits))
-        return tcx_source_fail(scanner->source, span, error,
-                               "the size of %s must be a whole number in plain digits, not \"%s\"%s",
-                               entry->name, digits,
-                               strstr(digits, ".npy") ? "; a file name needs double quotes" : "");
+        return tcx_source_fail(
+            scanner->source, span, error,
+            "the size of %s must be a whole number in plain digits, not \"%s\"%s", entry->name,
+            digits, strstr(digits, ".npy") ? "; a file name needs double quotes" : "");
     if (!g_ascii_string_to_signed(digits, 10, 0, G_MAXINT64, &entry->size, NULL))
         return tcx_source_fail(scanner->source, span, error, "the size of %s must be below 2^63",
                                entry->name);

@@ -35,7 +35,8 @@ TcxAnswer *tcx_search_to_fit(TcxProblem *problem, const TcxSearch *search, const
     for (int round = 0; answer; round++) {
         const TcxBytes bytes = tcx_predict_bytes(answer->plan, config);
         const double peak = tcx_count_to_double(answer->plan->cost.of[TCX_OBJECTIVE_PEAK]);
-        const double room = floor(((double)available - tcx_count_to_double(bytes.inputs)) / element);
+        const double room =
+            floor(((double)available - tcx_count_to_double(bytes.inputs)) / element);
 
         need = bytes.total;
         if (tcx_count_compare(need, tcx_count((double)available)) <= 0)

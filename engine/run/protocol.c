@@ -47,8 +47,8 @@ static GVariant *pack_problem(const TcxProblem *problem)
     for (int i = 0; i < problem->n_tensors; i++) {
         const TcxTensor *tensor = &problem->tensors[i];
 
-        g_variant_builder_add(&tensors, "(s^ayb@ax)", tensor->name, tensor->path ? tensor->path : "",
-                              tensor->fortran,
+        g_variant_builder_add(&tensors, "(s^ayb@ax)", tensor->name,
+                              tensor->path ? tensor->path : "", tensor->fortran,
                               g_variant_new_fixed_array(G_VARIANT_TYPE_INT64, tensor->shape,
                                                         tensor->rank, sizeof(gint64)));
     }

@@ -171,7 +171,8 @@ static int intern_product(Builder *builder, TcxList taken, int pick)
     g_array_append_vals(builder->key, taken.at, taken.n);
     spend(builder, taken.n);
 
-    int product = tcx_interner_add(builder->graph->product_keys, tcx_ids_list(builder->key), &added);
+    int product =
+        tcx_interner_add(builder->graph->product_keys, tcx_ids_list(builder->key), &added);
 
     if (added) {
         TcxProduct made = multiply(builder, taken, pick);

@@ -1,6 +1,5 @@
 #include "engine/search/graph.h"
 
-
 TcxGraph *tcx_graph_new(TcxProblem *problem, TcxMoves rule, TcxList order)
 {
     TcxGraph *graph = g_atomic_rc_box_new0(TcxGraph);

@@ -26,13 +26,14 @@ static TcxCount *extreme_costs(const Rules *rules, gboolean to_goal, int sign)
 {
     const TcxGraph *graph = rules->graph;
     const int n_states = (int)graph->states->len;
-    TcxCount *costs = g_new(TcxCount, n_states);
+    TcxCount *costs = g_new0(TcxCount, n_states);
 
     for (int state = 0; state < n_states; state++)
         costs[state] = (TcxCount){0, state == (to_goal ? graph->goal : TCX_START) ? 0 : -1};
 
     for (int i = 0; i < n_states; i++) {
-        const TcxState *state = tcx_graph_state(graph, graph->sorted[to_goal ? n_states - 1 - i : i]);
+        const TcxState *state =
+            tcx_graph_state(graph, graph->sorted[to_goal ? n_states - 1 - i : i]);
 
         for (int move = state->first_move; move < state->first_move + state->n_moves; move++) {
             const TcxMove *edge = tcx_graph_move(graph, move);
@@ -43,7 +44,8 @@ static TcxCount *extreme_costs(const Rules *rules, gboolean to_goal, int sign)
             if (!is_reached(known) || !permits(rules, move, &cost))
                 continue;
 
-            TcxCount joined = tcx_objective_join(rules->objective, known, cost.of[rules->objective]);
+            TcxCount joined =
+                tcx_objective_join(rules->objective, known, cost.of[rules->objective]);
             if (!is_reached(*other) || sign * tcx_count_compare(joined, *other) < 0)
                 *other = joined;
         }

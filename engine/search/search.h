@@ -14,11 +14,11 @@ typedef enum {
 typedef struct {
     TcxPurpose purpose;
     const TcxObjective *objective; /* overrides the purpose and the settings, unless NULL */
-    TcxList order;              /* summed indices that must go first; may be empty */
-    gboolean whole_graph;       /* keep the moves that are off that order, to draw them */
-    int n_ranked;               /* how many orders to list, if more than the best */
-    const TcxCount *peak_limit; /* in elements, or NULL */
-    double budget;              /* in seconds, or 0 for none */
+    TcxList order;                 /* summed indices that must go first; may be empty */
+    gboolean whole_graph;          /* keep the moves that are off that order, to draw them */
+    int n_ranked;                  /* how many orders to list, if more than the best */
+    const TcxCount *peak_limit;    /* in elements, or NULL */
+    double budget;                 /* in seconds, or 0 for none */
     GCancellable *cancellable;
 } TcxSearch;
 

@@ -37,8 +37,8 @@ static double matmul_cycles(const TcxSchedule *schedule, const gint64 *length)
         gboolean row_side = i < schedule->n_row_operands;
         const TcxAxes *kept = &schedule->axes[row_side ? TCX_ROLE_ROWS : TCX_ROLE_COLUMNS];
 
-        cycles += (row_side ? rows : columns * row_blocks) * depth *
-                  moving(kept, schedule->operands[i]);
+        cycles +=
+            (row_side ? rows : columns * row_blocks) * depth * moving(kept, schedule->operands[i]);
     }
     cycles += (double)length[TCX_ROLE_ROWS] * (double)length[TCX_ROLE_COLUMNS] * passes *
               (dense ? CYCLES_CONTIGUOUS : CYCLES_MISS);
@@ -69,8 +69,8 @@ static double estimate(const TcxSchedule *schedule)
         if (schedule->cuts[role] > 1)
             joining = CYCLES_THREAD;
     }
-    joining += (double)schedule->result_elements * (schedule->cuts[TCX_ROLE_SUMS] - 1) *
-               CYCLES_SCATTERED;
+    joining +=
+        (double)schedule->result_elements * (schedule->cuts[TCX_ROLE_SUMS] - 1) * CYCLES_SCATTERED;
     return joining + (schedule->family == TCX_FAMILY_MATMUL ? matmul_cycles(schedule, length)
                                                             : loop_cycles(schedule, length));
 }
@@ -208,8 +208,8 @@ void tcx_choose_cuts(TcxSchedule *schedule, int threads)
     for (int batch = 1; batch <= threads && can_cut(schedule, TCX_ROLE_BATCH, batch); batch++) {
         for (int rows = 1; batch * rows <= threads && can_cut(schedule, TCX_ROLE_ROWS, rows);
              rows++) {
-            for (int columns = 1; batch * rows * columns <= threads &&
-                                  can_cut(schedule, TCX_ROLE_COLUMNS, columns);
+            for (int columns = 1;
+                 batch * rows * columns <= threads && can_cut(schedule, TCX_ROLE_COLUMNS, columns);
                  columns++) {
                 int sums = threads / (batch * rows * columns);
 

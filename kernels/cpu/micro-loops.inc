@@ -57,7 +57,9 @@ static void TYPED(sum_along_kept)(const TcxBlock *block, double *restrict totals
 static void TYPED(sum_along_summed)(const TcxBlock *block, double *restrict totals)
 {
     /* Independent chains hide the latency of an addition. */
-    enum { CHAINS = 4 };
+    enum {
+        CHAINS = 4
+    };
     const gint64 count = tcx_round_up(block->n_summed, CHAINS * LANES);
     _Alignas(TCX_ALIGNMENT) REAL line[TCX_LINE] = {0};
 

@@ -38,9 +38,8 @@ SPECIALISED void TYPED(pack)(const TcxBlock *block, REAL *packed, gint64 width)
      * that the prefetcher sees as many straight streams as it can follow. */
     const gint64 streams = 8;
     const gint64 depth = block->n_summed;
-    const gint64 band = is_contiguous(&block->views[0].kept, 0, MIN(width, block->n_kept))
-                            ? streams
-                            : depth;
+    const gint64 band =
+        is_contiguous(&block->views[0].kept, 0, MIN(width, block->n_kept)) ? streams : depth;
 
     for (gint64 k = 0; k < depth; k += band) {
         gint64 k_end = MIN(k + band, depth);

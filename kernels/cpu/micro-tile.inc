@@ -73,8 +73,8 @@ static void TYPED(tile_buffered)(const REAL *rows, const REAL *columns, gint64 d
 
     if (n_columns <= LANES)
         TYPED(tile_to_buffer)(rows, columns, depth, buffer, 1);
-    else if (TILE_VECTORS > 2 && n_columns <= 2 * LANES)
-        TYPED(tile_to_buffer)(rows, columns, depth, buffer, 2);
+    else if (n_columns <= TILE_COLUMNS - LANES)
+        TYPED(tile_to_buffer)(rows, columns, depth, buffer, TILE_VECTORS - 1);
     else
         TYPED(tile_to_buffer)(rows, columns, depth, buffer, TILE_VECTORS);
 

@@ -86,7 +86,8 @@ static void test_count_past_a_double(void)
     g_autoptr(JsonObject) plan = command_json(line->str);
 
     assert_json(plan, "$.cost.madds", "[null]");
-    g_assert_cmpint(number_in(json_object_get_object_member(plan, "cost"), "log2", "madds"), ==, 1240);
+    g_assert_cmpint(number_in(json_object_get_object_member(plan, "cost"), "log2", "madds"), ==,
+                    1240);
 }
 
 static void test_graph_json(void)

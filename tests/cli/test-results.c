@@ -17,8 +17,9 @@ static void test_large_tucker3(void)
 
     files_numpy("write", "A:300x80", "B:400x120", "C:350x100", "G:80x120x100", NULL);
     for (int threaded = 0; threaded < 2; threaded++) {
-        g_autofree char *line = g_strdup_printf("run %s A.npy B.npy C.npy G.npy --backend %s -o X.npy",
-                                                quoted, threaded ? "openmp" : "simd");
+        g_autofree char *line =
+            g_strdup_printf("run %s A.npy B.npy C.npy G.npy --backend %s -o X.npy", quoted,
+                            threaded ? "openmp" : "simd");
         g_autoptr(JsonObject) report = command_json(line);
         JsonObject *bytes =
             json_object_get_object_member(json_object_get_object_member(report, "plan"), "bytes");
@@ -51,7 +52,8 @@ static void test_files_as_numpy_writes_them(void)
     files_numpy("check", "x.npy", "f8", "za,abc->cz", "e.npy", "f.npy", NULL);
 
     command_fails("run ab,bd f.npy h.npy", 2, "f.npy) has 2 indices, but its shape (5×7×3)");
-    command_fails("run 'X(a) = A(a,b) B(b,c)' h.npy u.npy", 2, "but 1 in operand 1 (B, from u.npy)");
+    command_fails("run 'X(a) = A(a,b) B(b,c)' h.npy u.npy", 2,
+                  "but 1 in operand 1 (B, from u.npy)");
 }
 
 static void test_paths_and_random_tensors(void)
@@ -161,7 +163,8 @@ int main(int argc, char **argv)
     (void)test_large_tucker3;
 #endif
     files_add_test("/run/files-as-numpy-writes-them", test_files_as_numpy_writes_them);
-    files_add_test("/run/paths-are-relative-and-random-tensors-seeded", test_paths_and_random_tensors);
+    files_add_test("/run/paths-are-relative-and-random-tensors-seeded",
+                   test_paths_and_random_tensors);
     files_add_test("/run/einsum-cases-give-their-values", test_einsum_cases);
     return g_test_run();
 }

@@ -58,8 +58,8 @@ static void test_element_types(void)
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *dict =
-            g_strdup_printf("{'shape': (1L,), 'fortran_order': False, 'descr': '%s'}\n", cases[i].type);
+        g_autofree char *dict = g_strdup_printf(
+            "{'shape': (1L,), 'fortran_order': False, 'descr': '%s'}\n", cases[i].type);
         g_auto(TcxNpyHeader) header = {0};
         double value = 0;
 
@@ -96,8 +96,8 @@ static void test_damaged_files(void)
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *dict = g_strdup_printf("{'descr': %s, 'fortran_order': False, 'shape': %s}",
-                                                cases[i][0], cases[i][1]);
+        g_autofree char *dict = g_strdup_printf(
+            "{'descr': %s, 'fortran_order': False, 'shape': %s}", cases[i][0], cases[i][1]);
 
         write_npy(1, dict, (double[]){1, 2}, 2 * sizeof(double));
         assert_refused("a.npy", cases[i][2]);

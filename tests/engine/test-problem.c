@@ -13,7 +13,8 @@ static char *spell_out(const TcxProblem *problem)
     int sized = 0;
 
     for (int term = -1; term < problem->n_inputs; term++) {
-        const int rank = term < 0 ? problem->n_output : tcx_problem_input_tensor(problem, term)->rank;
+        const int rank =
+            term < 0 ? problem->n_output : tcx_problem_input_tensor(problem, term)->rank;
 
         g_string_append_printf(text, "%s(",
                                term < 0 ? "" : tcx_problem_input_tensor(problem, term)->name);
@@ -119,9 +120,11 @@ static void test_faults_name_cause_and_place(void)
 /* Whatever is typed on the way to a problem is either a problem or a fault within the text. */
 static void test_any_text_is_handled(void)
 {
-    static const char *const pieces[] = {"X", "A", "i", "j", "é", "(", ")", "[", "]",  ",",  "=",
-                                         " ", "*", "-", ">", ".", "1", "|", "#", "\n", "\"", "\\",
-                                         "@", "->", "...", "A(i,j)", "X(i) = ", "\ni = 2, j = 3"};
+    static const char *const pieces[] = {
+        "X",  "A", "i",  "j",   "é",      "(",       ")",
+        "[",  "]", ",",  "=",   " ",      "*",       "-",
+        ">",  ".", "1",  "|",   "#",      "\n",      "\"",
+        "\\", "@", "->", "...", "A(i,j)", "X(i) = ", "\ni = 2, j = 3"};
     g_autoptr(GRand) rand = g_rand_new_with_seed(7);
     int accepted = 0;
 
@@ -180,7 +183,8 @@ static void test_edits_keep_the_rest(void)
     g_assert_true(tcx_edit_term(&source, TCX_EDIT_OUTPUT, "Y(j,i)", NULL));
     g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SETTING, "moves", NULL, NULL));
     g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SIZE, "k", NULL, NULL));
-    g_assert_cmpstr(source->text, ==, "# mine\nY(j,i) = A(i,j) s()  # why\n|i| = 20,  j = 3 # sizes\n");
+    g_assert_cmpstr(source->text, ==,
+                    "# mine\nY(j,i) = A(i,j) s()  # why\n|i| = 20,  j = 3 # sizes\n");
 }
 
 static void test_data_follows_edits(void)

@@ -147,12 +147,12 @@ static void test_order_that_fits(void)
     const TcxSearch search = {.purpose = TCX_PURPOSE_RUN};
     const TcxConfig config = config_for(TCX_BACKEND_OPENMP);
     g_autoptr(GError) error = NULL;
-    g_autoptr(TcxAnswer) roomy = tcx_search_to_fit(problem, &search, &config, 32e9, NULL);
-    g_autoptr(TcxAnswer) tight = tcx_search_to_fit(problem, &search, &config, 16e9, NULL);
+    g_autoptr(TcxAnswer) roomy = tcx_search_to_fit(problem, &search, &config, 32000000000, NULL);
+    g_autoptr(TcxAnswer) tight = tcx_search_to_fit(problem, &search, &config, 16000000000, NULL);
 
     g_assert_cmpfloat(roomy->plan->cost.of[TCX_OBJECTIVE_MADDS].value, ==, 396e9);
     g_assert_cmpfloat(tight->plan->cost.of[TCX_OBJECTIVE_MADDS].value, ==, 408e9);
-    g_assert_null(tcx_search_to_fit(problem, &search, &config, 15e9, &error));
+    g_assert_null(tcx_search_to_fit(problem, &search, &config, 15000000000, &error));
     g_assert_error(error, TCX_ERROR, TCX_ERROR_CANNOT_RUN);
     assert_contains(error->message, "the leanest needs 15.5");
 }

@@ -107,9 +107,9 @@ static void walk_from(const Walk *walk, const Position *at)
         if (walk->rule == TCX_MOVES_SINGLE) {
             for (; picks; picks &= picks - 1)
                 take(walk, at, taken, picks & -picks);
-        } else if (walk->rule == TCX_MOVES_INDEX
-                       ? picks != 0
-                       : (count == 2 || (count == 1 && closed)) && (!due || !closed || closed & due)) {
+        } else if (walk->rule == TCX_MOVES_INDEX ? picks != 0
+                                                 : (count == 2 || (count == 1 && closed)) &&
+                                                       (!due || !closed || closed & due)) {
             take(walk, at, taken, closed);
         }
     }
@@ -286,7 +286,8 @@ static void check_worked_case(TcxProblem *problem, TcxMoves rule, JsonObject *ex
 
         g_assert_cmpint(answer->graph->states->len, ==,
                         json_object_get_int_member(expected, "states"));
-        g_assert_cmpint(answer->graph->moves->len, ==, json_object_get_int_member(expected, "moves"));
+        g_assert_cmpint(answer->graph->moves->len, ==,
+                        json_object_get_int_member(expected, "moves"));
         g_assert_cmpfloat(tcx_graph_count_orders(answer->graph).value, ==,
                           json_object_get_double_member(expected, "orders"));
         for (int i = 0; i < 2; i++) {
@@ -315,7 +316,8 @@ static void test_worked_cases(void)
             problems_from_einsum(json_object_get_string_member(one, "einsum"), sizes->str);
 
         for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++)
-            check_worked_case(problem, rule, json_object_get_object_member(one, tcx_moves_names[rule]));
+            check_worked_case(problem, rule,
+                              json_object_get_object_member(one, tcx_moves_names[rule]));
     }
 }
 
@@ -399,11 +401,14 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/search/ranking-matches-brute-force", test_ranking_matches_brute_force);
-    g_test_add_func("/search/given-start-matches-brute-force", test_given_start_matches_brute_force);
-    g_test_add_func("/search/printed-order-can-be-given-back", test_printed_order_can_be_given_back);
+    g_test_add_func("/search/given-start-matches-brute-force",
+                    test_given_start_matches_brute_force);
+    g_test_add_func("/search/printed-order-can-be-given-back",
+                    test_printed_order_can_be_given_back);
     g_test_add_func("/search/peak-limit-matches-brute-force", test_peak_limit_matches_brute_force);
     g_test_add_func("/search/worked-cases-come-out-right", test_worked_cases);
-    g_test_add_func("/search/order-of-under-half-the-work-is-offered", test_cheaper_order_is_offered);
+    g_test_add_func("/search/order-of-under-half-the-work-is-offered",
+                    test_cheaper_order_is_offered);
     g_test_add_func("/search/run-takes-the-better-rule", test_run_takes_the_better_rule);
     g_test_add_func("/search/counts-go-past-a-double", test_counts_past_a_double);
     g_test_add_func("/search/too-large-is-refused", test_too_large_is_refused);

@@ -76,8 +76,8 @@ static void test_svg_structure(void)
 
 static void test_names_stay_text(void)
 {
-    g_autoptr(TcxProblem) problem = problems_from_einsum("<&,&\\,\\ж,ж'->'<",
-                                                         "<=2,&=3,\\=4,ж=5,'=6");
+    g_autoptr(TcxProblem) problem =
+        problems_from_einsum("<&,&\\,\\ж,ж'->'<", "<=2,&=3,\\=4,ж=5,'=6");
     g_autoptr(TcxAnswer) answer = solve(problem, TCX_MOVES_INDEX);
     g_autofree char *outline = svg_outline(answer, NULL);
 

@@ -105,7 +105,8 @@ static void type_text(const char *typed)
 
     gtk_text_buffer_set_text(buffer, "", -1);
     for (const char *c = typed; *c; c = g_utf8_next_char(c)) {
-        gtk_text_buffer_insert_interactive_at_cursor(buffer, c, (int)(g_utf8_next_char(c) - c), TRUE);
+        gtk_text_buffer_insert_interactive_at_cursor(buffer, c, (int)(g_utf8_next_char(c) - c),
+                                                     TRUE);
         g_main_context_iteration(NULL, FALSE);
     }
     settle();
@@ -179,7 +180,8 @@ static void test_rows_edit_the_text(void)
     assert_contains(label("fault"), "index s has no size");
     gtk_editable_set_text(find_in(row_of("sizes", 6), "size"), "3");
     set_term(0, "A(i,");
-    assert_contains(gtk_label_get_text(find_in(row_of("tensors", 0), "details")), "expected an index");
+    assert_contains(gtk_label_get_text(find_in(row_of("tensors", 0), "details")),
+                    "expected an index");
     set_term(0, "U(i,p)");
     click(find_in(row_of("tensors", 1), "remove"));
     adw_combo_row_set_selected(find("objective"), TCX_OBJECTIVE_MADDS);
@@ -205,7 +207,8 @@ static void test_fault_shows_in_place(void)
     gtk_text_buffer_get_iter_at_offset(buffer, &at, 14);
     g_assert_true(gtk_text_iter_starts_tag(
         &at, gtk_text_tag_table_lookup(gtk_text_buffer_get_tag_table(buffer), "fault")));
-    assert_contains(label("fault"), "column 15: expected a tensor, such as A(i,j), but found \"<\"");
+    assert_contains(label("fault"),
+                    "column 15: expected a tensor, such as A(i,j), but found \"<\"");
     g_assert_true(gtk_widget_has_css_class(find("graph"), "stale"));
     g_assert_false(gtk_widget_is_sensitive(find("run")));
 

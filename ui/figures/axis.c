@@ -79,7 +79,8 @@ static void add_ticks(const TcxAxis *axis, TcxScene *scene, TcxRect plot, gboole
 
     for (int tick = 0; has_tick(axis, tick); tick++) {
         const double at = round(tcx_axis_place(axis, tick_value(axis, tick))) + 0.5;
-        const TcxStyle style = {.stroke = tick_value(axis, tick) == 0 ? theme->line : theme->grid, .line_width = 1};
+        const TcxStyle style = {.stroke = tick_value(axis, tick) == 0 ? theme->line : theme->grid,
+                                .line_width = 1};
         const double bottom = plot.y + plot.height;
         g_autofree char *label = tick_label(axis, tick);
 

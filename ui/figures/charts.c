@@ -159,10 +159,9 @@ static TcxAxis add_rows(Chart *chart, double most, TcxFormatFunc format, const c
     for (guint i = 0; i < chart->records->len; i++) {
         g_autofree char *name = row_name(record_at(chart, i));
 
-        left = fmax(left, tcx_scene_add_text(chart->scene, name,
-                                             (TcxPoint){plot->x, row_middle(chart, i)},
-                                             TCX_ANCHOR_START, TCX_FONT_CHART,
-                                             chart->scene->theme->text));
+        left = fmax(
+            left, tcx_scene_add_text(chart->scene, name, (TcxPoint){plot->x, row_middle(chart, i)},
+                                     TCX_ANCHOR_START, TCX_FONT_CHART, chart->scene->theme->text));
     }
     plot->x += left + GAP;
     plot->width -= left + 2 * GAP + tcx_text_width(widest_value, TCX_FONT_CHART);
@@ -214,9 +213,10 @@ static void add_step_bar(const Chart *chart, const TcxAxis *axis, guint row)
                                               title_of(record), k + 1, formula, time,
                                               tcx_record_flop_rate(record, k) / 1e9,
                                               record->program->kernels[k]->name));
-        tcx_scene_add_box(scene, (TcxRect){x, y - thickness / 2, length, thickness}, 0,
-                          (TcxStyle){.fill = tcx_colour_mix(colour_of(record),
-                                                            scene->theme->background, k % 2 * 0.45)});
+        tcx_scene_add_box(
+            scene, (TcxRect){x, y - thickness / 2, length, thickness}, 0,
+            (TcxStyle){
+                .fill = tcx_colour_mix(colour_of(record), scene->theme->background, k % 2 * 0.45)});
         tcx_scene_end_group(scene);
         x += length;
     }
@@ -300,16 +300,15 @@ static void add_memory(Chart *chart)
         add_memory_bars(chart, &axis, i);
 }
 
-    static const struct {
-        const char *title;
-        const char *hint;
-        void (*add)(Chart *chart);
-    } charts[TCX_N_CHARTS] = {
-        {"Time of each repeat", "Press Run to time the order on the chosen back ends.",
-         add_repeats},
-        {"Median time, split by step", "Press Run to see which steps take the time.", add_steps},
-        {"Memory", "Press Run to check the prediction against what the run holds.", add_memory},
-    };
+static const struct {
+    const char *title;
+    const char *hint;
+    void (*add)(Chart *chart);
+} charts[TCX_N_CHARTS] = {
+    {"Time of each repeat", "Press Run to time the order on the chosen back ends.", add_repeats},
+    {"Median time, split by step", "Press Run to see which steps take the time.", add_steps},
+    {"Memory", "Press Run to check the prediction against what the run holds.", add_memory},
+};
 
 const char *tcx_chart_title(TcxChart which)
 {
@@ -333,9 +332,9 @@ TcxScene *tcx_chart_scene(TcxChart which, const GPtrArray *records, double width
     if (timed->len > 0)
         charts[which].add(&chart);
     else
-        tcx_scene_add_paragraph(
-            chart.scene, records->len > 0 ? "No repeat has finished." : charts[which].hint,
-            (TcxPoint){width / 2, height / 2 - PADDING}, width - 4 * PADDING, TCX_ANCHOR_MIDDLE,
-            TCX_FONT_CHART, theme->dim_text);
+        tcx_scene_add_paragraph(chart.scene,
+                                records->len > 0 ? "No repeat has finished." : charts[which].hint,
+                                (TcxPoint){width / 2, height / 2 - PADDING}, width - 4 * PADDING,
+                                TCX_ANCHOR_MIDDLE, TCX_FONT_CHART, theme->dim_text);
     return chart.scene;
 }

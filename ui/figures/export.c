@@ -26,9 +26,9 @@ gboolean tcx_export_format_of(const char *path, TcxExportFormat *format, GError 
                         "or .json",
                         name);
     if (!TCX_HAVE_FIGURES && choice < TCX_EXPORT_DOT)
-        return tcx_fail(error, TCX_ERROR_CANNOT_RUN,
-                        "this build has no Cairo, Pango or Graphviz to draw %s; .dot and .json work",
-                        name);
+        return tcx_fail(
+            error, TCX_ERROR_CANNOT_RUN,
+            "this build has no Cairo, Pango or Graphviz to draw %s; .dot and .json work", name);
     *format = choice;
     return TRUE;
 }

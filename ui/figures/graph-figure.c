@@ -110,10 +110,10 @@ static void add_state(const Figure *figure, const TcxStatePlace *place)
     add_lines(scene, (const char *const *)place->remaining, &pen, TCX_FONT_REMAINING, theme->text);
 
     pen.y += TCX_STATE_PADDING / 2;
-    tcx_scene_add_line(scene, (TcxPoint){box.x + TCX_STATE_PADDING, pen.y},
-                       (TcxPoint){box.x + box.width - TCX_STATE_PADDING, pen.y},
-                       (TcxStyle){.stroke = tcx_colour_mix(style.fill, theme->text, 0.2),
-                                  .line_width = 0.8});
+    tcx_scene_add_line(
+        scene, (TcxPoint){box.x + TCX_STATE_PADDING, pen.y},
+        (TcxPoint){box.x + box.width - TCX_STATE_PADDING, pen.y},
+        (TcxStyle){.stroke = tcx_colour_mix(style.fill, theme->text, 0.2), .line_width = 0.8});
     pen.y += TCX_STATE_PADDING / 2;
 
     add_lines(scene, (const char *const *)place->factors, &pen, TCX_FONT_FACTORS, theme->text);
@@ -190,12 +190,11 @@ static TcxPoint add_entry(Legend *legend, gboolean with_sample, const char *text
 
     const TcxPoint sample = {legend->pen.x, legend->pen.y + LEGEND_ROW / 2};
 
-    legend->pen.y +=
-        tcx_scene_add_paragraph(legend->scene, text,
-                                (TcxPoint){sample.x + indent, sample.y - line / 2},
-                                legend->width - indent + 1, TCX_ANCHOR_START, FONT_LEGEND,
-                                legend->scene->theme->dim_text) -
-        line;
+    legend->pen.y += tcx_scene_add_paragraph(legend->scene, text,
+                                             (TcxPoint){sample.x + indent, sample.y - line / 2},
+                                             legend->width - indent + 1, TCX_ANCHOR_START,
+                                             FONT_LEGEND, legend->scene->theme->dim_text) -
+                     line;
     legend->pen.x += width + LEGEND_GAP;
     return sample;
 }
@@ -232,8 +231,8 @@ static double add_legend(const Figure *figure, double width)
 {
     const TcxCaptions *captions = figure->captions;
     Legend legend = {figure->scene, width, {0, 0}};
-    g_autofree char *move = g_strdup_printf("move: what it sums (%s so far)",
-                                            tcx_objective_noun(captions->objective));
+    g_autofree char *move =
+        g_strdup_printf("move: what it sums (%s so far)", tcx_objective_noun(captions->objective));
 
     tcx_scene_begin_group(figure->scene, "legend", NULL);
     add_line_entry(&legend, MARK_BEST, "best order");

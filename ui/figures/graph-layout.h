@@ -31,7 +31,8 @@ typedef struct {
     double height;
     GArray *states;   /* of TcxStatePlace */
     GArray *moves;    /* of TcxMovePlace */
-    int shown_orders; /* 0 if the graph is whole; else only the ranked orders, this many, are there */
+    int shown_orders; /* 0 if the graph is whole; else only the ranked orders, this many, are there
+                       */
 } TcxGraphLayout;
 
 TcxGraphLayout *tcx_graph_layout_new(const TcxAnswer *answer, GError **error);

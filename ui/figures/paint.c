@@ -90,7 +90,8 @@ static void paint(const TcxScene *scene, cairo_t *cr, double pixel)
 
     cairo_clip_extents(cr, &low.x, &low.y, &high.x, &high.y);
 
-    const TcxRect visible = tcx_rect_grow((TcxRect){low.x, low.y, high.x - low.x, high.y - low.y}, 8);
+    const TcxRect visible =
+        tcx_rect_grow((TcxRect){low.x, low.y, high.x - low.x, high.y - low.y}, 8);
 
     for (guint i = 0; i < scene->items->len; i++) {
         const TcxItem *item = tcx_scene_item(scene, i);

@@ -66,7 +66,8 @@ static void append_text(GString *svg, const TcxItem *item)
 
     g_string_append(svg, "<text");
     append_length(svg, "x", item->bounds.x + item->bounds.width * item->anchor / 2);
-    append_length(svg, "y", item->bounds.y + item->bounds.height / 2 + tcx_font_baseline(item->font));
+    append_length(svg, "y",
+                  item->bounds.y + item->bounds.height / 2 + tcx_font_baseline(item->font));
     append_length(svg, "font-size", item->font.size);
     append_colour(svg, "fill", item->style.fill);
     g_string_append_printf(svg, " text-anchor=\"%s\"%s%s>", anchors[item->anchor],
