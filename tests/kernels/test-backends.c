@@ -154,7 +154,7 @@ static void check_everywhere(const char *einsum, const gint64 *sizes, gboolean w
 
         for (int i = 0; i < n_operands; i++)
             fixture.operands[i] = steps_random_array(rand, dtype, elements[i]);
-        if (with_nan)
+        if (with_nan && n_operands > 0)
             tcx_dtype_store(dtype, fixture.operands[0], elements[0] - 1, NAN);
         fixture.count = elements[n_operands];
         fixture.expected = g_new0(double, fixture.count + 1);
