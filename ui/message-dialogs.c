@@ -4,39 +4,43 @@
 
 #include <adwaita.h>
 
-static void on_unsaved_response(GtkWindow *dialog, const char *response, gpointer func)
+/* Not AdwMessageDialog, which logs a warning on every showing in libadwaita 1.7. */
+static GtkDialog *dialog_new(GtkWindow *parent, const char *heading, const char *body)
 {
-    TcxUnsavedChoice choice = TCX_UNSAVED_CANCEL;
+    return g_object_new(GTK_TYPE_MESSAGE_DIALOG, "transient-for", parent, "modal", TRUE,
+                        "destroy-with-parent", TRUE, "title", "", "text", heading, "secondary-text",
+                        body, NULL);
+}
 
-    if (g_str_equal(response, "save"))
-        choice = TCX_UNSAVED_SAVE;
-    else if (g_str_equal(response, "discard"))
-        choice = TCX_UNSAVED_DISCARD;
-    ((TcxUnsavedFunc)func)(g_object_get_data(G_OBJECT(dialog), "asker"), choice);
+static void on_unsaved_response(GtkWindow *dialog, int response, gpointer func)
+{
+    GtkWindow *parent = gtk_window_get_transient_for(dialog);
+
+    gtk_window_destroy(dialog);
+    ((TcxUnsavedFunc)func)(parent, response < 0 ? TCX_UNSAVED_CANCEL : response);
 }
 
 void tcx_ask_about_unsaved(GtkWindow *parent, const char *title, TcxUnsavedFunc func)
 {
-    AdwMessageDialog *dialog =
-        ADW_MESSAGE_DIALOG(adw_message_dialog_new(parent, "Save Changes?", NULL));
+    g_autofree char *body = g_strdup_printf("“%s” has changes that are not saved.", title);
+    GtkDialog *dialog = dialog_new(parent, "Save Changes?", body);
 
-    adw_message_dialog_format_body(dialog, "“%s” has changes that are not saved.", title);
-    adw_message_dialog_add_responses(dialog, "close", "_Cancel", "discard", "_Discard", "save",
-                                     "_Save", NULL);
-    adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
-    adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
-    adw_message_dialog_set_default_response(dialog, "save");
-    /* The dialog has closed, and let go of its parent, by the time it responds. */
-    g_object_set_data(G_OBJECT(dialog), "asker", parent);
+    gtk_dialog_add_button(dialog, "_Cancel", TCX_UNSAVED_CANCEL);
+    gtk_widget_add_css_class(gtk_dialog_add_button(dialog, "_Discard", TCX_UNSAVED_DISCARD),
+                             "destructive-action");
+    gtk_widget_add_css_class(gtk_dialog_add_button(dialog, "_Save", TCX_UNSAVED_SAVE),
+                             "suggested-action");
+    gtk_dialog_set_default_response(dialog, TCX_UNSAVED_SAVE);
     g_signal_connect(dialog, "response", G_CALLBACK(on_unsaved_response), func);
     gtk_window_present(GTK_WINDOW(dialog));
 }
 
 void tcx_show_error(GtkWindow *parent, const char *heading, const GError *error)
 {
-    GtkWidget *dialog = adw_message_dialog_new(parent, heading, error->message);
+    GtkDialog *dialog = dialog_new(parent, heading, error->message);
 
-    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", "_Close");
+    gtk_dialog_add_button(dialog, "_Close", GTK_RESPONSE_CLOSE);
+    g_signal_connect(dialog, "response", G_CALLBACK(gtk_window_destroy), NULL);
     gtk_window_present(GTK_WINDOW(dialog));
 }
 

@@ -1,4 +1,4 @@
-/* Dialogs that ask or tell. Their libadwaita interface changes in 1.5, so it is used only here. */
+/* Dialogs that ask or tell. Their GTK interface changes in 4.10, so it is used only here. */
 #pragma once
 
 #include <gtk/gtk.h>

@@ -194,8 +194,9 @@ void tcx_job_save(TcxJob *job, const char *path)
 void tcx_job_free(TcxJob *job)
 {
     job->notify = NULL;
-    g_output_stream_close(g_subprocess_get_stdin_pipe(job->worker), NULL, NULL);
-    if (!job->saving) {
+    if (job->saving) {
+        g_output_stream_close(g_subprocess_get_stdin_pipe(job->worker), NULL, NULL);
+    } else {
         /* Waiting lets the next run count on this one's memory. */
         g_subprocess_force_exit(job->worker);
         g_subprocess_wait(job->worker, NULL, NULL);

@@ -2,6 +2,7 @@
 #include "tests/support/files.h"
 #include "tests/support/problems.h"
 #include "ui/application.h"
+#include "ui/message-dialogs.h"
 #include "ui/tensor-row.h"
 #include "ui/window.h"
 
@@ -121,16 +122,15 @@ static void set_term(int position, const char *term)
     settle();
 }
 
-static void answer_dialog(const char *response)
+static void answer_dialog(int response)
 {
     g_autoptr(GList) windows = gtk_window_list_toplevels();
     gpointer dialog = NULL;
 
     for (GList *each = windows; each; each = each->next)
-        dialog = ADW_IS_MESSAGE_DIALOG(each->data) ? each->data : dialog;
+        dialog = GTK_IS_MESSAGE_DIALOG(each->data) ? each->data : dialog;
     g_assert_nonnull(dialog);
-    adw_message_dialog_response(dialog, response);
-    gtk_window_destroy(dialog);
+    gtk_dialog_response(dialog, response);
 }
 
 static void open_window(void)
@@ -334,14 +334,14 @@ static void test_save_and_open(void)
     gtk_editable_set_text(find_in(row_of("sizes", 0), "size"), "4");
 
     activate("example", "cp");
-    answer_dialog("close");
+    answer_dialog(GTK_RESPONSE_DELETE_EVENT);
     assert_contains(text(), "# mine");
     activate("example", "cp");
-    answer_dialog("save");
+    answer_dialog(TCX_UNSAVED_SAVE);
     assert_contains(text(), "# CP");
 
     tcx_window_open(window, "missing.tcn");
-    answer_dialog("close");
+    answer_dialog(GTK_RESPONSE_DELETE_EVENT);
     tcx_window_open(window, "mine.tcn");
     settle();
     g_assert_cmpstr(text(), ==, "# mine\nij->i\ni = 4, j = 3\n");
