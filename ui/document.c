@@ -9,6 +9,7 @@ struct _TcxDocument {
     gulong on_changed;
     char *path;
     char *title;
+    char *saved_text;
 
     TcxSource *source;
     TcxProblem *draft;
@@ -128,6 +129,8 @@ static void settle(TcxDocument *self, const char *text, const char *path, const 
         replace_text(self, text);
         gtk_text_buffer_end_irreversible_action(self->buffer);
     }
+    g_free(self->saved_text);
+    self->saved_text = g_strdup(text);
     g_free(self->title);
     self->title = absolute ? g_filename_display_basename(absolute) : g_strdup(title);
     g_free(self->path);
@@ -175,6 +178,24 @@ gboolean tcx_document_save(TcxDocument *self, const char *path, GError **error)
     if (!same_place)
         tcx_document_refresh(self);
     return TRUE;
+}
+
+gboolean tcx_document_has_changed_on_disk(TcxDocument *self)
+{
+    if (!self->path || !g_file_test(self->path, G_FILE_TEST_EXISTS))
+        return FALSE;
+
+    g_autofree char *text = tcx_tcn_read(self->path, NULL);
+
+    return g_strcmp0(text, self->saved_text) != 0;
+}
+
+void tcx_document_step_history(TcxDocument *self, void (*step)(GtkTextBuffer *buffer))
+{
+    g_signal_handler_block(self->buffer, self->on_changed);
+    step(self->buffer);
+    g_signal_handler_unblock(self->buffer, self->on_changed);
+    tcx_document_refresh(self);
 }
 
 TcxSource *tcx_document_copy_source(TcxDocument *self)
@@ -273,6 +294,7 @@ static void finalize(GObject *object)
     g_object_unref(self->buffer);
     g_free(self->path);
     g_free(self->title);
+    g_free(self->saved_text);
     g_clear_pointer(&self->solution, tcx_solution_unref);
     G_OBJECT_CLASS(tcx_document_parent_class)->finalize(object);
 }

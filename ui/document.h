@@ -20,6 +20,13 @@ void tcx_document_load(TcxDocument *self, const char *text, const char *path, co
 gboolean tcx_document_open(TcxDocument *self, const char *path, GError **error);
 gboolean tcx_document_save(TcxDocument *self, const char *path, GError **error);
 
+/* Whether another program has changed the file since it was opened or saved here. */
+gboolean tcx_document_has_changed_on_disk(TcxDocument *self);
+
+/* Calls gtk_text_buffer_undo() or gtk_text_buffer_redo(), and reads only the text that it ends on.
+ */
+void tcx_document_step_history(TcxDocument *self, void (*step)(GtkTextBuffer *buffer));
+
 /* Reads and solves the text again, since a data file may have changed. */
 void tcx_document_refresh(TcxDocument *self);
 

@@ -35,6 +35,20 @@ void tcx_ask_about_unsaved(GtkWindow *parent, const char *title, TcxUnsavedFunc 
     gtk_window_present(GTK_WINDOW(dialog));
 }
 
+void tcx_ask_about_overwriting(GtkWindow *parent, const char *title, TcxUnsavedFunc func)
+{
+    g_autofree char *body = g_strdup_printf(
+        "Another program has changed “%s”. Saving replaces its changes; Save As keeps both.",
+        title);
+    GtkDialog *dialog = dialog_new(parent, "Replace the File?", body);
+
+    gtk_dialog_add_button(dialog, "_Cancel", TCX_UNSAVED_CANCEL);
+    gtk_widget_add_css_class(gtk_dialog_add_button(dialog, "_Replace", TCX_UNSAVED_SAVE),
+                             "destructive-action");
+    g_signal_connect(dialog, "response", G_CALLBACK(on_unsaved_response), func);
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
 void tcx_show_error(GtkWindow *parent, const char *heading, const GError *error)
 {
     GtkDialog *dialog = dialog_new(parent, heading, error->message);

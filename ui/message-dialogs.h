@@ -12,5 +12,7 @@ typedef enum {
 typedef void (*TcxUnsavedFunc)(GtkWindow *parent, TcxUnsavedChoice choice);
 
 void tcx_ask_about_unsaved(GtkWindow *parent, const char *title, TcxUnsavedFunc func);
+/* Answers TCX_UNSAVED_SAVE or TCX_UNSAVED_CANCEL. */
+void tcx_ask_about_overwriting(GtkWindow *parent, const char *title, TcxUnsavedFunc func);
 void tcx_show_error(GtkWindow *parent, const char *heading, const GError *error);
 void tcx_show_about(GtkWindow *parent);

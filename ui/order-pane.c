@@ -3,6 +3,8 @@
 #include "ui/report/describe.h"
 #include "ui/widgets.h"
 
+#define MAX_BAR_RATIO 30
+
 struct _TcxOrderPane {
     GtkBox parent;
     GtkWidget *content;
@@ -10,6 +12,7 @@ struct _TcxOrderPane {
     GtkLabel *prediction;
     GtkLabel *orders_title;
     GtkListBox *orders;
+    GtkLabel *hint;
     TcxDocument *document;
     TcxSolution *listed; /* whose orders the rows show */
 };
@@ -61,11 +64,31 @@ static char *describe_all_costs(const TcxPlan *plan)
     return g_string_free(text, FALSE);
 }
 
-static void fill_order_row(GtkListBoxRow *row, const TcxSolution *solution, int rank)
+static TcxCount cost_at(const TcxSolution *solution, int rank)
+{
+    return tcx_answer_order(solution->answer, rank)->cost.of[solution->answer->objective];
+}
+
+/* The cost of a full bar: the dearest that leaves the cheapest one visible. */
+static TcxCount bar_scale(const TcxSolution *solution)
+{
+    TcxCount least = tcx_count(0);
+    TcxCount scale = least;
+
+    for (int rank = 0; rank < (int)solution->plans->len; rank++) {
+        least = least.value > 0 ? least : cost_at(solution, rank);
+        if (tcx_count_ratio(cost_at(solution, rank), least) <= MAX_BAR_RATIO)
+            scale = cost_at(solution, rank);
+    }
+    return scale;
+}
+
+static void fill_order_row(GtkListBoxRow *row, const TcxSolution *solution, int rank,
+                           TcxCount scale)
 {
     const TcxPlan *plan = solution->plans->pdata[rank];
-    const TcxPlan *dearest = solution->plans->pdata[solution->plans->len - 1];
-    const TcxCount cost = plan->cost.of[plan->objective];
+    const TcxCount cost = cost_at(solution, rank);
+    const double share = cost.value > 0 ? tcx_count_ratio(cost, scale) : 0;
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 3);
     GtkWidget *line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8);
     GtkWidget *bar = gtk_progress_bar_new();
@@ -73,9 +96,8 @@ static void fill_order_row(GtkListBoxRow *row, const TcxSolution *solution, int 
 
     append_label(line, tcx_describe_order(plan), "order-name", TRUE);
     append_label(line, tcx_count_format(cost), "numeric", FALSE);
-    gtk_progress_bar_set_fraction(
-        GTK_PROGRESS_BAR(bar),
-        cost.value > 0 ? tcx_count_ratio(cost, dearest->cost.of[plan->objective]) : 0);
+    gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(bar), MIN(share, 1));
+    tcx_widget_set_class(bar, "beyond", share > 1);
     gtk_box_append(GTK_BOX(box), line);
     gtk_box_append(GTK_BOX(box), bar);
     gtk_widget_set_tooltip_text(box, costs);
@@ -86,6 +108,7 @@ static void fill_order_row(GtkListBoxRow *row, const TcxSolution *solution, int 
 static void show_orders(TcxOrderPane *self, const TcxSolution *solution)
 {
     const int count = (int)solution->plans->len;
+    const TcxCount scale = bar_scale(solution);
     const char *noun = tcx_objective_noun(solution->answer->objective);
     g_autofree char *total = tcx_count_format(solution->n_orders);
 
@@ -95,7 +118,11 @@ static void show_orders(TcxOrderPane *self, const TcxSolution *solution)
                        : g_strdup_printf("Best %d of %s orders, by %s", count, total, noun));
     tcx_list_box_resize(self->orders, count, GTK_TYPE_LIST_BOX_ROW);
     for (int rank = 0; rank < count; rank++)
-        fill_order_row(gtk_list_box_get_row_at_index(self->orders, rank), solution, rank);
+        fill_order_row(gtk_list_box_get_row_at_index(self->orders, rank), solution, rank, scale);
+    gtk_label_set_text(self->hint,
+                       tcx_count_compare(cost_at(solution, count - 1), scale) > 0
+                           ? "Click an order to see it and run it. Orange bars run off the scale."
+                           : "Click an order to see it and run it.");
 }
 
 static void show_steps(TcxOrderPane *self, TcxPlan *plan)
@@ -115,10 +142,10 @@ static void show_steps(TcxOrderPane *self, TcxPlan *plan)
                                    tcx_dtype_names[plan->problem->settings.dtype], total));
 }
 
-static void on_row_selected(TcxOrderPane *self, GtkListBoxRow *row)
+/* Not the list's own selection, which follows the focus: tabbing past would pick the worst. */
+static void on_row_activated(TcxOrderPane *self, GtkListBoxRow *row)
 {
-    if (row && self->listed)
-        tcx_document_set_rank(self->document, gtk_list_box_row_get_index(row));
+    tcx_document_set_rank(self->document, gtk_list_box_row_get_index(row));
 }
 
 static void on_solved(TcxOrderPane *self)
@@ -133,11 +160,14 @@ static void on_solved(TcxOrderPane *self)
             self->listed = tcx_solution_ref(solution);
         }
     }
-    if (solution) {
+    if (solution)
         show_steps(self, tcx_document_get_plan(self->document));
-        gtk_list_box_select_row(
-            self->orders,
-            gtk_list_box_get_row_at_index(self->orders, tcx_document_get_rank(self->document)));
+    for (int rank = 0; solution && rank < (int)solution->plans->len; rank++) {
+        GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->orders, rank);
+        const gboolean chosen = rank == tcx_document_get_rank(self->document);
+
+        tcx_widget_set_class(row, "chosen", chosen);
+        gtk_accessible_update_state(GTK_ACCESSIBLE(row), GTK_ACCESSIBLE_STATE_SELECTED, chosen, -1);
     }
 }
 
@@ -170,7 +200,8 @@ static void tcx_order_pane_class_init(TcxOrderPaneClass *class)
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, prediction);
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, orders_title);
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, orders);
-    gtk_widget_class_bind_template_callback(widget, on_row_selected);
+    gtk_widget_class_bind_template_child(widget, TcxOrderPane, hint);
+    gtk_widget_class_bind_template_callback(widget, on_row_activated);
 }
 
 static void tcx_order_pane_init(TcxOrderPane *self)

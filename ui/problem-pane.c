@@ -76,6 +76,9 @@ static void on_read(TcxProblemPane *self)
 {
     const TcxSource *source = tcx_document_get_source(self->document);
 
+    /* An entry that turns insensitive while it has the focus never learns that it lost it. */
+    if (!source && gtk_widget_get_focus_child(self->rows))
+        gtk_widget_child_focus(GTK_WIDGET(self->editor), GTK_DIR_TAB_FORWARD);
     gtk_widget_set_sensitive(self->rows, source != NULL);
     if (source) {
         show_rows(self, source);

@@ -45,21 +45,24 @@ static char *describe_unavailable(void)
     return g_string_free(text, FALSE);
 }
 
-/* Whether the records are of a problem that has since been edited. */
-static gboolean is_outdated(TcxRunPane *self)
+static char *describe_status(TcxRunPane *self, gboolean outdated)
 {
-    const GPtrArray *records = tcx_runner_get_records(self->runner);
-    const TcxProblem *draft = tcx_document_get_draft(self->document);
+    const char *status = tcx_runner_get_status(self->runner);
 
-    return records->len > 0 && ((TcxRecord *)records->pdata[0])->program->plan->problem != draft;
+    if (!outdated)
+        return *status ? g_strdup(status) : describe_unavailable();
+    return g_strconcat("The problem has changed since the last run.",
+                       tcx_runner_get_state(self->runner) == TCX_RUNNER_HOLDING
+                           ? " To save that run's result, undo the change."
+                           : NULL,
+                       NULL);
 }
 
 static void update(TcxRunPane *self)
 {
     const gboolean running = tcx_runner_get_state(self->runner) == TCX_RUNNER_RUNNING;
-    const gboolean outdated = !running && is_outdated(self);
-    const gboolean failed = tcx_runner_has_failed(self->runner);
-    const char *status = tcx_runner_get_status(self->runner);
+    const gboolean outdated =
+        !running && tcx_runner_is_outdated(self->runner, tcx_document_get_draft(self->document));
     const gboolean had_focus = gtk_widget_is_focus(running ? self->run : self->stop);
 
     gtk_widget_set_visible(self->run, !running);
@@ -67,11 +70,10 @@ static void update(TcxRunPane *self)
     if (had_focus)
         gtk_widget_grab_focus(running ? self->stop : self->run);
     gtk_widget_set_visible(self->offer, !outdated && tcx_runner_get_offer(self->runner));
-    tcx_label_take(self->status,
-                   *status ? g_strconcat(outdated ? "Before the last edit: " : "", status, NULL)
-                           : describe_unavailable());
-    tcx_widget_set_class(self->status, "error", failed);
-    tcx_widget_set_class(self->status, "dim-label", !failed && (outdated || !*status));
+    tcx_label_take(self->status, describe_status(self, outdated));
+    tcx_widget_set_class(self->status, "error", !outdated && tcx_runner_has_failed(self->runner));
+    tcx_widget_set_class(self->status, "dim-label", !*tcx_runner_get_status(self->runner));
+    tcx_widget_set_class(self->charts, "stale", outdated);
 }
 
 static void on_read(TcxRunPane *self)
@@ -86,6 +88,8 @@ static void on_read(TcxRunPane *self)
 
 void tcx_run_pane_run(TcxRunPane *self)
 {
+    if (tcx_document_get_fault(self->document))
+        return;
     self->waiting = TRUE;
     if (tcx_problem_data_has_changed(tcx_document_get_draft(self->document)))
         tcx_document_refresh(self->document);

@@ -121,7 +121,7 @@ static char *describe_outcome(TcxRunner *self)
         tcx_describe_seconds(tcx_record_spread(fastest, TCX_WHOLE_REPEAT).median);
     g_autofree char *random = tcx_describe_random_tensors(fastest->program->plan->problem);
 
-    return g_strdup_printf("Ran %s in %s on %s (%.1f GFLOP/s). %s", order, time,
+    return g_strdup_printf("The order %s took %s on %s (%.1f GFLOP/s). %s", order, time,
                            tcx_backend_titles[fastest->program->config.backend],
                            tcx_record_flop_rate(fastest, TCX_WHOLE_REPEAT) / 1e9,
                            random ? random : "");
@@ -227,6 +227,13 @@ TcxRunnerState tcx_runner_get_state(TcxRunner *self)
 const GPtrArray *tcx_runner_get_records(TcxRunner *self)
 {
     return self->records;
+}
+
+gboolean tcx_runner_is_outdated(TcxRunner *self, const TcxProblem *problem)
+{
+    return self->records->len > 0 &&
+           !(problem &&
+             tcx_problem_same_result(problem, current_record(self)->program->plan->problem));
 }
 
 const char *tcx_runner_get_status(TcxRunner *self)

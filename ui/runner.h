@@ -31,6 +31,9 @@ TcxRunnerState tcx_runner_get_state(TcxRunner *self);
 /* Of TcxRecord. */
 const GPtrArray *tcx_runner_get_records(TcxRunner *self);
 
+/* Whether the records are of some other problem than this one, which may be NULL. */
+gboolean tcx_runner_is_outdated(TcxRunner *self, const TcxProblem *problem);
+
 /* What is happening or has happened, in a line; empty at first. */
 const char *tcx_runner_get_status(TcxRunner *self);
 gboolean tcx_runner_has_failed(TcxRunner *self);

@@ -60,7 +60,7 @@ static void set_term(TcxTensorRow *self, const char *term)
     conclude(self, source, error);
 }
 
-static void on_term_done(TcxTensorRow *self)
+void tcx_tensor_row_finish_editing(TcxTensorRow *self)
 {
     g_autofree char *typed = g_strdup(gtk_editable_get_text(self->term));
 
@@ -77,16 +77,34 @@ static void on_remove(TcxTensorRow *self)
     set_term(self, NULL);
 }
 
+/* A transposed file would otherwise pass unnoticed. */
+static void tell_of_replaced_sizes(TcxTensorRow *self, const TcxSource *edited)
+{
+    const GArray *entries = tcx_document_get_source(self->document)->entries;
+    g_autoptr(GString) message = g_string_new(NULL);
+
+    for (guint i = 0; i < entries->len; i++) {
+        const TcxEntry *entry = &g_array_index(entries, TcxEntry, i);
+
+        if (entry->kind == TCX_ENTRY_SIZE && !tcx_source_find(edited, entry->kind, entry->name))
+            g_string_append_printf(message, "%s %s = %s",
+                                   message->len > 0 ? "," : "The file's shape replaces",
+                                   entry->name, entry->value);
+    }
+    if (message->len > 0)
+        gtk_widget_activate_action(GTK_WIDGET(self), "win.tell", "s", message->str);
+}
+
 void tcx_tensor_row_attach(TcxTensorRow *self, const char *path)
 {
     g_autoptr(TcxSource) source = tcx_document_copy_source(self->document);
     g_autoptr(GError) error = NULL;
 
-    if (source && tcx_edit_attach(&source, self->name, path, &error) &&
-        g_str_equal(source->text, tcx_document_get_source(self->document)->text))
-        tcx_document_refresh(self->document);
-    else
-        conclude(self, source, error);
+    if (source && tcx_edit_attach(&source, self->name, path, &error))
+        tell_of_replaced_sizes(self, source);
+    conclude(self, source, error);
+    /* The same file may have been chosen again because it has changed. */
+    tcx_document_refresh(self->document);
 }
 
 static void on_file_chosen(GtkWidget *row, const char *path)
@@ -204,7 +222,7 @@ static void tcx_tensor_row_class_init(TcxTensorRowClass *class)
     gtk_widget_class_bind_template_child(widget, TcxTensorRow, attach);
     gtk_widget_class_bind_template_child(widget, TcxTensorRow, detach);
     gtk_widget_class_bind_template_child(widget, TcxTensorRow, remove);
-    gtk_widget_class_bind_template_callback(widget, on_term_done);
+    gtk_widget_class_bind_template_callback(widget, tcx_tensor_row_finish_editing);
     gtk_widget_class_bind_template_callback(widget, on_attach);
     gtk_widget_class_bind_template_callback(widget, on_detach);
     gtk_widget_class_bind_template_callback(widget, on_remove);

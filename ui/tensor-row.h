@@ -13,3 +13,4 @@ void tcx_tensor_row_show(TcxTensorRow *self, TcxDocument *document, int position
 void tcx_tensor_row_attach(TcxTensorRow *self, const char *path);
 
 void tcx_tensor_row_start_editing(TcxTensorRow *self);
+void tcx_tensor_row_finish_editing(TcxTensorRow *self);

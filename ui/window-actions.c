@@ -31,6 +31,7 @@ static void on_example(GSimpleAction *action, GVariant *name, gpointer self)
 static void on_save(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
     TCX_WINDOW(self)->leave = NULL;
+    tcx_window_finish_editing(self);
     tcx_window_choose_save(self, g_str_equal(g_action_get_name(G_ACTION(action)), "save-as"));
 }
 
@@ -41,16 +42,18 @@ static void on_export(GSimpleAction *action, GVariant *extension, gpointer self)
 
 static void on_undo(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-    gtk_text_buffer_undo(tcx_document_get_buffer(TCX_WINDOW(self)->document));
+    tcx_window_finish_editing(self);
+    tcx_document_step_history(TCX_WINDOW(self)->document, gtk_text_buffer_undo);
 }
 
 static void on_redo(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-    gtk_text_buffer_redo(tcx_document_get_buffer(TCX_WINDOW(self)->document));
+    tcx_document_step_history(TCX_WINDOW(self)->document, gtk_text_buffer_redo);
 }
 
 static void on_run(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
+    tcx_window_finish_editing(self);
     tcx_run_pane_run(TCX_WINDOW(self)->run_pane);
 }
 
@@ -100,7 +103,9 @@ static void update_actions(TcxWindow *self)
     enable(self, "export", sound && tcx_document_get_solution(self->document));
     enable(self, "run", sound && (state == TCX_RUNNER_IDLE || state == TCX_RUNNER_HOLDING));
     enable(self, "stop", state == TCX_RUNNER_RUNNING);
-    enable(self, "save-result", state == TCX_RUNNER_HOLDING);
+    enable(self, "save-result",
+           state == TCX_RUNNER_HOLDING &&
+               !tcx_runner_is_outdated(self->runner, tcx_document_get_draft(self->document)));
     enable(self, "undo", gtk_text_buffer_get_can_undo(buffer));
     enable(self, "redo", gtk_text_buffer_get_can_redo(buffer));
 }

@@ -29,6 +29,7 @@ static void on_unsaved_choice(GtkWindow *window, TcxUnsavedChoice choice)
 
 void tcx_window_leave_document(TcxWindow *self, TcxLeaveFunc leave, const char *argument)
 {
+    tcx_window_finish_editing(self);
     g_free(self->leave_argument);
     self->leave_argument = g_strdup(argument);
     self->leave = leave;
@@ -153,15 +154,26 @@ void tcx_window_choose_open(TcxWindow *self)
     tcx_choose_file_to_open(GTK_WIDGET(self), "Open a Problem", "tcn", on_open_chosen);
 }
 
+static void on_overwrite_choice(GtkWindow *window, TcxUnsavedChoice choice)
+{
+    TcxWindow *self = TCX_WINDOW(window);
+
+    if (choice == TCX_UNSAVED_SAVE)
+        tcx_window_save(self, tcx_document_get_path(self->document));
+}
+
 void tcx_window_choose_save(TcxWindow *self, gboolean always_ask)
 {
     g_autofree char *stem = document_stem(self);
 
-    if (!always_ask && tcx_document_get_path(self->document))
-        tcx_window_save(self, tcx_document_get_path(self->document));
-    else
+    if (always_ask || !tcx_document_get_path(self->document))
         tcx_choose_file_to_save(GTK_WIDGET(self), "Save the Problem", stem, "tcn",
                                 (TcxFileFunc)tcx_window_save);
+    else if (tcx_document_has_changed_on_disk(self->document))
+        tcx_ask_about_overwriting(GTK_WINDOW(self), tcx_document_get_title(self->document),
+                                  on_overwrite_choice);
+    else
+        tcx_window_save(self, tcx_document_get_path(self->document));
 }
 
 void tcx_window_choose_export(TcxWindow *self, const char *extension)

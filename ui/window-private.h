@@ -33,6 +33,8 @@ struct _TcxWindow {
 
 /* window.c */
 void tcx_window_tell(TcxWindow *self, const char *message);
+/* Applies a tensor's row that is being typed in, as Enter would. */
+void tcx_window_finish_editing(TcxWindow *self);
 void tcx_window_list_recent(TcxWindow *self);
 
 /* window-actions.c */

@@ -1,6 +1,7 @@
 #include "ui/window-private.h"
 
 #include "ui/history.h"
+#include "ui/tensor-row.h"
 #include "ui/widgets.h"
 
 #define DEFAULT_WIDTH 1400
@@ -17,6 +18,15 @@ void tcx_window_tell(TcxWindow *self, const char *message)
     g_autofree char *markup = g_markup_escape_text(message, -1);
 
     adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+}
+
+void tcx_window_finish_editing(TcxWindow *self)
+{
+    GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(self));
+    GtkWidget *row = focus ? gtk_widget_get_ancestor(focus, TCX_TYPE_TENSOR_ROW) : NULL;
+
+    if (row)
+        tcx_tensor_row_finish_editing(TCX_TENSOR_ROW(row));
 }
 
 void tcx_window_list_recent(TcxWindow *self)

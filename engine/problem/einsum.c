@@ -54,7 +54,8 @@ static void imply_output(TcxSource *source)
     }
     g_array_sort(all, compare_labels);
 
-    tcx_term_add_label(source->output, TCX_ELLIPSIS, (TcxSpan){0, 0});
+    if (tcx_source_has_index(source, TCX_ELLIPSIS))
+        tcx_term_add_label(source->output, TCX_ELLIPSIS, (TcxSpan){0, 0});
     for (guint i = 0; i < all->len; i++) {
         const TcxLabel *label = &g_array_index(all, TcxLabel, i);
 

@@ -104,3 +104,27 @@ gboolean tcx_problem_data_has_changed(const TcxProblem *problem)
     }
     return FALSE;
 }
+
+static gboolean same_input(const TcxProblem *a, const TcxProblem *b, int input)
+{
+    const TcxTensor *one = tcx_problem_input_tensor(a, input);
+    const TcxTensor *other = tcx_problem_input_tensor(b, input);
+    /* Random values follow from the name. */
+    gboolean same = one->rank == other->rank && g_strcmp0(one->path, other->path) == 0 &&
+                    (one->path || g_str_equal(one->name, other->name));
+
+    for (int axis = 0; same && axis < one->rank; axis++)
+        same = one->shape[axis] == other->shape[axis] &&
+               a->inputs[input].axes[axis] == b->inputs[input].axes[axis];
+    return same;
+}
+
+gboolean tcx_problem_same_result(const TcxProblem *a, const TcxProblem *b)
+{
+    gboolean same = a->n_inputs == b->n_inputs && a->n_output == b->n_output &&
+                    a->settings.dtype == b->settings.dtype && a->settings.seed == b->settings.seed;
+
+    for (int input = 0; same && input < a->n_inputs; input++)
+        same = same_input(a, b, input);
+    return same;
+}

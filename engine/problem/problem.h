@@ -56,6 +56,9 @@ gboolean tcx_problem_check_sizes(const TcxProblem *problem, const TcxSource *sou
 gboolean tcx_problem_data_has_changed(const TcxProblem *problem);
 gboolean tcx_tensor_matches(const TcxTensor *tensor, const TcxNpyHeader *header);
 
+/* Whether the two have the same result, whatever their objective and moves. */
+gboolean tcx_problem_same_result(const TcxProblem *a, const TcxProblem *b);
+
 /* An empty problem, for a reader to fill. */
 TcxProblem *tcx_problem_new(void);
 TcxProblem *tcx_problem_ref(TcxProblem *problem);

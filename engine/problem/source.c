@@ -101,6 +101,15 @@ gboolean tcx_source_has_factor(const TcxSource *source, const char *name)
     return FALSE;
 }
 
+gboolean tcx_source_has_index(const TcxSource *source, const char *name)
+{
+    for (guint i = 0; i < source->factors->len; i++) {
+        if (tcx_term_holds(source->factors->pdata[i], name))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 void tcx_source_forget(TcxSource *source, TcxEntryKind kind, const char *name)
 {
     for (guint i = source->entries->len; i-- > 0;) {

@@ -56,6 +56,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxSource, tcx_source_free)
 const TcxEntry *tcx_source_find(const TcxSource *source, TcxEntryKind kind, const char *name);
 
 gboolean tcx_source_has_factor(const TcxSource *source, const char *name);
+/* In a factor. */
+gboolean tcx_source_has_index(const TcxSource *source, const char *name);
 
 /* Drops the entries of this kind and name; of any name if that is NULL. */
 void tcx_source_forget(TcxSource *source, TcxEntryKind kind, const char *name);

@@ -185,22 +185,10 @@ gboolean tcx_edit_detach(TcxSource **source, const char *tensor, GError **error)
     return TRUE;
 }
 
-static gboolean has_index(const GPtrArray *factors, const char *index)
-{
-    for (guint i = 0; i < factors->len; i++) {
-        if (tcx_term_holds(factors->pdata[i], index))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-/* Drops an ellipsis that stands for nothing and, if `all`, any index that no factor holds. */
-static void prune_output(TcxSource *source, gboolean all)
+static void drop_unheld_output_indices(TcxSource *source)
 {
     for (guint i = source->output->labels->len; i-- > 0;) {
-        const char *name = tcx_term_label(source->output, i)->name;
-
-        if ((all || g_str_equal(name, TCX_ELLIPSIS)) && !has_index(source->factors, name))
+        if (!tcx_source_has_index(source, tcx_term_label(source->output, i)->name))
             g_array_remove_index(source->output->labels, i);
     }
 }
@@ -229,7 +217,8 @@ gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GErro
         if (parsed)
             g_ptr_array_insert(factors, position, parsed);
     }
-    prune_output(edited, !term);
+    if (!term)
+        drop_unheld_output_indices(edited);
 
     g_autofree char *equation = tcx_equation_format(edited->output, factors);
 
@@ -240,9 +229,12 @@ gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GErro
     const TcxEntry *data = old_name ? tcx_source_find(*source, TCX_ENTRY_DATA, old_name) : NULL;
 
     if (data && !tcx_source_has_factor(edited, old_name)) {
+        if (new_name && tcx_source_has_factor(*source, new_name))
+            return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                            "%s is another tensor, and %s would lose its data file", new_name,
+                            old_name);
         remove_entries(&edited, TCX_ENTRY_DATA, old_name, 0);
-        if (new_name && !tcx_source_has_factor(*source, new_name) &&
-            !tcx_edit_entry(&edited, TCX_ENTRY_DATA, new_name, data->value, error))
+        if (new_name && !tcx_edit_entry(&edited, TCX_ENTRY_DATA, new_name, data->value, error))
             return FALSE;
     }
     return adopt(source, &edited);

@@ -178,6 +178,7 @@ static void test_edits_keep_the_rest(void)
     g_assert_cmpstr(tcx_source_find(source, TCX_ENTRY_DATA, "w")->value, ==, "a \"b\" #\\.npy");
 
     g_assert_false(tcx_edit_term(&source, 0, "A(i", NULL));
+    g_assert_false(tcx_edit_term(&source, 1, "A(j,k)", NULL));
     g_assert_true(tcx_edit_term(&source, 2, "s()", NULL));
     g_assert_true(tcx_edit_term(&source, 1, NULL, NULL));
     g_assert_true(tcx_edit_term(&source, TCX_EDIT_OUTPUT, "Y(j,i)", NULL));
@@ -185,6 +186,14 @@ static void test_edits_keep_the_rest(void)
     g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SIZE, "k", NULL, NULL));
     g_assert_cmpstr(source->text, ==,
                     "# mine\nY(j,i) = A(i,j) s()  # why\n|i| = 20,  j = 3 # sizes\n");
+}
+
+static void test_einsum_becomes_an_equation(void)
+{
+    g_autoptr(TcxSource) source = tcx_tcn_parse("ij,jk", NULL, NULL);
+
+    g_assert_true(tcx_edit_term(&source, 0, "M(i,j)", NULL));
+    g_assert_cmpstr(source->text, ==, "out(i,k) = M(i,j) B(j,k)");
 }
 
 static void test_data_follows_edits(void)
@@ -217,6 +226,7 @@ int main(int argc, char **argv)
     files_add_test("/problem/any-text-is-a-problem-or-a-fault", test_any_text_is_handled);
     files_add_test("/problem/files-are-utf-8", test_file_encodings);
     files_add_test("/problem/edits-keep-comments-and-layout", test_edits_keep_the_rest);
+    files_add_test("/problem/edited-einsum-becomes-an-equation", test_einsum_becomes_an_equation);
     files_add_test("/problem/data-files-follow-edits", test_data_follows_edits);
     return g_test_run();
 }

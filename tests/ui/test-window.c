@@ -156,7 +156,11 @@ static void test_opens_on_an_answer(void)
     g_assert_nonnull(row_of("steps", 2));
     g_assert_null(row_of("orders", 6));
 
-    gtk_list_box_select_row(find("orders"), row_of("orders", 5));
+    while (!gtk_widget_is_focus(find("run")))
+        g_assert_true(gtk_widget_child_focus(GTK_WIDGET(window), GTK_DIR_TAB_FORWARD));
+    g_assert_cmpstr(label("headline"), ==, "Best order: p → r → q");
+
+    gtk_widget_activate(row_of("orders", 5));
     settle();
     g_assert_cmpstr(label("headline"), ==, "Selected order: q → r → p");
     assert_contains(label("standing"), "8,160 elements");
@@ -315,14 +319,14 @@ static void test_order_that_fits_is_offered(void)
 {
     open_window();
     type_text("i = 3000000, j = 3, k = 3000000\nX(i) = A(i,j) B(j,k) v(k)");
-    gtk_list_box_select_row(find("orders"), row_of("orders", 1));
+    gtk_widget_activate(row_of("orders", 1));
     gtk_spin_button_set_value(find("repeats"), 1);
     click(find("run"));
     wait_until(gtk_widget_get_visible(find("run-offer")));
     assert_contains(label("status"), "The order k → j needs");
     click(find("run-offer"));
     wait_until(run_state() == TCX_RUNNER_HOLDING);
-    assert_contains(label("status"), "Ran k → j");
+    assert_contains(label("status"), "The order k → j took");
     close_window();
 }
 
@@ -345,6 +349,52 @@ static void test_save_and_open(void)
     tcx_window_open(window, "mine.tcn");
     settle();
     g_assert_cmpstr(text(), ==, "# mine\nij->i\ni = 4, j = 3\n");
+    close_window();
+}
+
+static void test_save_loses_nothing(void)
+{
+    open_window();
+    tcx_window_save(window, "mine.tcn");
+    tcx_tensor_row_start_editing(row_of("tensors", 0));
+    gtk_editable_set_text(find_in(row_of("tensors", 0), "term"), "Typed(i,p)");
+    activate("save", NULL);
+
+    g_autofree char *saved = files_read("mine.tcn");
+
+    assert_contains(saved, "= Typed(i,p)");
+    activate("undo", NULL);
+    settle();
+    files_write("mine.tcn", "# from an editor");
+    activate("save", NULL);
+    answer_dialog(TCX_UNSAVED_CANCEL);
+
+    g_autofree char *kept = files_read("mine.tcn");
+
+    g_assert_cmpstr(kept, ==, "# from an editor");
+    activate("save", NULL);
+    answer_dialog(TCX_UNSAVED_SAVE);
+
+    g_autofree char *replaced = files_read("mine.tcn");
+
+    assert_contains(replaced, "= A(i,p)");
+    close_window();
+}
+
+static void test_outdated_result(void)
+{
+    open_window();
+    click(find("run"));
+    wait_until(run_state() == TCX_RUNNER_HOLDING);
+    adw_combo_row_set_selected(find("objective"), TCX_OBJECTIVE_PEAK);
+    g_assert_true(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "save-result"));
+
+    files_numpy("write", "A:5x8", NULL);
+    tcx_tensor_row_attach(row_of("tensors", 0), "A.npy");
+    g_assert_false(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "save-result"));
+    assert_contains(label("status"), "has changed");
+    activate("undo", NULL);
+    g_assert_true(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "save-result"));
     close_window();
 }
 
@@ -387,6 +437,8 @@ int main(int argc, char **argv)
     files_add_test("/window/stop-and-refusal", test_stop_and_refusal);
     files_add_test("/window/order-that-fits-is-offered", test_order_that_fits_is_offered);
     files_add_test("/window/unsaved-changes-are-asked-about", test_save_and_open);
+    files_add_test("/window/save-loses-no-edit-here-or-elsewhere", test_save_loses_nothing);
+    files_add_test("/window/result-of-another-problem-cannot-be-saved", test_outdated_result);
     files_add_test("/window/examples-fit-a-small-screen", test_examples_fit_a_small_screen);
     return g_test_run();
 }

@@ -11,7 +11,8 @@ TcxAxis tcx_axis_linear(double most, int intervals, TcxFormatFunc format)
     const double decade = pow(10, floor(log10(rough)));
     gsize choice = 0;
 
-    while (choice + 1 < G_N_ELEMENTS(round_steps) && round_steps[choice] * decade < rough)
+    while (choice + 1 < G_N_ELEMENTS(round_steps) && round_steps[choice] * decade < rough &&
+           round_steps[choice + 1] * decade <= most)
         choice++;
 
     const double step = round_steps[choice] * decade;

@@ -17,7 +17,8 @@ typedef struct {
     double end;
 } TcxAxis;
 
-/* From zero to a round value past `most`, with at most `intervals` of them. */
+/* From zero to a round value past `most`, with about `intervals` of them and a tick within `most`.
+ */
 TcxAxis tcx_axis_linear(double most, int intervals, TcxFormatFunc format);
 
 /* Over the powers of ten around the positive values `least` and `most`. */

@@ -117,11 +117,12 @@ static void add_repeats(Chart *chart)
     plot->x += left;
     plot->width -= left + PADDING;
 
-    TcxAxis across = tcx_axis_linear(repeats, MIN(repeats, (int)(plot->width / 40)), format_whole);
+    TcxAxis across = tcx_axis_linear(
+        repeats, MIN(repeats, (int)(plot->width / (repeats < 100 ? 24 : 44))), format_whole);
 
     /* Repeats count from 1, so there is no tick at 0. */
     across.low = across.step;
-    across.high = fmax(across.high, 2 * across.step);
+    across.high = fmax(repeats, across.step + 1);
     across.end = plot->x + plot->width;
     across.start = plot->x + GAP + (plot->width - GAP) * (across.low - 1) / (across.high - 1);
     up.start = plot->y + plot->height;
@@ -217,16 +218,24 @@ static void add_step_bar(const Chart *chart, const TcxAxis *axis, guint row)
             scene, (TcxRect){x, y - thickness / 2, length, thickness}, 0,
             (TcxStyle){
                 .fill = tcx_colour_mix(colour_of(record), scene->theme->background, k % 2 * 0.45)});
+        g_autofree char *number = g_strdup_printf("%d", k + 1);
+
+        if (length > tcx_text_width(number, TCX_FONT_CHART) + GAP &&
+            thickness > TCX_FONT_CHART.size)
+            tcx_scene_add_text(scene, number, (TcxPoint){x + GAP / 2, y}, TCX_ANCHOR_START,
+                               TCX_FONT_CHART,
+                               k % 2 ? scene->theme->text : tcx_theme(FALSE)->background);
         tcx_scene_end_group(scene);
         x += length;
     }
 
     const double ends[] = {tcx_axis_place(axis, whole.least), tcx_axis_place(axis, whole.most)};
+    const double below = y + thickness / 2 + 2;
 
-    tcx_scene_add_line(scene, (TcxPoint){ends[0], y}, (TcxPoint){ends[1], y}, whisker);
+    tcx_scene_add_line(scene, (TcxPoint){ends[0], below}, (TcxPoint){ends[1], below}, whisker);
     for (int end = 0; end < 2 && record->seconds->len > 2; end++)
-        tcx_scene_add_line(scene, (TcxPoint){ends[end], y - 3}, (TcxPoint){ends[end], y + 3},
-                           whisker);
+        tcx_scene_add_line(scene, (TcxPoint){ends[end], below - 2},
+                           (TcxPoint){ends[end], below + 2}, whisker);
     add_value(chart, median, y);
 }
 

@@ -236,8 +236,14 @@ static double add_legend(const Figure *figure, double width)
 
     tcx_scene_begin_group(figure->scene, "legend", NULL);
     add_line_entry(&legend, MARK_BEST, "best order");
-    if (captions->selected)
-        add_line_entry(&legend, MARK_SELECTED, "selected order");
+    if (captions->selected) {
+        g_autoptr(TcxPlan) plan =
+            tcx_plan_from_order(captions->graph, captions->selected, captions->objective);
+        g_autofree char *order = tcx_describe_order(plan);
+        g_autofree char *selected = g_strconcat("selected order: ", order, NULL);
+
+        add_line_entry(&legend, MARK_SELECTED, selected);
+    }
     add_line_entry(&legend, MARK_NONE, move);
     if (figure->largest.value > 0)
         add_fill_entry(&legend, figure);

@@ -8,8 +8,8 @@
 /* From here on it gets fewer passes. */
 #define HURRY_MOVES 500
 
-#define MAX_TEXT_WIDTH 190.0
-#define MAX_TEXT_LINES 4
+#define MAX_TEXT_WIDTH 112.0
+#define MAX_TEXT_LINES 6
 #define LEAST_STATE_WIDTH 64.0
 #define LABEL_PADDING 3.0
 #define MARGIN 6.0
@@ -154,8 +154,8 @@ static Agraph_t *describe(const TcxGraphLayout *layout, const TcxGraph *graph, A
 
     set(dot, "rankdir", "LR");
     /* A taller graph has steeper lines, which need wider gaps to be told apart. */
-    set_length(dot, "ranksep", MIN(16 + 0.8 * layout->moves->len, 420));
-    set_length(dot, "nodesep", MAX(26 - 0.4 * layout->moves->len, 7));
+    set_length(dot, "ranksep", CLAMP(0.8 * layout->moves->len, 24, 420));
+    set_length(dot, "nodesep", MAX(32 - 0.5 * layout->moves->len, 7));
     if (layout->moves->len > HURRY_MOVES) {
         set(dot, "nslimit", "0.2");
         set(dot, "mclimit", "0.2");

@@ -37,10 +37,13 @@ static void append_move(GString *dot, const TcxCaptions *captions, int move)
 
     g_string_append_printf(dot, "  s%d -> s%d [label=\"", edge->from, edge->to);
     append_escaped(dot, label);
-    g_string_append(dot, tcx_order_has_move(captions->best, move)
-                             ? "\", class=\"move best\", color=\"#1c71d8\", fontcolor=\"#1c71d8\", "
-                               "style=dashed, penwidth=2];\n"
-                             : "\", class=\"move\"];\n");
+    if (tcx_order_has_move(captions->best, move))
+        g_string_append(dot, "\", class=\"move best\", color=\"#1c71d8\", fontcolor=\"#1c71d8\", "
+                             "style=dashed, penwidth=2];\n");
+    else if (tcx_order_has_move(captions->selected, move))
+        g_string_append(dot, "\", class=\"move selected\", color=\"#9141ac\", penwidth=2];\n");
+    else
+        g_string_append(dot, "\", class=\"move\"];\n");
 }
 
 char *tcx_dot_format(const TcxCaptions *captions)
