@@ -31,6 +31,7 @@ static void add_shortcuts(GtkApplication *application)
         {"win.fit", {"<Control>0"}},
         {"win.show-problem", {"F9"}},
         {"win.show-orders", {"<Shift>F9"}},
+        {"win.show-charts", {"<Control>F9"}},
         {"window.close", {"<Control>w", "<Control>q"}},
     };
 

@@ -14,6 +14,7 @@ struct _TcxRunPane {
     GtkSpinButton *repeats;
     GtkLabel *status;
     GtkWidget *offer;
+    GtkCheckButton *show_charts;
     GtkBox *charts;
     GtkToggleButton *chips[TCX_N_BACKENDS];
     TcxDocument *document;
@@ -29,6 +30,7 @@ static void start(TcxRunPane *self, TcxPlan *plan)
 
     for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++)
         backends |= (guint)gtk_toggle_button_get_active(self->chips[backend]) << backend;
+    gtk_check_button_set_active(self->show_charts, TRUE);
     gtk_spin_button_update(self->repeats);
     tcx_runner_start(self->runner, plan, backends, gtk_spin_button_get_value_as_int(self->repeats));
 }
@@ -130,6 +132,11 @@ static GtkToggleButton *chip_new(TcxBackend backend)
     return chip;
 }
 
+GtkCheckButton *tcx_run_pane_get_charts_toggle(TcxRunPane *self)
+{
+    return self->show_charts;
+}
+
 void tcx_run_pane_set_models(TcxRunPane *self, TcxDocument *document, TcxRunner *runner)
 {
     self->document = document;
@@ -152,6 +159,7 @@ static void tcx_run_pane_class_init(TcxRunPaneClass *class)
     gtk_widget_class_bind_template_child(widget, TcxRunPane, status);
     gtk_widget_class_bind_template_child(widget, TcxRunPane, offer);
     gtk_widget_class_bind_template_child(widget, TcxRunPane, charts);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, show_charts);
     gtk_widget_class_bind_template_callback(widget, on_take_offer);
 }
 

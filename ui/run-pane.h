@@ -9,5 +9,8 @@ G_DECLARE_FINAL_TYPE(TcxRunPane, tcx_run_pane, TCX, RUN_PANE, GtkBox)
 
 void tcx_run_pane_set_models(TcxRunPane *self, TcxDocument *document, TcxRunner *runner);
 
+/* What folds the charts away. A run unfolds them. */
+GtkCheckButton *tcx_run_pane_get_charts_toggle(TcxRunPane *self);
+
 /* Runs the selected order, as soon as any search has ended. */
 void tcx_run_pane_run(TcxRunPane *self);

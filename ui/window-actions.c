@@ -110,7 +110,7 @@ static void update_actions(TcxWindow *self)
     enable(self, "redo", gtk_text_buffer_get_can_redo(buffer));
 }
 
-static void add_toggle(TcxWindow *self, const char *name, GtkToggleButton *button)
+static void add_toggle(TcxWindow *self, const char *name, gpointer button)
 {
     g_autoptr(GPropertyAction) action = g_property_action_new(name, button, "active");
 
@@ -141,6 +141,7 @@ void tcx_window_add_actions(TcxWindow *self)
     g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
     add_toggle(self, "show-problem", self->show_problem);
     add_toggle(self, "show-orders", self->show_orders);
+    add_toggle(self, "show-charts", tcx_run_pane_get_charts_toggle(self->run_pane));
     tcx_observe(self->document, "read", update_actions, self);
     tcx_observe(self->runner, "changed", update_actions, self);
     tcx_observe(buffer, "notify::can-undo", update_actions, self);

@@ -8,8 +8,9 @@
 #define DEFAULT_HEIGHT 880
 #define GRAPH_SHARE 0.6 /* of the height; the charts have the rest */
 
-/* Below this the graph needs the room of the steps and orders. */
+/* Below these the graph needs the room of the steps and orders, and of charts that are empty. */
 #define NARROW_WIDTH 1180
+#define SHORT_HEIGHT 760
 
 G_DEFINE_FINAL_TYPE(TcxWindow, tcx_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -29,6 +30,17 @@ void tcx_window_finish_editing(TcxWindow *self)
         tcx_tensor_row_finish_editing(TCX_TENSOR_ROW(row));
 }
 
+/* With ~ for the home folder. */
+static char *describe_place(GFile *file)
+{
+    g_autoptr(GFile) home = g_file_new_for_path(g_get_home_dir());
+    g_autofree char *below = g_file_get_relative_path(home, file);
+    g_autofree char *path =
+        below ? g_build_filename("~", below, NULL) : g_file_get_parse_name(file);
+
+    return g_filename_display_name(path);
+}
+
 void tcx_window_list_recent(TcxWindow *self)
 {
     g_auto(GStrv) uris = tcx_history_get_recent();
@@ -36,7 +48,7 @@ void tcx_window_list_recent(TcxWindow *self)
     g_menu_remove_all(self->recent);
     for (gsize i = 0; uris[i]; i++) {
         g_autoptr(GFile) file = g_file_new_for_uri(uris[i]);
-        g_autofree char *name = g_file_get_parse_name(file);
+        g_autofree char *name = describe_place(file);
         g_autoptr(GString) label = g_string_new(name);
 
         /* A lone underscore would mark a mnemonic. */
@@ -58,8 +70,8 @@ static void update_title(TcxWindow *self)
     g_autofree char *title =
         g_strconcat(modified ? "• " : "", tcx_document_get_title(self->document), NULL);
     g_autofree char *whole = g_strconcat(title, " – tcexplorer", NULL);
-    g_autofree char *folder = path ? g_path_get_dirname(path) : g_strdup("");
-    g_autofree char *place = g_filename_display_name(folder);
+    g_autoptr(GFile) folder = path ? g_file_new_build_filename(path, "..", NULL) : NULL;
+    g_autofree char *place = folder ? describe_place(folder) : g_strdup("");
 
     adw_window_title_set_title(self->title, title);
     adw_window_title_set_subtitle(self->title, place);
@@ -78,6 +90,18 @@ static void fold_for_width(TcxWindow *self)
     if (narrow != self->narrow)
         gtk_toggle_button_set_active(self->show_orders, !narrow);
     self->narrow = narrow;
+}
+
+static void divide_height(TcxWindow *self)
+{
+    const gboolean charts =
+        gtk_check_button_get_active(tcx_run_pane_get_charts_toggle(self->run_pane));
+    int width = 0;
+    int height = gtk_widget_get_height(GTK_WIDGET(self));
+
+    if (height == 0)
+        gtk_window_get_default_size(GTK_WINDOW(self), &width, &height);
+    gtk_paned_set_position(self->split, charts ? (int)(GRAPH_SHARE * height) : -1);
 }
 
 static gboolean on_drop(TcxWindow *self, const GValue *value)
@@ -159,6 +183,7 @@ static void tcx_window_init(TcxWindow *self)
     tcx_observe(self->document, "read", update_title, self);
     tcx_observe(tcx_document_get_buffer(self->document), "modified-changed", update_title, self);
     tcx_observe(self, "notify::default-width", fold_for_width, self);
+    tcx_observe(tcx_run_pane_get_charts_toggle(self->run_pane), "toggled", divide_height, self);
     tcx_observe(self, "notify::maximized", fold_for_width, self);
     g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), self);
     gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(target));
@@ -182,7 +207,9 @@ TcxWindow *tcx_window_new(GtkApplication *application)
     TcxWindow *self = g_object_new(TCX_TYPE_WINDOW, "application", application, "default-width",
                                    width, "default-height", height, "maximized", maximized, NULL);
 
-    gtk_paned_set_position(self->split, (int)(GRAPH_SHARE * height));
+    gtk_check_button_set_active(tcx_run_pane_get_charts_toggle(self->run_pane),
+                                height >= SHORT_HEIGHT);
+    divide_height(self);
     gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(tcx_graph_pane_get_view(self->graph_pane)));
     tcx_window_load_example(self, "tucker3");
     return self;

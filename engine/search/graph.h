@@ -9,7 +9,7 @@
 #include <gio/gio.h>
 
 /* Past these a graph is refused. They admit a Tucker model of order 17, or any pairing of 10
- * tensors, and keep a refusal within about a second and a few hundred megabytes. */
+ * tensors, and keep a refusal within a second or two and a few hundred megabytes. */
 #define TCX_GRAPH_MAX_STATES 150000
 #define TCX_GRAPH_MAX_MOVES 1500000
 

@@ -217,10 +217,11 @@ static TcxRecord *made_up_record(TcxPlan *plan, TcxBackend backend, int repeats,
 
 static void test_charts_are_legible(void)
 {
-    g_autoptr(TcxAnswer) answer = solve_tucker3();
     g_autoptr(GRand) rand = g_rand_new_with_seed(10);
 
-    for (int round = 0; round < 300; round++) {
+    for (int round = 0; round < 600; round++) {
+        g_autoptr(TcxProblem) problem = problems_random(rand, 5, 300);
+        g_autoptr(TcxAnswer) answer = solve(problem, TCX_MOVES_INDEX);
         g_autoptr(GPtrArray) records =
             g_ptr_array_new_with_free_func((GDestroyNotify)tcx_record_unref);
         const int repeats = 1 << g_rand_int_range(rand, 0, 11);
@@ -230,9 +231,9 @@ static void test_charts_are_legible(void)
             g_ptr_array_add(records, made_up_record(answer->plan, backend, repeats,
                                                     seconds * g_rand_double_range(rand, 1, 30)));
         for (TcxChart chart = 0; chart < TCX_N_CHARTS; chart++) {
-            g_autoptr(TcxScene) scene =
-                tcx_chart_scene(chart, records, g_rand_int_range(rand, 200, 500),
-                                g_rand_int_range(rand, 132, 300), tcx_theme(round % 2));
+            g_autoptr(TcxScene) scene = tcx_chart_scene(
+                chart, records, 200 + g_rand_int_range(rand, 0, round % 3 ? 30 : 300),
+                g_rand_int_range(rand, 132, 300), tcx_theme(round % 2));
 
             check_legible(scene);
         }

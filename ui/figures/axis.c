@@ -77,6 +77,7 @@ double tcx_axis_widest_label(const TcxAxis *axis)
 static void add_ticks(const TcxAxis *axis, TcxScene *scene, TcxRect plot, gboolean vertical)
 {
     const TcxTheme *theme = scene->theme;
+    double taken_until = -G_MAXDOUBLE; /* by the labels below the plot */
 
     for (int tick = 0; has_tick(axis, tick); tick++) {
         const double at = round(tcx_axis_place(axis, tick_value(axis, tick))) + 0.5;
@@ -91,7 +92,12 @@ static void add_ticks(const TcxAxis *axis, TcxScene *scene, TcxRect plot, gboole
             tcx_scene_add_text(scene, label, (TcxPoint){plot.x - LABEL_GAP, at}, TCX_ANCHOR_END,
                                TCX_FONT_CHART, theme->dim_text);
         } else {
+            const double reach = tcx_text_width(label, TCX_FONT_CHART) / 2;
+
             tcx_scene_add_line(scene, (TcxPoint){at, plot.y}, (TcxPoint){at, bottom}, style);
+            if (at - reach < taken_until + LABEL_GAP)
+                continue;
+            taken_until = at + reach;
             tcx_scene_add_text(scene, label, (TcxPoint){at, bottom + 2 * LABEL_GAP},
                                TCX_ANCHOR_MIDDLE, TCX_FONT_CHART, theme->dim_text);
         }

@@ -12,7 +12,7 @@
 #define GAP 6.0
 
 /* Beyond this ratio of times, a linear axis would flatten the fast ones. */
-#define LOG_RATIO 20.0
+#define LOG_RATIO 10.0
 
 #define FONT_TITLE ((TcxFont){12, TRUE, FALSE})
 
