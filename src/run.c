@@ -18,42 +18,42 @@ typedef struct {
     TcxJob *job;
     gboolean over;
     GError *error;
-} Session;
+} Watch;
 
 static void on_event(TcxJobEvent event, const GError *error, gpointer data)
 {
-    Session *session = data;
+    Watch *watch = data;
 
-    if (event == TCX_JOB_DONE && session->output)
-        tcx_job_save(session->job, session->output);
+    if (event == TCX_JOB_DONE && watch->output)
+        tcx_job_save(watch->job, watch->output);
     else if (event != TCX_JOB_PROGRESS)
-        session->over = TRUE;
+        watch->over = TRUE;
     if (error)
-        session->error = g_error_copy(error);
+        watch->error = g_error_copy(error);
 
     if (isatty(STDERR_FILENO)) {
-        g_autofree char *progress = tcx_describe_progress(session->record);
+        g_autofree char *progress = tcx_describe_progress(watch->record);
 
         fprintf(stderr, ERASE_LINE "%s",
                 event == TCX_JOB_PROGRESS ? progress
-                : session->over           ? ""
+                : watch->over             ? ""
                                           : "Saving");
     }
 }
 
 static gboolean run_to_the_end(TcxRecord *record, const char *output, GError **error)
 {
-    Session session = {.output = output, .record = record};
+    Watch watch = {.output = output, .record = record};
 
-    session.job = tcx_job_start(record, on_event, &session, error);
-    if (!session.job)
+    watch.job = tcx_job_start(record, on_event, &watch, error);
+    if (!watch.job)
         return FALSE;
-    while (!session.over)
+    while (!watch.over)
         g_main_context_iteration(NULL, TRUE);
-    tcx_job_free(session.job);
-    if (session.error)
-        g_propagate_error(error, session.error);
-    return !session.error;
+    tcx_job_free(watch.job);
+    if (watch.error)
+        g_propagate_error(error, watch.error);
+    return !watch.error;
 }
 
 static void add_timing(Table *table, const TcxRecord *record, int step)
