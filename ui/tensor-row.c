@@ -100,11 +100,18 @@ void tcx_tensor_row_attach(TcxTensorRow *self, const char *path)
     g_autoptr(TcxSource) source = tcx_document_copy_source(self->document);
     g_autoptr(GError) error = NULL;
 
-    if (source && tcx_edit_attach(&source, self->name, path, &error))
+    if (!source)
+        return;
+    if (tcx_edit_attach(&source, self->name, path, &error))
         tell_of_replaced_sizes(self, source);
+
+    const gboolean same_text =
+        g_str_equal(source->text, tcx_document_get_source(self->document)->text);
+
     conclude(self, source, error);
-    /* The same file may have been chosen again because it has changed. */
-    tcx_document_refresh(self->document);
+    /* New text is read anyway. The same file may have been chosen again because it has changed. */
+    if (same_text)
+        tcx_document_refresh(self->document);
 }
 
 static void on_file_chosen(GtkWidget *row, const char *path)
@@ -163,6 +170,10 @@ static char *describe_shape(const TcxProblem *draft, int position)
 void tcx_tensor_row_show(TcxTensorRow *self, TcxDocument *document, int position)
 {
     const TcxSource *source = tcx_document_get_source(document);
+
+    if (g_strcmp0(self->refused_at, source->text) == 0)
+        return;
+
     const GError *fault = tcx_document_get_fault(document);
     const gboolean input = position != TCX_EDIT_OUTPUT;
     const TcxTerm *term = input ? source->factors->pdata[position] : source->output;
@@ -173,8 +184,6 @@ void tcx_tensor_row_show(TcxTensorRow *self, TcxDocument *document, int position
         data ? g_path_get_basename(data->value) : g_strdup(input ? "random" : "output");
     g_autofree char *details = g_strconcat(shape, file, NULL);
 
-    if (g_strcmp0(self->refused_at, source->text) == 0)
-        return;
     if (self->refused_at)
         g_clear_pointer(&self->shown, g_free);
     g_clear_pointer(&self->refused_at, g_free);

@@ -314,9 +314,12 @@ static const struct {
     const char *hint;
     void (*add)(Chart *chart);
 } charts[TCX_N_CHARTS] = {
-    {"Time of each repeat", "Press Run to time the order on the chosen back ends.", add_repeats},
-    {"Median time, split by step", "Press Run to see which steps take the time.", add_steps},
-    {"Memory", "Press Run to check the prediction against what the run holds.", add_memory},
+    [TCX_CHART_REPEATS] = {"Time of each repeat",
+                           "Press Run to time the order on the chosen back ends.", add_repeats},
+    [TCX_CHART_STEPS] = {"Median time, split by step",
+                         "Press Run to see which steps take the time.", add_steps},
+    [TCX_CHART_MEMORY] = {"Memory", "Press Run to check the prediction against what the run holds.",
+                          add_memory},
 };
 
 const char *tcx_chart_title(TcxChart which)

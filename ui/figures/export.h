@@ -9,7 +9,6 @@ typedef enum {
     TCX_EXPORT_PNG,
     TCX_EXPORT_DOT,
     TCX_EXPORT_JSON,
-    TCX_N_EXPORTS,
 } TcxExportFormat;
 
 /* By TcxExportFormat, ending in NULL: "svg" and so on. */
