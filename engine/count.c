@@ -49,3 +49,32 @@ char *tcx_count_format_bytes(TcxCount bytes)
     g_autofree char *number = tcx_count_format(bytes);
     return g_strconcat(number, " bytes", NULL);
 }
+
+char *tcx_count_format_enough_bytes(TcxCount bytes)
+{
+    static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
+    double value = tcx_count_to_double(bytes);
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    gsize unit = 0;
+
+    if (value >= 0x1p63)
+        return tcx_count_format_bytes(bytes);
+    for (; value >= 1000; unit++)
+        value /= 1000;
+
+    const double scale = value < 10 ? 1000 : value < 100 ? 100 : 10;
+
+    return g_strdup_printf(
+        "%s %s", g_ascii_formatd(digits, sizeof digits, "%.4g", ceil(value * scale) / scale),
+        units[unit]);
+}
+
+TcxCount tcx_count_below(TcxCount count)
+{
+    const double value = count.value * (1 - 1e-12);
+
+    if (count.scale > 0)
+        return value < 1 ? (TcxCount){value * TCX_COUNT_BASE, count.scale - 1}
+                         : (TcxCount){value, count.scale};
+    return tcx_count(count.value < 0x1p53 ? MAX(count.value - 1, 0) : value);
+}

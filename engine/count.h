@@ -48,11 +48,14 @@ static inline TcxCount tcx_count_add(TcxCount a, TcxCount b)
     return tcx_count_carry(high.value + low.value / TCX_COUNT_BASE, high.scale);
 }
 
-/* `factor` is a whole number below 2^64. */
+/* `factor` is 0, or from 1 to 2^64. */
 static inline TcxCount tcx_count_times(TcxCount count, double factor)
 {
     return tcx_count_carry(count.value * factor, count.scale);
 }
+
+/* The next count down, or where counts are rounded one that is surely less. 0 stays 0. */
+TcxCount tcx_count_below(TcxCount count);
 
 /* Infinite past a double's range. */
 double tcx_count_to_double(TcxCount count);
@@ -68,3 +71,6 @@ char *tcx_count_format(TcxCount count);
 
 /* "6.1 kB", or "1.23e+45 bytes" past the named units. */
 char *tcx_count_format_bytes(TcxCount bytes);
+
+/* The same, but rounded up to four digits, so that it is enough as a memory limit. */
+char *tcx_count_format_enough_bytes(TcxCount bytes);

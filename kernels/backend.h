@@ -16,6 +16,8 @@ typedef struct {
     TcxIsa isa;  /* one that tcx_isa_is_supported() */
     TcxHandout handout;
     int cutoff; /* the least side of a product that Strassen halves; 0 for the tuned one */
+    gint64
+        room; /* the most workspace in bytes, which a kernel keeps to as far as it can; 0 for any */
 } TcxKernelOptions;
 
 /* A step made ready to run. Each back end extends this struct. */

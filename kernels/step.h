@@ -15,8 +15,8 @@
  * the sum of its axes' strides. The result has its indices in any order, and overlaps no
  * operand.
  *
- * Only Strassen and Cannon set the two flags, on the pieces that they give to the processor's
- * kernels; no size is then 0. */
+ * The two flags are for the last step of a slice, and for the pieces that Strassen and Cannon give
+ * to the processor's kernels; no size is then 0. */
 typedef struct {
     TcxDtype dtype;
     gboolean accumulate; /* add to the result */

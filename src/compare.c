@@ -67,6 +67,8 @@ static TcxRequest *make_request(const Options *options, GError **error)
 
     g_array_append_vals(request->order, options->order->data, options->order->len);
     request->budget = options->search.budget;
+    request->work = options->search.work;
+    request->threads = options->search.threads;
     request->repeats = options->repeats;
     request->slow = options->slow;
     if (options->allowance > 0)

@@ -29,11 +29,16 @@ gboolean command_graph(Options *options, GError **error)
         return FALSE;
 
     options->search.strategy = TCX_STRATEGY_ORDER;
-    options->search.whole_graph = TRUE;
+    options->search.with_graph = options->search.whole_graph = TRUE;
     options->search.n_ranked = TCX_EXPORT_ORDERS;
 
-    g_autoptr(TcxAnswer) answer = tcx_search(options->problem, &options->search, error);
+    g_autoptr(TcxAnswer) answer = search_with_progress(options, TCX_ANY_MEMORY, error);
 
+    if (answer && !answer->graph)
+        return tcx_fail(
+            error, TCX_ERROR_TOO_LARGE,
+            "the state graph of %s moves is too large to build; 'tcexplorer plan' needs none",
+            tcx_moves_names[answer->plan->moves]);
     if (!answer || (path && !tcx_export_graph(answer, NULL, path, error)))
         return FALSE;
     if (options->json) {
@@ -44,6 +49,6 @@ gboolean command_graph(Options *options, GError **error)
     } else {
         print_summary(answer, path);
     }
-    print_cheaper(options->json ? stderr : stdout, answer);
+    print_remarks(options->json ? stderr : stdout, answer);
     return TRUE;
 }

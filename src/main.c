@@ -25,17 +25,17 @@ static const struct {
     CommandSyntax syntax;
     gboolean (*run)(Options *options, GError **error);
 } commands[] = {
-    {{"plan", "Find the best order and show its costs", TRUE, NULL, FALSE}, command_plan},
+    {{"plan", "Find the best order and show its costs", TRUE, NULL, .ranks = TRUE}, command_plan},
     {{"graph", "Export the state graph of every order", TRUE,
-      "Where to write: .svg, .pdf, .png, .dot or .json", FALSE},
+      "Where to write: .svg, .pdf, .png, .dot or .json", .compares = FALSE},
      command_graph},
     {{"run", "Run the order of least work that fits, and time it", TRUE, "Save the result as .npy",
-      FALSE},
+      .compares = FALSE},
      command_run},
     {{"compare", "Time back ends and algorithms side by side, and check them", TRUE,
-      "Charts as .svg, .pdf or .png; data as .csv or .json; may be repeated", TRUE},
+      "Charts as .svg, .pdf or .png; data as .csv or .json; may be repeated", .compares = TRUE},
      command_compare},
-    {{"backends", "Show what can run here, and why the rest cannot", FALSE, NULL, FALSE},
+    {{"backends", "Show what can run here, and why the rest cannot", FALSE, .output_help = NULL},
      command_backends},
 };
 

@@ -1,6 +1,7 @@
 #include "src/options.h"
 
 #include "engine/compare/sweep.h"
+#include "engine/problem/network-json.h"
 #include "engine/problem/override.h"
 #include "engine/problem/tcn.h"
 #include "engine/run/job.h"
@@ -24,9 +25,11 @@ static const Flag problem_flags[] = {
     {"dtype", "TYPE", "f32, f64, c64 or c128 (default: the data's, or f64)"},
     {"moves", "RULE", "single, index or pair"},
     {"objective", "COST", "memory, peak, largest or madds"},
+    {"memory-limit", "SIZE", "The most that a run may hold: 16GB, 512MiB or bytes"},
     {"order", "p,r,q", "The sequence of sums, or its start"},
     {"budget", "SECONDS", "The most to search for (default 5)"},
-    {"seed", "N", "For random tensors (default 0)"},
+    {"work", "N", "Search for N million moves in place of a time; the plan then repeats"},
+    {"seed", "N", "For random tensors and the search (default 0)"},
     {"repeat", "N", "How many times to run (default 1; compare decides)"},
     {NULL},
 };
@@ -34,7 +37,7 @@ static const Flag problem_flags[] = {
 /* These are the options of a TcxConfig. */
 static const Flag run_flags[] = {
     {"backend", "NAME", "cpu, simd, openmp, mpi or gpu (default openmp)"},
-    {"threads", "N", "For openmp (default: one for each core)"},
+    {"threads", "N", "For the search and openmp (default: one for each core)"},
     {"schedule", "KIND", "For openmp: static, dynamic or guided"},
     {"isa", "SET", "portable, sse2, avx2 or avx512 (default: best)"},
     {"ranks", "N", "For mpi (default: one for each core here)"},
@@ -52,6 +55,11 @@ static const Flag compare_flags[] = {
     {"sweep", "i=64,128", "Sizes, threads or ranks to try in turn"},
     {"allowance", "SECONDS", "The most to repeat each for (default 3)"},
     {"chart", "NAME", "Draw only time, speed-up, gflops, steps, sweep or scaling"},
+    {NULL},
+};
+
+static const Flag plan_flags[] = {
+    {"orders", "N", "List the N best orders"},
     {NULL},
 };
 
@@ -116,10 +124,10 @@ static gboolean read_flags(Options *options, Flags *flags, const CommandSyntax *
     g_autofree char *usage = g_strconcat("tcexplorer ", syntax->name, NULL);
     g_autoptr(GOptionContext) context =
         g_option_context_new(syntax->takes_problem ? "PROBLEM [A.npy B.npy ...]" : NULL);
-    g_autofree char *description =
-        g_strconcat("PROBLEM is a .tcn file, an equation such as 'X(i,j) = A(i,k) B(k,j)', or an\n"
-                    "einsum string such as 'ik,kj->ij'. One .npy file for each operand may follow.",
-                    syntax->compares ? COMPARE_HELP : NULL, NULL);
+    g_autofree char *description = g_strconcat(
+        "PROBLEM is a .tcn or .json file, an equation such as 'X(i,j) = A(i,k) B(k,j)', or\n"
+        "an einsum string such as 'ik,kj->ij'. One .npy file for each operand may follow.",
+        syntax->compares ? COMPARE_HELP : NULL, NULL);
     g_autoptr(GError) cause = NULL;
 
     g_set_prgname(usage);
@@ -128,6 +136,12 @@ static gboolean read_flags(Options *options, Flags *flags, const CommandSyntax *
         add_flags(context, flags, compare_flags);
         add_entry(context, (GOptionEntry){"slow", 0, 0, G_OPTION_ARG_NONE, &options->slow,
                                           "Also run what is predicted to take minutes", NULL});
+    }
+    if (syntax->ranks) {
+        add_flags(context, flags, plan_flags);
+        add_entry(context,
+                  (GOptionEntry){"pareto", 0, 0, G_OPTION_ARG_NONE, &options->search.with_front,
+                                 "List the trade-off of peak memory against work", NULL});
     }
     if (syntax->takes_problem) {
         g_option_context_set_description(context, description);
@@ -162,6 +176,21 @@ static gboolean read_seconds(Flags *flags, const char *name, double *seconds, GE
                     text);
 }
 
+static gboolean read_search(TcxSearch *search, Flags *flags, GError **error)
+{
+    int work = 0;
+
+    if (flag(flags, "work") && flag(flags, "budget"))
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "give --work or --budget, not both");
+    if (flag(flags, "work") &&
+        !tcx_read_count(flag(flags, "work"), "--work", G_MAXINT, &work, error))
+        return FALSE;
+    search->work = work;
+    return read_seconds(flags, "budget", &search->budget, error) &&
+           (!flag(flags, "orders") || tcx_read_count(flag(flags, "orders"), "--orders",
+                                                     TCX_MAX_RANKED, &search->n_ranked, error));
+}
+
 /* A lone dot has no place in an equation or an einsum string, so it marks a mistyped file name. */
 static gboolean names_a_file(const char *problem)
 {
@@ -177,13 +206,13 @@ static TcxSource *read_source(const char *problem, GError **error)
         return NULL;
     }
     if (names_a_file(problem))
-        return tcx_tcn_load(problem, error);
+        return (tcx_is_json_name(problem) ? tcx_network_json_load : tcx_tcn_load)(problem, error);
     return check_text(problem, "the problem", error) ? tcx_tcn_parse_inline(problem, error) : NULL;
 }
 
 static gboolean override(TcxSource *source, Flags *flags, char **files, GError **error)
 {
-    static const char *const settings[] = {"moves", "objective", "dtype", "seed"};
+    static const char *const settings[] = {"moves", "objective", "dtype", "seed", "memory-limit"};
     const char *shapes = flag(flags, "shapes");
     const char *sizes = flag(flags, "sizes");
 
@@ -202,7 +231,7 @@ static gboolean read_problem(Options *options, Flags *flags, char **operands, GE
 {
     if (!*operands)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,
-                        "name a problem: a .tcn file, an equation or an einsum string");
+                        "name a problem: a .tcn or .json file, an equation or an einsum string");
 
     g_autoptr(TcxSource) source = read_source(operands[0], error);
 
@@ -241,7 +270,12 @@ static gboolean read_config(Options *options, Flags *flags, gboolean compares, G
                         tcx_strategy_names[config->strategy]);
     if (!compares && config->options.cutoff && config->algorithm != TCX_ALGORITHM_STRASSEN)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "--cutoff needs --algorithm strassen");
+    if (config->strategy != TCX_STRATEGY_ORDER &&
+        (flag(flags, "orders") || options->search.with_front))
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the %s strategy has no other orders to list",
+                        tcx_strategy_names[config->strategy]);
     options->search.strategy = config->strategy;
+    options->search.threads = config->options.threads;
     return (!flag(flags, "repeat") || tcx_read_count(flag(flags, "repeat"), "--repeat",
                                                      TCX_MAX_REPEATS, &options->repeats, error)) &&
            (compares || tcx_config_settle(config, error));
@@ -278,7 +312,6 @@ gboolean options_parse(Options *options, const CommandSyntax *syntax, char **arg
         return !*operands ||
                tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s takes no arguments", syntax->name);
 
-    options->search.budget = TCX_DEFAULT_BUDGET;
     options->output = last_of(options->outputs);
     if (flag(flags, "backends"))
         options->backends = g_strjoinv(",", all_of(flags, "backends"));
@@ -292,7 +325,7 @@ gboolean options_parse(Options *options, const CommandSyntax *syntax, char **arg
         return read_saved(options, flags, operands, error);
     return check_text(options->backends, "--backends", error) &&
            check_text(options->sweep, "--sweep", error) &&
-           read_seconds(flags, "budget", &options->search.budget, error) &&
+           read_search(&options->search, flags, error) &&
            read_seconds(flags, "allowance", &options->allowance, error) &&
            read_problem(options, flags, operands, error) &&
            read_config(options, flags, syntax->compares, error);

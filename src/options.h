@@ -10,6 +10,7 @@ typedef struct {
     gboolean takes_problem;
     const char *output_help; /* of -o, or NULL if there is none */
     gboolean compares;
+    gboolean ranks; /* it takes --pareto and --orders */
 } CommandSyntax;
 
 typedef struct {

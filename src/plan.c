@@ -6,20 +6,48 @@
 
 static void print_steps(const TcxPlan *plan)
 {
-    Table table = table_new("rlrr", (const char *[]){"Step", "Does", "Elements", "Multiply-adds"});
+    const gboolean sliced = tcx_plan_n_sliced(plan) > 0;
+    g_autoptr(GArray) steps = choose_steps_to_print(plan);
+    Table table = table_new(sliced ? "rlrrr" : "rlrr",
+                            (const char *[]){"Step", "Does", "Elements", "Multiply-adds", "Runs"});
 
-    for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
+    for (guint i = 0; i < steps->len; i++) {
+        const int k = g_array_index(steps, int, i);
+        const TcxPlanStep *step = tcx_plan_step(plan, k);
+
         table_add(&table, g_strdup_printf("%d", k + 1));
         table_add(&table, tcx_describe_step(plan, k));
-        table_add(&table, tcx_count_format(tcx_plan_step(plan, k)->size));
-        table_add(&table, tcx_count_format(tcx_plan_step(plan, k)->cost.of[TCX_OBJECTIVE_MADDS]));
+        table_add(&table, tcx_count_format(step->size));
+        table_add(&table, tcx_count_format(step->cost.of[TCX_OBJECTIVE_MADDS]));
+        if (sliced)
+            table_add(&table, tcx_count_format(tcx_plan_count_runs(plan, step->level)));
+    }
+    table_print(&table);
+}
+
+static void print_plans(const char *title, const GPtrArray *plans, const TcxConfig *config)
+{
+    Table table = table_new("rrrrrl", (const char *[]){"Memory", "Peak", "Largest", "Multiply-adds",
+                                                       "A run needs", "Order"});
+
+    printf("\n%s\n", title);
+    for (guint i = 0; i < plans->len; i++) {
+        TcxPlan *plan = tcx_plans_get(plans, i);
+
+        for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++)
+            table_add(&table, tcx_count_format(plan->cost.of[objective]));
+        table_add(&table, tcx_count_format_bytes(tcx_predict_bytes(plan, config).total));
+        table_add(&table, tcx_describe_order(plan));
     }
     table_print(&table);
 }
 
 static void print_costs(const TcxPlan *plan)
 {
-    Table table = table_new("ll", (const char *[]){"Objective", "Cost of this order"});
+    Table table =
+        table_new("ll", (const char *[]){"Objective", tcx_plan_n_sliced(plan) > 0
+                                                          ? "Cost of one slice, and the work of all"
+                                                          : "Cost of this order"});
 
     for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++) {
         table_add(&table, g_strdup(tcx_objective_names[objective]));
@@ -30,7 +58,7 @@ static void print_costs(const TcxPlan *plan)
 
 gboolean command_plan(Options *options, GError **error)
 {
-    g_autoptr(TcxAnswer) answer = tcx_search(options->problem, &options->search, error);
+    g_autoptr(TcxAnswer) answer = search_with_progress(options, TCX_ANY_MEMORY, error);
 
     if (!answer)
         return FALSE;
@@ -38,7 +66,7 @@ gboolean command_plan(Options *options, GError **error)
     const TcxBytes bytes = tcx_predict_bytes(answer->plan, &options->config);
 
     if (options->json) {
-        print_take(tcx_json_plan(answer, &bytes));
+        print_take(tcx_json_plan(answer, &bytes, options->search.n_ranked > 0));
         return TRUE;
     }
 
@@ -52,6 +80,13 @@ gboolean command_plan(Options *options, GError **error)
     printf("\nA run in %s on %s needs %s%s\n", tcx_dtype_names[options->problem->settings.dtype],
            tcx_backend_names[options->config.backend], prediction,
            tcx_config_memory_place(&options->config));
-    print_cheaper(stdout, answer);
+    print_remarks(stdout, answer);
+    if (options->search.n_ranked > 0)
+        print_plans(answer->plan->exact ? "The best orders:" : "The best orders found:",
+                    answer->plans, &options->config);
+    if (answer->front)
+        print_plans(answer->front_exact ? "The least work for each peak, proven:"
+                                        : "The least work found for each peak:",
+                    answer->front, &options->config);
     return TRUE;
 }

@@ -71,19 +71,54 @@ void table_print(Table *table)
 
 void print_headline(const TcxAnswer *answer)
 {
-    if (!answer->graph) {
-        printf("Strategy %s: %s\n", tcx_strategy_names[answer->plan->strategy],
-               tcx_describe_strategy(answer->plan->strategy));
+    const TcxPlan *plan = answer->plan;
+
+    if (plan->strategy != TCX_STRATEGY_ORDER) {
+        printf("Strategy %s: %s\n", tcx_strategy_names[plan->strategy],
+               tcx_describe_strategy(plan->strategy));
         return;
     }
 
-    g_autofree char *order = tcx_describe_order(answer->plan);
-    g_autofree char *cost = tcx_describe_cost(answer->plan, answer->objective);
+    g_autofree char *order = tcx_describe_order(plan);
+    g_autofree char *cost = tcx_describe_cost(plan, answer->objective);
+    g_autofree char *slices = tcx_describe_slices(plan);
+    g_autofree char *limit = g_format_size(plan->problem->settings.memory_limit);
 
-    printf("Best order: %s\n%s; %s for objective %s with %s moves%s\n", order, cost,
-           answer->plan->exact ? "proven optimal" : "best found",
-           tcx_objective_names[answer->objective], tcx_moves_names[answer->plan->moves],
-           answer->graph->order.n > 0 ? " and the given --order" : "");
+    printf("Best order%s: %s\n%s; %s for objective %s with %s moves%s", plan->exact ? "" : " found",
+           order, cost, tcx_describe_proof(plan), tcx_objective_names[answer->objective],
+           tcx_moves_names[plan->moves], answer->ordered ? " and the given --order" : "");
+    if (plan->problem->settings.memory_limit > 0)
+        printf(", within %s", limit);
+    printf("\n%s%s", slices ? slices : "", slices ? "\n" : "");
+}
+
+static void show_best(TcxPlan *plan, gpointer data)
+{
+    g_autofree char *cost = tcx_describe_cost(plan, plan->objective);
+    g_autofree char *text = g_strconcat("Searching; the best so far has ", cost, NULL);
+
+    print_progress(text);
+}
+
+TcxAnswer *search_with_progress(Options *options, guint64 available, GError **error)
+{
+    options->search.on_plan = show_best;
+
+    TcxAnswer *answer =
+        tcx_search_to_fit(options->problem, &options->search, &options->config, available, error);
+
+    print_progress("");
+    return answer;
+}
+
+GArray *choose_steps_to_print(const TcxPlan *plan)
+{
+    GArray *steps = tcx_choose_steps_to_list(plan);
+
+    if ((int)steps->len < tcx_plan_n_steps(plan))
+        printf("The %u steps of most work, of %d; --json has all:\n", steps->len,
+               tcx_plan_n_steps(plan));
+    return steps;
 }
 
 char *format_prediction(const TcxBytes *bytes)
@@ -97,14 +132,14 @@ char *format_prediction(const TcxBytes *bytes)
                            workspace);
 }
 
-void print_cheaper(FILE *stream, const TcxAnswer *answer)
+void print_remarks(FILE *stream, const TcxAnswer *answer)
 {
-    if (!answer->cheaper)
-        return;
+    g_autofree char *roomier = answer->roomier ? tcx_describe_roomier(answer) : NULL;
+    g_autofree char *cheaper = answer->cheaper ? tcx_describe_cheaper(answer) : NULL;
 
-    g_autofree char *note = tcx_describe_cheaper(answer);
-
-    fprintf(stream, "\nNote: %s\nGet it with --objective madds --moves %s%s.\n", note,
-            tcx_moves_names[answer->cheaper->moves],
-            answer->graph->order.n > 0 ? " and no --order" : "");
+    if (roomier)
+        fprintf(stream, "\nNote: %s\n", roomier);
+    if (cheaper)
+        fprintf(stream, "\nNote: %s\nGet it with --objective madds --moves %s%s.\n", cheaper,
+                tcx_moves_names[answer->cheaper->moves], answer->ordered ? " and no --order" : "");
 }

@@ -1,8 +1,8 @@
 /* Readable output that several subcommands share. Text goes out as UTF-8 in any locale. */
 #pragma once
 
-#include "engine/run/program.h"
-#include "engine/search/search.h"
+#include "engine/run/fit.h"
+#include "src/options.h"
 
 #include <stdio.h>
 
@@ -31,5 +31,12 @@ void print_headline(const TcxAnswer *answer);
 /* "1.2 MB = 11 kB inputs + ..." */
 char *format_prediction(const TcxBytes *bytes);
 
-/* If another order needs under half the work, says so and how to get it. */
-void print_cheaper(FILE *stream, const TcxAnswer *answer);
+/* Says what fitting in memory costs, and if another order needs under half the work, how to get it.
+ */
+void print_remarks(FILE *stream, const TcxAnswer *answer);
+
+/* Searches as the options say, and shows the best so far on a terminal. */
+TcxAnswer *search_with_progress(Options *options, guint64 available, GError **error);
+
+/* The steps for a table. Of a long plan they are the few of most work, and this says so. */
+GArray *choose_steps_to_print(const TcxPlan *plan);

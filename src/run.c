@@ -1,5 +1,4 @@
 /* tcexplorer run */
-#include "engine/run/fit.h"
 #include "engine/run/job.h"
 #include "engine/save.h"
 #include "src/commands.h"
@@ -56,12 +55,13 @@ static void add_timing(Table *table, const TcxRecord *record, int step)
     table_add(table, g_strdup_printf("%.1f", tcx_record_flop_rate(record, step) / 1e9));
 }
 
-static void print_steps(const TcxRecord *record)
+static void print_steps(const TcxRecord *record, TcxList steps)
 {
     const TcxProgram *program = record->program;
     Table table = table_new("rllrr", (const char *[]){"Step", "Does", "Kernel", "Time", "GFLOP/s"});
 
-    for (int k = 0; k < tcx_plan_n_steps(program->plan); k++) {
+    for (const int *at = steps.at; at < steps.at + steps.n; at++) {
+        const int k = *at;
         g_autofree char *scheme = tcx_describe_scheme(program, k);
 
         table_add(&table, g_strdup_printf("%d", k + 1));
@@ -76,12 +76,14 @@ static void print_steps(const TcxRecord *record)
     table_print(&table);
 }
 
-static void print_ranks(const TcxRecord *record)
+static void print_ranks(const TcxRecord *record, TcxList steps)
 {
     const int ranks = record->program->config.ranks;
     Table table = table_new("rrrr", (const char *[]){"Step", "Rank", "Computing", "Communication"});
 
-    for (int k = 0; k < tcx_plan_n_steps(record->program->plan); k++) {
+    for (const int *at = steps.at; at < steps.at + steps.n; at++) {
+        const int k = *at;
+
         for (int rank = 0; rank < MIN(ranks, MOST_LISTED_RANKS); rank++) {
             table_add(&table, rank == 0 ? g_strdup_printf("%d", k + 1) : g_strdup(""));
             table_add(&table, g_strdup_printf("%d", rank));
@@ -131,10 +133,13 @@ static void print_report(const TcxAnswer *answer, const TcxRecord *record, const
     printf("Ran in %s on %s: %s%s\n\n", tcx_dtype_names[answer->plan->problem->settings.dtype],
            tcx_backend_names[config->backend], how,
            tcx_config_is_oversubscribed(config) ? ", more than there are cores" : "");
-    print_steps(record);
+
+    g_autoptr(GArray) steps = choose_steps_to_print(answer->plan);
+
+    print_steps(record, tcx_ids_list(steps));
     putchar('\n');
     if (config->backend == TCX_BACKEND_MPI)
-        print_ranks(record);
+        print_ranks(record, tcx_ids_list(steps));
     print_repeats(record);
     printf("Memory   %s measured%s; predicted %s\nInputs   ready in %s\n", measured,
            config->backend == TCX_BACKEND_MPI ? " on the largest rank"
@@ -144,7 +149,7 @@ static void print_report(const TcxAnswer *answer, const TcxRecord *record, const
         print_transfers(record);
     if (output)
         printf("Output   saved to %s in %s\n", output, save);
-    print_cheaper(stdout, answer);
+    print_remarks(stdout, answer);
 }
 
 gboolean command_run(Options *options, GError **error)
@@ -156,8 +161,7 @@ gboolean command_run(Options *options, GError **error)
     options->search.purpose = TCX_PURPOSE_RUN;
 
     g_autoptr(TcxAnswer) answer =
-        tcx_search_to_fit(options->problem, &options->search, &options->config,
-                          tcx_config_memory_available(&options->config), error);
+        search_with_progress(options, tcx_config_memory_available(&options->config), error);
 
     if (!answer)
         return FALSE;

@@ -18,15 +18,16 @@ support_dep = declare_dependency(
     'support/fixture.c',
     'support/plans.c',
     'support/problems.c',
+    'support/recount.c',
     'support/steps.c',
     'support/watch.c',
     c_args: [
       '-DTCX_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
       '-DTCX_PYTHON="@0@"'.format(python),
     ],
-    dependencies: [engine_dep, json_dep],
+    dependencies: [engine_dep],
   ),
-  dependencies: [engine_dep, json_dep],
+  dependencies: [engine_dep],
 )
 
 test_env = environment({
@@ -43,13 +44,17 @@ test_env = environment({
 # Folder, name, and what it needs beside the engine.
 programs = [
   ['kernels', 'backends', []],
+  ['engine', 'anytime', []],
   ['engine', 'check', []],
+  ['engine', 'exact', []],
   ['engine', 'files', []],
+  ['engine', 'fit', []],
   ['engine', 'problem', []],
   ['engine', 'run', []],
   ['engine', 'search', []],
   ['cli', 'commands', []],
   ['cli', 'compare', []],
+  ['cli', 'networks', []],
   ['cli', 'results', []],
 ]
 if have_mpi

@@ -1,6 +1,6 @@
 #include "ui/application.h"
 
-#include "engine/problem/tcn.h"
+#include "ui/document.h"
 #include "ui/resources.h"
 #include "ui/window.h"
 
@@ -25,6 +25,7 @@ static void add_shortcuts(GtkApplication *application)
         {"win.redo", {"<Control><Shift>z", "<Control>y"}},
         {"win.run", {"<Control>r", "<Control>Return"}},
         {"win.stop", {"<Control>period"}},
+        {"win.search-longer", {"<Control>l"}},
         {"win.save-result", {"<Control><Shift>r"}},
         {"win.zoom(1)", {"<Control>plus", "<Control>equal", "<Control>KP_Add"}},
         {"win.zoom(-1)", {"<Control>minus", "<Control>KP_Subtract"}},
@@ -66,7 +67,7 @@ gboolean tcx_application_run(const char *path, GError **error)
 {
     const gboolean comparison = path && tcx_results_is_file(path);
     g_autoptr(TcxResults) results = comparison ? tcx_results_load(path, error) : NULL;
-    g_autofree char *text = path && !comparison ? tcx_tcn_read(path, error) : NULL;
+    g_autofree char *text = path && !comparison ? tcx_document_read(path, error) : NULL;
 
     if (path && !text && !results)
         return FALSE;

@@ -1,5 +1,6 @@
 #include "ui/document.h"
 
+#include "engine/problem/network-json.h"
 #include "engine/problem/tcn.h"
 #include "engine/save.h"
 
@@ -17,6 +18,7 @@ struct _TcxDocument {
 
     /* One search runs at a time. An edit cancels it, and the newest problem waits for it to end. */
     GCancellable *search;
+    TcxProgress *progress;
     TcxProblem *waiting;
     TcxSolution *solution;
     int rank;
@@ -45,6 +47,7 @@ static void on_found(GObject *owner, GAsyncResult *result, gpointer data)
     TcxSolution *solution = tcx_solution_find_finish(result, stale ? NULL : &self->fault);
 
     g_clear_object(&self->search);
+    tcx_progress_end(self->progress, solution ? solution->answer->plan : NULL);
     search_next(self);
     if (solution) {
         g_clear_pointer(&self->solution, tcx_solution_unref);
@@ -55,6 +58,35 @@ static void on_found(GObject *owner, GAsyncResult *result, gpointer data)
     g_signal_emit(self, read_signal, 0);
 }
 
+static void begin_search(TcxDocument *self, TcxProblem *problem, const TcxPlan *start)
+{
+    TcxSearch search = {.start = start, .cancellable = self->search = g_cancellable_new()};
+
+    tcx_progress_begin(self->progress, &search);
+    tcx_solution_find_async(self, problem, &search, on_found);
+}
+
+gboolean tcx_document_can_search_longer(TcxDocument *self)
+{
+    const TcxAnswer *answer = self->solution ? self->solution->answer : NULL;
+
+    return answer && !answer->plan->exact && !answer->graph && !self->search && !self->fault;
+}
+
+void tcx_document_search_longer(TcxDocument *self)
+{
+    if (!tcx_document_can_search_longer(self))
+        return;
+    begin_search(self, self->solution->answer->plan->problem, self->solution->answer->plan);
+    g_signal_emit(self, read_signal, 0);
+}
+
+void tcx_document_abandon_search(TcxDocument *self)
+{
+    g_clear_pointer(&self->waiting, tcx_problem_unref);
+    g_cancellable_cancel(self->search);
+}
+
 static void search_next(TcxDocument *self)
 {
     if (self->search || !self->waiting)
@@ -62,14 +94,12 @@ static void search_next(TcxDocument *self)
 
     g_autoptr(TcxProblem) problem = g_steal_pointer(&self->waiting);
 
-    self->search = g_cancellable_new();
-    tcx_solution_find_async(self, problem, self->search, on_found);
+    begin_search(self, problem, NULL);
 }
 
 static void forget_reading(TcxDocument *self)
 {
-    g_cancellable_cancel(self->search);
-    g_clear_pointer(&self->waiting, tcx_problem_unref);
+    tcx_document_abandon_search(self);
     g_clear_pointer(&self->source, tcx_source_free);
     g_clear_pointer(&self->draft, tcx_problem_unref);
     g_clear_error(&self->fault);
@@ -151,12 +181,18 @@ void tcx_document_load(TcxDocument *self, const char *text, const char *path, co
     g_signal_emit(self, solved_signal, 0);
 }
 
+char *tcx_document_read(const char *path, GError **error)
+{
+    return (tcx_is_json_name(path) ? tcx_network_json_to_tcn : tcx_tcn_read)(path, error);
+}
+
 gboolean tcx_document_open(TcxDocument *self, const char *path, GError **error)
 {
-    g_autofree char *text = tcx_tcn_read(path, error);
+    g_autofree char *text = tcx_document_read(path, error);
+    g_autofree char *name = g_filename_display_basename(path);
 
     if (text)
-        tcx_document_load(self, text, path, NULL);
+        tcx_document_load(self, text, tcx_is_json_name(path) ? NULL : path, name);
     return text != NULL;
 }
 
@@ -262,6 +298,11 @@ gboolean tcx_document_is_searching(TcxDocument *self)
     return self->search && !self->fault;
 }
 
+TcxProgress *tcx_document_get_progress(TcxDocument *self)
+{
+    return self->progress;
+}
+
 int tcx_document_get_rank(TcxDocument *self)
 {
     return self->rank;
@@ -277,7 +318,7 @@ void tcx_document_set_rank(TcxDocument *self, int rank)
 
 TcxPlan *tcx_document_get_plan(TcxDocument *self)
 {
-    return self->solution ? self->solution->plans->pdata[self->rank] : NULL;
+    return self->solution ? self->solution->answer->plans->pdata[self->rank] : NULL;
 }
 
 const TcxOrder *tcx_document_get_other_order(TcxDocument *self)
@@ -292,6 +333,7 @@ static void finalize(GObject *object)
     forget_reading(self);
     g_clear_signal_handler(&self->on_changed, self->buffer);
     g_object_unref(self->buffer);
+    g_object_unref(self->progress);
     g_free(self->path);
     g_free(self->title);
     g_free(self->saved_text);
@@ -311,6 +353,7 @@ static void tcx_document_class_init(TcxDocumentClass *class)
 static void tcx_document_init(TcxDocument *self)
 {
     self->title = g_strdup("");
+    self->progress = tcx_progress_new();
     self->buffer = gtk_text_buffer_new(NULL);
     self->on_changed =
         g_signal_connect_swapped(self->buffer, "changed", G_CALLBACK(tcx_document_refresh), self);

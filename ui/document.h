@@ -6,6 +6,7 @@
 #pragma once
 
 #include "engine/problem/tcn-edit.h"
+#include "ui/progress.h"
 #include "ui/solution.h"
 
 #include <gtk/gtk.h>
@@ -17,6 +18,8 @@ TcxDocument *tcx_document_new(void);
 
 /* Starts afresh with a text that lives at `path`, or with NULL nowhere yet. */
 void tcx_document_load(TcxDocument *self, const char *text, const char *path, const char *title);
+/* A JSON network becomes a text that lives nowhere yet, so that a save never replaces it. */
+char *tcx_document_read(const char *path, GError **error);
 gboolean tcx_document_open(TcxDocument *self, const char *path, GError **error);
 gboolean tcx_document_save(TcxDocument *self, const char *path, GError **error);
 
@@ -44,6 +47,14 @@ const GError *tcx_document_get_fault(TcxDocument *self);
 /* The last one found, or NULL. It is out of date while there is a fault or a search. */
 TcxSolution *tcx_document_get_solution(TcxDocument *self);
 gboolean tcx_document_is_searching(TcxDocument *self);
+TcxProgress *tcx_document_get_progress(TcxDocument *self);
+
+/* Goes on from a solution that is only the best found. */
+gboolean tcx_document_can_search_longer(TcxDocument *self);
+void tcx_document_search_longer(TcxDocument *self);
+
+/* For a document that nobody will look at again. */
+void tcx_document_abandon_search(TcxDocument *self);
 
 /* The selected order, by its rank in the solution; 0 is the best. */
 int tcx_document_get_rank(TcxDocument *self);

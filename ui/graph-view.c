@@ -206,10 +206,10 @@ static void forget_scenes(TcxGraphView *self)
 static void rebuild(TcxGraphView *self)
 {
     const TcxSolution *solution = tcx_document_get_solution(self->document);
-    const guint n_moves = solution ? solution->layout->moves->len : 0;
+    const guint n_moves = solution && solution->layout ? solution->layout->moves->len : 0;
 
     forget_scenes(self);
-    if (solution) {
+    if (solution && solution->layout) {
         tcx_captions_init(&self->captions, solution->answer,
                           tcx_document_get_other_order(self->document));
         self->graph = tcx_graph_scene(&self->captions, solution->layout, tcx_current_theme());

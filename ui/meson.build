@@ -14,8 +14,7 @@ report_sources = files(
   'report/json-run.c',
   'report/json.c',
 )
-json_dep = dependency('json-glib-1.0', include_type: 'system')
-report_deps = [engine_dep, json_dep]
+report_deps = [engine_dep]
 
 if have_figures
   report_sources += files(
@@ -29,6 +28,7 @@ if have_figures
     'figures/graph-layout.c',
     'figures/paint.c',
     'figures/scene.c',
+      'figures/search-curve.c',
     'figures/svg.c',
     'figures/text.c',
     'figures/theme.c',
@@ -71,6 +71,7 @@ if have_gui
       'mpi-settings.c',
       'order-pane.c',
       'problem-pane.c',
+      'progress.c',
       'run-pane.c',
       'runner.c',
       'size-row.c',

@@ -8,6 +8,7 @@
 struct _TcxOrderPane {
     GtkBox parent;
     GtkWidget *content;
+    GtkLabel *steps_title;
     GtkListBox *steps;
     GtkLabel *prediction;
     GtkLabel *orders_title;
@@ -38,14 +39,18 @@ static void fill_step_row(GtkListBoxRow *row, const TcxPlan *plan, int k)
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
     g_autofree char *size = tcx_count_format(step->size);
     g_autofree char *madds = tcx_count_format(step->cost.of[TCX_OBJECTIVE_MADDS]);
-    g_autofree char *arithmetic = tcx_describe_arithmetic(plan->problem, step->result);
+    g_autofree char *arithmetic = tcx_describe_arithmetic(plan->slice, step->result);
     g_autofree char *tooltip = g_strdup_printf("%s elements", arithmetic);
+    g_autofree char *runs = tcx_count_format(tcx_plan_count_runs(plan, step->level));
+    g_autofree char *repeats =
+        step->level > 0 ? g_strdup_printf(" over\u00a0%s\u00a0runs", runs) : g_strdup("");
 
     append_label(box, tcx_describe_step(plan, k), "monospace", TRUE);
     gtk_widget_add_css_class(
-        append_label(
-            box, g_strdup_printf("%s\u00a0elements\u00a0· %s\u00a0multiply\u2011adds", size, madds),
-            "caption", TRUE),
+        append_label(box,
+                     g_strdup_printf("%s\u00a0elements\u00a0· %s\u00a0multiply\u2011adds%s", size,
+                                     madds, repeats),
+                     "caption", TRUE),
         "dim-label");
     gtk_widget_set_tooltip_text(box, tooltip);
     gtk_list_box_row_set_activatable(row, FALSE);
@@ -66,7 +71,7 @@ static char *describe_all_costs(const TcxPlan *plan)
 
 static TcxCount cost_at(const TcxSolution *solution, int rank)
 {
-    return tcx_answer_order(solution->answer, rank)->cost.of[solution->answer->objective];
+    return tcx_plans_get(solution->answer->plans, rank)->cost.of[solution->answer->objective];
 }
 
 /* The cost of a full bar: the dearest that leaves the cheapest one visible. */
@@ -75,7 +80,7 @@ static TcxCount bar_scale(const TcxSolution *solution)
     TcxCount least = tcx_count(0);
     TcxCount scale = least;
 
-    for (int rank = 0; rank < (int)solution->plans->len; rank++) {
+    for (int rank = 0; rank < (int)solution->answer->plans->len; rank++) {
         least = least.value > 0 ? least : cost_at(solution, rank);
         if (tcx_count_ratio(cost_at(solution, rank), least) <= MAX_BAR_RATIO)
             scale = cost_at(solution, rank);
@@ -86,7 +91,7 @@ static TcxCount bar_scale(const TcxSolution *solution)
 static void fill_order_row(GtkListBoxRow *row, const TcxSolution *solution, int rank,
                            TcxCount scale)
 {
-    const TcxPlan *plan = solution->plans->pdata[rank];
+    const TcxPlan *plan = solution->answer->plans->pdata[rank];
     const TcxCount cost = cost_at(solution, rank);
     const double share = cost.value > 0 ? tcx_count_ratio(cost, scale) : 0;
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 3);
@@ -107,14 +112,21 @@ static void fill_order_row(GtkListBoxRow *row, const TcxSolution *solution, int 
 
 static void show_orders(TcxOrderPane *self, const TcxSolution *solution)
 {
-    const int count = (int)solution->plans->len;
+    const int count = (int)solution->answer->plans->len;
     const TcxCount scale = bar_scale(solution);
     const char *noun = tcx_objective_noun(solution->answer->objective);
+    const gboolean listed =
+        solution->answer->graph && tcx_plan_n_sliced(solution->answer->plan) == 0;
     g_autofree char *total = tcx_count_format(solution->n_orders);
 
+    gtk_widget_set_visible(GTK_WIDGET(self->orders_title), listed);
+    gtk_widget_set_visible(GTK_WIDGET(self->orders), listed);
+    gtk_widget_set_visible(GTK_WIDGET(self->hint), listed);
     tcx_label_take(self->orders_title,
                    tcx_count_compare(solution->n_orders, tcx_count(count)) == 0
                        ? g_strdup_printf("All orders, by %s", noun)
+                   : solution->answer->plan->limit > 0
+                       ? g_strdup_printf("Best orders that fit, by %s", noun)
                        : g_strdup_printf("Best %d of %s orders, by %s", count, total, noun));
     tcx_list_box_resize(self->orders, count, GTK_TYPE_LIST_BOX_ROW);
     for (int rank = 0; rank < count; rank++)
@@ -125,16 +137,19 @@ static void show_orders(TcxOrderPane *self, const TcxSolution *solution)
                            : "Click an order to see it and run it.");
 }
 
-static void show_steps(TcxOrderPane *self, TcxPlan *plan)
+static void show_steps(TcxOrderPane *self, const TcxPlan *plan, TcxCount bytes)
 {
-    const TcxConfig config = tcx_config_default(TCX_BACKEND_OPENMP);
+    g_autoptr(GArray) steps = tcx_choose_steps_to_list(plan);
+    g_autofree char *total = tcx_count_format_bytes(bytes);
 
-    tcx_list_box_resize(self->steps, tcx_plan_n_steps(plan), GTK_TYPE_LIST_BOX_ROW);
-    for (int k = 0; k < tcx_plan_n_steps(plan); k++)
-        fill_step_row(gtk_list_box_get_row_at_index(self->steps, k), plan, k);
-
-    g_autofree char *total = tcx_count_format_bytes(tcx_predict_bytes(plan, &config).total);
-
+    tcx_label_take(self->steps_title,
+                   (int)steps->len < tcx_plan_n_steps(plan)
+                       ? g_strdup_printf("The %u steps of most work", steps->len)
+                       : g_strdup(tcx_plan_n_sliced(plan) > 0 ? "Steps of one slice" : "Steps"));
+    tcx_list_box_resize(self->steps, (int)steps->len, GTK_TYPE_LIST_BOX_ROW);
+    for (int i = 0; i < (int)steps->len; i++)
+        fill_step_row(gtk_list_box_get_row_at_index(self->steps, i), plan,
+                      g_array_index(steps, int, i));
     tcx_label_take(self->prediction,
                    g_strdup_printf("A run in %s needs at most %s.",
                                    tcx_dtype_names[plan->problem->settings.dtype], total));
@@ -159,8 +174,9 @@ static void on_solved(TcxOrderPane *self)
         }
     }
     if (solution)
-        show_steps(self, tcx_document_get_plan(self->document));
-    for (int rank = 0; solution && rank < (int)solution->plans->len; rank++) {
+        show_steps(self, tcx_document_get_plan(self->document),
+                   solution->bytes[tcx_document_get_rank(self->document)]);
+    for (int rank = 0; solution && rank < (int)solution->answer->plans->len; rank++) {
         GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->orders, rank);
         const gboolean chosen = rank == tcx_document_get_rank(self->document);
 
@@ -194,6 +210,7 @@ static void tcx_order_pane_class_init(TcxOrderPaneClass *class)
     G_OBJECT_CLASS(class)->dispose = dispose;
     gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "order-pane.ui");
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, content);
+    gtk_widget_class_bind_template_child(widget, TcxOrderPane, steps_title);
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, steps);
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, prediction);
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, orders_title);

@@ -6,8 +6,12 @@
 #include "ui/tensor-row.h"
 #include "ui/widgets.h"
 
-/* Nobody edits more than this by rows, and each costs time at every keystroke. */
+/* Nobody edits more than this by rows, and each costs time at every keystroke. A larger problem
+ * shows only a few, which keeps the settings under them within reach. */
 #define MAX_ROWS 80
+#define FEW_ROWS 3
+
+#define LIMIT "memory-limit"
 
 struct _TcxProblemPane {
     GtkBox parent;
@@ -19,6 +23,8 @@ struct _TcxProblemPane {
     AdwComboRow *objective;
     AdwComboRow *moves;
     AdwComboRow *dtype;
+    GtkEditable *limit;
+    gint64 shown_limit;
     TcxDocument *document;
     gboolean showing; /* the settings are being set, not chosen */
 };
@@ -44,8 +50,8 @@ static void show_rows(TcxProblemPane *self, const TcxSource *source)
     for (guint i = 0; i < source->factors->len; i++)
         list_indices(source->factors->pdata[i], indices);
 
-    const int n_sizes = (int)MIN(indices->len, MAX_ROWS);
-    const int n_factors = (int)MIN(source->factors->len, MAX_ROWS);
+    const int n_sizes = indices->len > MAX_ROWS ? FEW_ROWS : (int)indices->len;
+    const int n_factors = source->factors->len > MAX_ROWS ? FEW_ROWS : (int)source->factors->len;
 
     tcx_list_box_resize(self->sizes, n_sizes, TCX_TYPE_SIZE_ROW);
     for (int i = 0; i < n_sizes; i++)
@@ -60,14 +66,25 @@ static void show_rows(TcxProblemPane *self, const TcxSource *source)
     gtk_widget_set_visible(self->more, MAX(indices->len, source->factors->len) > MAX_ROWS);
 }
 
-static void show_settings(TcxProblemPane *self, const TcxSettings *settings)
+/* What the text leaves open is shown as the search settled it. The limit's entry keeps what is
+ * being typed for as long as the text has not changed under it. */
+static void show_settings(TcxProblemPane *self, const TcxSource *source)
 {
+    const TcxSettings *settings = &source->settings;
+    const TcxSolution *solution = tcx_document_get_solution(self->document);
+    const TcxEntry *limit = tcx_source_find(source, TCX_ENTRY_SETTING, LIMIT);
+    const int objective = settings->memory_limit > 0 ? TCX_OBJECTIVE_MADDS : TCX_OBJECTIVE_MEMORY;
+    const int moves = solution ? (int)solution->answer->plan->moves : TCX_MOVES_INDEX;
+    g_autofree char *typed = g_strstrip(g_strdup(gtk_editable_get_text(self->limit)));
+
     self->showing = TRUE;
-    adw_combo_row_set_selected(self->objective, settings->objective == TCX_UNSET
-                                                    ? TCX_OBJECTIVE_MEMORY
-                                                    : settings->objective);
-    adw_combo_row_set_selected(self->moves,
-                               settings->moves == TCX_UNSET ? TCX_MOVES_INDEX : settings->moves);
+    if (settings->memory_limit != self->shown_limit &&
+        g_strcmp0(typed, limit ? limit->value : "") != 0)
+        gtk_editable_set_text(self->limit, limit ? limit->value : "");
+    self->shown_limit = settings->memory_limit;
+    adw_combo_row_set_selected(self->objective,
+                               settings->objective == TCX_UNSET ? objective : settings->objective);
+    adw_combo_row_set_selected(self->moves, settings->moves == TCX_UNSET ? moves : settings->moves);
     adw_combo_row_set_selected(self->dtype, settings->dtype - TCX_UNSET);
     self->showing = FALSE;
 }
@@ -82,7 +99,7 @@ static void on_read(TcxProblemPane *self)
     gtk_widget_set_sensitive(self->rows, source != NULL);
     if (source) {
         show_rows(self, source);
-        show_settings(self, &source->settings);
+        show_settings(self, source);
     }
 }
 
@@ -100,6 +117,20 @@ static void on_setting(TcxProblemPane *self, GParamSpec *property, AdwComboRow *
     else
         tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, "dtype",
                                choice == 0 ? NULL : tcx_dtype_names[choice - 1]);
+}
+
+static void on_limit(TcxProblemPane *self)
+{
+    g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(self->limit)));
+    g_autoptr(GError) error = NULL;
+
+    if (*text)
+        tcx_settings_set(&(TcxSettings){0}, LIMIT, text, &error);
+    tcx_widget_set_class(self->limit, "error", error != NULL);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->limit),
+                                error ? "Write it as 16GB, 512MiB or a number of bytes" : NULL);
+    if (!error && !self->showing && self->document)
+        tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, LIMIT, *text ? text : NULL);
 }
 
 static char *unused_name(const TcxSource *source)
@@ -155,6 +186,8 @@ static void tcx_problem_pane_class_init(TcxProblemPaneClass *class)
     gtk_widget_class_bind_template_child(widget, TcxProblemPane, objective);
     gtk_widget_class_bind_template_child(widget, TcxProblemPane, moves);
     gtk_widget_class_bind_template_child(widget, TcxProblemPane, dtype);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, limit);
+    gtk_widget_class_bind_template_callback(widget, on_limit);
     gtk_widget_class_bind_template_callback(widget, on_setting);
     gtk_widget_class_bind_template_callback(widget, on_add_tensor);
 }

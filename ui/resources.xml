@@ -18,10 +18,12 @@
     <file>examples/cp.tcn</file>
     <file>examples/dmrg-step.tcn</file>
     <file>examples/four-index-transform.tcn</file>
+    <file>examples/lattice.tcn</file>
     <file>examples/matrix-chain.tcn</file>
     <file>examples/matrix-product.tcn</file>
     <file>examples/mttkrp.tcn</file>
     <file>examples/tensor-train.tcn</file>
+    <file>examples/tucker3-16gb.tcn</file>
     <file>examples/tucker3-large.tcn</file>
     <file>examples/tucker3.tcn</file>
   </gresource>

@@ -48,7 +48,6 @@ static void find_offer(GTask *task, gpointer owner, gpointer data, GCancellable 
     const TcxSearch search = {
         .purpose = TCX_PURPOSE_RUN,
         .objective = &(TcxObjective){TCX_OBJECTIVE_MADDS},
-        .budget = TCX_DEFAULT_BUDGET,
         .cancellable = cancellable,
     };
     GError *error = NULL;
@@ -75,13 +74,15 @@ static void on_offer_found(GObject *owner, GAsyncResult *result, gpointer data)
         return;
     }
 
-    g_autofree char *order = tcx_describe_order(offer);
+    g_autofree char *order = tcx_describe_the_order(offer);
+    g_autofree char *slices = tcx_describe_slices(offer);
     g_autofree char *need = tcx_count_format_bytes(
         tcx_predict_bytes(offer, &current_record(self)->program->config).total);
 
     self->offer = offer;
-    announce(self, self->state, TRUE,
-             g_strdup_printf("%s The order %s needs %s.", self->status, order, need));
+    announce(
+        self, self->state, TRUE,
+        g_strdup_printf("%s The %s needs %s. %s", self->status, order, need, slices ? slices : ""));
 }
 
 static void fail(TcxRunner *self, const GError *error)
@@ -118,12 +119,12 @@ static char *describe_outcome(TcxRunner *self)
             fastest = self->records->pdata[i];
     }
 
-    g_autofree char *order = tcx_describe_order(fastest->program->plan);
+    g_autofree char *order = tcx_describe_the_order(fastest->program->plan);
     g_autofree char *time =
         tcx_describe_seconds(tcx_record_spread(fastest, TCX_WHOLE_REPEAT).median);
     g_autofree char *random = tcx_describe_random_tensors(fastest->program->plan->problem);
 
-    return g_strdup_printf("The order %s took %s on %s (%.1f GFLOP/s). %s", order, time,
+    return g_strdup_printf("The %s took %s on %s (%.1f GFLOP/s). %s", order, time,
                            tcx_backend_titles[fastest->program->config.backend],
                            tcx_record_flop_rate(fastest, TCX_WHOLE_REPEAT) / 1e9,
                            random ? random : "");
@@ -165,7 +166,8 @@ static void start_current(TcxRunner *self)
     g_autoptr(GError) error = NULL;
 
     g_clear_pointer(&self->job, tcx_job_free);
-    self->job = tcx_job_start(current_record(self), on_event, self, &error);
+    if (tcx_program_check_limit(current_record(self)->program, &error))
+        self->job = tcx_job_start(current_record(self), on_event, self, &error);
     if (!self->job) {
         fail(self, error);
         return;

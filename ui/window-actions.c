@@ -61,12 +61,24 @@ static void on_run(GSimpleAction *action, GVariant *parameter, gpointer self)
         tcx_run_pane_run(TCX_WINDOW(self)->run_pane);
 }
 
+static void on_stop_search(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    tcx_progress_stop(tcx_document_get_progress(TCX_WINDOW(self)->document));
+}
+
 static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
     if (tcx_comparer_is_running(TCX_WINDOW(self)->comparer))
         tcx_comparer_stop(TCX_WINDOW(self)->comparer);
-    else
+    else if (tcx_runner_get_state(TCX_WINDOW(self)->runner) == TCX_RUNNER_RUNNING)
         tcx_runner_stop(TCX_WINDOW(self)->runner);
+    else
+        on_stop_search(action, parameter, self);
+}
+
+static void on_search_longer(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    tcx_document_search_longer(TCX_WINDOW(self)->document);
 }
 
 static void on_mpi_settings(GSimpleAction *action, GVariant *parameter, gpointer self)
@@ -115,12 +127,15 @@ static void update_actions(TcxWindow *self)
     const TcxResults *results = tcx_comparer_get_results(self->comparer);
     /* A run and a comparison at once would spoil each other's times. */
     const gboolean busy = state == TCX_RUNNER_RUNNING || tcx_comparer_is_running(self->comparer);
+    const TcxSolution *solution = tcx_document_get_solution(self->document);
+    const gboolean drawn = solution && solution->layout;
 
-    enable(self, "export",
-           compares ? results && results->runs->len > 0
-                    : sound && tcx_document_get_solution(self->document));
+    enable(self, "export", compares ? results && results->runs->len > 0 : sound && drawn);
+    enable(self, "zoom", drawn);
+    enable(self, "fit", drawn);
+    enable(self, "search-longer", tcx_document_can_search_longer(self->document));
     enable(self, "run", (sound || compares) && !busy && state != TCX_RUNNER_SAVING);
-    enable(self, "stop", busy);
+    enable(self, "stop", busy || tcx_document_is_searching(self->document));
     enable(self, "save-result",
            state == TCX_RUNNER_HOLDING &&
                !tcx_runner_is_outdated(self->runner, tcx_document_get_draft(self->document)));
@@ -148,6 +163,8 @@ void tcx_window_add_actions(TcxWindow *self)
         {.name = "redo", .activate = on_redo},
         {.name = "run", .activate = on_run},
         {.name = "stop", .activate = on_stop},
+        {.name = "stop-search", .activate = on_stop_search},
+        {.name = "search-longer", .activate = on_search_longer},
         {.name = "save-result", .activate = on_save_result},
         {.name = "mpi-settings", .activate = on_mpi_settings},
         {.name = "zoom", .activate = on_zoom, .parameter_type = "i"},

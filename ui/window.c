@@ -137,6 +137,7 @@ static void close_for_good(TcxWindow *self, const char *argument)
 
     gtk_window_get_default_size(window, &width, &height);
     tcx_history_set_size(width, height, gtk_window_is_maximized(window));
+    tcx_document_abandon_search(self->document);
     tcx_runner_reset(self->runner);
     tcx_comparer_stop(self->comparer);
     gtk_window_destroy(window);

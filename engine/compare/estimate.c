@@ -35,7 +35,8 @@ static double step_seconds(const TcxProgram *program, int k)
                             : LOOP_RATE / step->operands.n / tcx_dtype_parts(dtype);
 
     return madds_of(&step->cost) / rate +
-           step->size.value * (double)tcx_dtype_size(dtype) / WRITE_RATE;
+           step->size.value * tcx_plan_count_runs(program->plan, step->level).value *
+               (double)tcx_dtype_size(dtype) / WRITE_RATE;
 }
 
 double tcx_estimate_seconds(const TcxProgram *program, const TcxRecord *earlier)

@@ -1,6 +1,7 @@
 #include "engine/compare/reference.h"
 
 #include "engine/run/digest.h"
+#include "engine/run/fit.h"
 
 #include <float.h>
 #include <math.h>
@@ -45,16 +46,20 @@ TcxReference *tcx_reference_new(const TcxPlan *plan, GCancellable *cancellable)
     const TcxSearch search = {
         .purpose = TCX_PURPOSE_RUN, .budget = SEARCH_SECONDS, .cancellable = cancellable};
     g_autoptr(TcxProblem) problem = tcx_digest_problem(plan->problem);
-    g_autoptr(TcxAnswer) found = tcx_search(problem, &search, NULL);
-    g_autoptr(TcxPlan) followed = follow(plan, problem);
-    TcxPlan *best =
-        found && tcx_cost_compare(&found->plan->cost, &followed->cost, TCX_OBJECTIVE_MADDS) <= 0
-            ? found->plan
-            : followed;
     TcxConfig config = tcx_config_default(TCX_BACKEND_OPENMP);
-    TcxReference *reference = g_new0(TcxReference, 1);
 
     config.options.isa = TCX_ISA_PORTABLE;
+
+    g_autoptr(TcxAnswer) found =
+        tcx_search_to_fit(problem, &search, &config, tcx_config_memory_available(&config), NULL);
+    g_autoptr(TcxPlan) followed = follow(plan, problem);
+    TcxPlan *best =
+        found && (found->roomier ||
+                  tcx_cost_compare(&found->plan->cost, &followed->cost, TCX_OBJECTIVE_MADDS) <= 0)
+            ? found->plan
+            : followed;
+    TcxReference *reference = g_new0(TcxReference, 1);
+
     config.plain = tcx_count_to_double(best->cost.of[TCX_OBJECTIVE_MADDS]) <= MOST_PLAIN_MADDS;
     reference->record = tcx_record_new(best, &config);
     return reference;

@@ -7,7 +7,6 @@ TcxRequest *tcx_request_new(TcxProblem *problem)
     request->problem = tcx_problem_ref(problem);
     request->contenders = g_array_new(FALSE, FALSE, sizeof(TcxContender));
     request->order = tcx_ids_new();
-    request->budget = TCX_DEFAULT_BUDGET;
     request->allowance = TCX_DEFAULT_ALLOWANCE;
     return request;
 }

@@ -12,7 +12,9 @@ typedef struct {
     GArray *contenders; /* of TcxContender */
     TcxSweep sweep;
     GArray *order; /* of int: the start that the search must keep to */
-    double budget;
+    double budget; /* these three are a TcxSearch's */
+    double work;
+    int threads;
     int repeats;      /* of each; 0 to repeat until the spread settles or the allowance ends */
     double allowance; /* in seconds, for each contender at each size */
     gboolean slow;    /* also run what is predicted to take minutes */

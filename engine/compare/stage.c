@@ -14,14 +14,13 @@ static TcxAnswer *find_answer(const TcxStage *stage, TcxProblem *problem, const 
 
         if (other && other->plan->strategy == config->strategy &&
             other->plan->problem->settings.dtype == problem->settings.dtype &&
-            tcx_count_to_double(tcx_predict_bytes(other->plan, config).total) <= (double)available)
+            tcx_plan_n_sliced(other->plan) == 0 &&
+            tcx_count_to_double(tcx_predict_bytes(other->plan, config).total) <=
+                (double)tcx_fit_limit(problem, available))
             return tcx_answer_from_plan(other->plan);
     }
 
-    g_autoptr(TcxAnswer) found = tcx_search_to_fit(problem, search, config, available, error);
-
-    /* The graph may be large, and only the plan is wanted. */
-    return found ? tcx_answer_from_plan(found->plan) : NULL;
+    return tcx_search_to_fit(problem, search, config, available, error);
 }
 
 static gboolean plan_trial(TcxStage *stage, TcxTrial *trial, const TcxRequest *request,
@@ -34,6 +33,8 @@ static gboolean plan_trial(TcxStage *stage, TcxTrial *trial, const TcxRequest *r
         .strategy = contender.config.strategy,
         .order = tcx_ids_list(request->order),
         .budget = request->budget,
+        .work = request->work,
+        .threads = request->threads,
         .cancellable = cancellable,
     };
 

@@ -111,6 +111,18 @@ int tcx_problem_find_index(const TcxProblem *problem, const char *name)
     return -1;
 }
 
+int *tcx_problem_count_holders(const TcxProblem *problem)
+{
+    int *counts = g_new0(int, problem->n_indices + 1);
+
+    for (const TcxInput *input = problem->inputs; input < problem->inputs + problem->n_inputs;
+         input++) {
+        for (int i = 0; i < input->n_indices; i++)
+            counts[input->indices[i]]++;
+    }
+    return counts;
+}
+
 TcxCount tcx_problem_size(const TcxProblem *problem, const int *indices, int n)
 {
     TcxCount size = tcx_count(1);

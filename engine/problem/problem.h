@@ -79,6 +79,9 @@ void tcx_problem_list_indices(TcxProblem *problem);
 /* The index of this name, or -1. */
 int tcx_problem_find_index(const TcxProblem *problem, const char *name);
 
+/* By index: how many inputs hold it. Free with g_free(). */
+int *tcx_problem_count_holders(const TcxProblem *problem);
+
 /* The product of the sizes of `n` indices. */
 TcxCount tcx_problem_size(const TcxProblem *problem, const int *indices, int n);
 

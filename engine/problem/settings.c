@@ -1,5 +1,7 @@
 #include "engine/problem/settings.h"
 
+#include <math.h>
+
 const char *const tcx_moves_names[] = {"single", "index", "pair", NULL};
 const char *const tcx_objective_names[] = {"memory", "peak", "largest", "madds", NULL};
 const char *const tcx_dtype_names[] = {"f32", "f64", "c64", "c128", NULL};
@@ -34,6 +36,35 @@ gboolean tcx_read_count(const char *text, const char *what, int most, int *count
     return TRUE;
 }
 
+/* "16GB", "1.5 GiB", "1e9" or "none". */
+static gboolean read_bytes(const char *text, gint64 *bytes, GError **error)
+{
+    static const char prefixes[] = "kmgtpe";
+    g_autoptr(GRegex) form = g_regex_new(
+        "^\\h*([0-9]+(?:\\.[0-9]*)?(?:e\\+?[0-9]+)?)\\h*(?:([kmgtpe])(i?)b|b|bytes)?\\h*$",
+        G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    *bytes = 0;
+    if (g_utf8_validate(text, -1, NULL) && g_regex_match(form, text, 0, &match)) {
+        g_autofree char *number = g_match_info_fetch(match, 1);
+        g_autofree char *prefix = g_match_info_fetch(match, 2);
+        g_autofree char *binary = g_match_info_fetch(match, 3);
+        const double power =
+            prefix && *prefix ? (double)(strchr(prefixes, g_ascii_tolower(*prefix)) - prefixes + 1)
+                              : 0;
+        const double value =
+            g_ascii_strtod(number, NULL) * pow(binary && *binary ? 1024 : 1000, power);
+
+        *bytes = value < 0x1p63 ? (gint64)(value + 1e-3) : 0;
+    }
+    return *bytes > 0 || g_str_equal(text, "none") ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                    "a memory limit is from 1 byte to 9 EB, written as 16GB, 512MiB or a number of "
+                    "bytes, or is none; not \"%s\"",
+                    text);
+}
+
 gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *value,
                           GError **error)
 {
@@ -42,9 +73,11 @@ gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *v
         MOVES,
         OBJECTIVE,
         DTYPE,
+        MEMORY_LIMIT,
         SEED
     };
-    static const char *const names[] = {"version", "moves", "objective", "dtype", "seed", NULL};
+    static const char *const names[] = {"version",      "moves", "objective", "dtype",
+                                        "memory-limit", "seed",  NULL};
     int which = 0;
 
     if (!tcx_choose_name(names, "setting", name, &which, error))
@@ -63,6 +96,8 @@ gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *v
                                error);
     case DTYPE:
         return tcx_choose_name(tcx_dtype_names, "data type", value, &settings->dtype, error);
+    case MEMORY_LIMIT:
+        return read_bytes(value, &settings->memory_limit, error);
     default:
         return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &settings->seed, NULL) ||
                tcx_fail(error, TCX_ERROR_BAD_INPUT,

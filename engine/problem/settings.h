@@ -38,11 +38,12 @@ typedef struct {
     int objective; /* a TcxObjective or TCX_UNSET */
     int dtype;     /* a TcxDtype or TCX_UNSET */
     guint64 seed;
+    gint64 memory_limit; /* in bytes, or 0 for none */
 } TcxSettings;
 
-#define TCX_SETTINGS_INIT ((TcxSettings){TCX_UNSET, TCX_UNSET, TCX_UNSET, 0})
+#define TCX_SETTINGS_INIT ((TcxSettings){TCX_UNSET, TCX_UNSET, TCX_UNSET, 0, 0})
 
-/* Sets "version", "moves", "objective", "dtype" or "seed" from its text. */
+/* Sets "version", "moves", "objective", "dtype", "memory-limit" or "seed" from its text. */
 gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *value,
                           GError **error);
 

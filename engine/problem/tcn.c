@@ -60,6 +60,16 @@ static gboolean parse_size(TcxScanner *scanner, TcxEntry *entry, GError **error)
     return TRUE;
 }
 
+/* An einsum label need not be a letter, and a JSON network's may be a number. */
+static char *read_other_label(TcxScanner *scanner)
+{
+    const char *start = scanner->source->text + scanner->at;
+    const gsize length = MAX(strspn(start, "0123456789"), (gsize)(g_utf8_next_char(start) - start));
+
+    scanner->at += length;
+    return g_strndup(start, length);
+}
+
 static gboolean parse_entry(TcxScanner *scanner, TcxEntry *entry, GError **error)
 {
     TcxSpan span;
@@ -73,10 +83,9 @@ static gboolean parse_entry(TcxScanner *scanner, TcxEntry *entry, GError **error
     if (first == 0 || first == '=' || first == ',')
         return tcx_scanner_expected(scanner, "the name of an index or a tensor", error);
 
-    /* An einsum label need not be a letter. */
     entry->name = tcx_scanner_name(scanner, &span);
     if (!entry->name)
-        entry->name = tcx_scanner_character(scanner, &span);
+        entry->name = read_other_label(scanner);
     if (bars && !tcx_scanner_accept(scanner, "|"))
         return tcx_scanner_expected(scanner, "\"|\"", error);
     if (!tcx_scanner_accept(scanner, "=")) {
@@ -124,6 +133,14 @@ static gboolean parse_setting(TcxScanner *scanner, GError **error)
 
     g_autofree char *name = tcx_scanner_name(scanner, &span);
 
+    while (name && tcx_scanner_peek(scanner) == '-') {
+        g_autofree char *before = name;
+        g_autofree char *word = NULL;
+
+        tcx_scanner_advance(scanner);
+        word = tcx_scanner_name(scanner, &span);
+        name = g_strconcat(before, "-", word, NULL);
+    }
     if (!name)
         return tcx_scanner_expected(scanner, "a setting, such as @objective madds", error);
     if (tcx_source_find(source, TCX_ENTRY_SETTING, name))

@@ -3,8 +3,8 @@
 
 #include <glib.h>
 
-/* Block k is made by step k and read last by step `consumer`. The output, which is the last
- * block, names its own step. */
+/* Block k is made by step k, and needed until step `consumer`. The output, which is the last block,
+ * names its own step. */
 typedef struct {
     gint64 size;
     int consumer;

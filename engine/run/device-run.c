@@ -63,24 +63,42 @@ static gboolean load(TcxRun *run, GError **error)
     return tcx_run_load_tensors(run, upload, error);
 }
 
-/* Event k is before step k. */
-static gboolean repeat(TcxRun *run, double *timings, GError **error)
+/* Adds to the timings. Event k is before step k. */
+static gboolean run_slice(DeviceRun *self, gboolean clears, double *timings, GError **error)
 {
-    DeviceRun *self = (DeviceRun *)run;
+    TcxRun *run = &self->run;
     const TcxCudaModule *module = self->module;
+    const int first = run->cursor.first_step;
     const int n_steps = tcx_plan_n_steps(run->program->plan);
-    gboolean sound = check(module->mark(self->device, 0), error);
+    gboolean sound = check(module->mark(self->device, first), error);
+    double seconds = 0;
 
-    for (int k = 0; sound && k < n_steps; k++)
-        sound = check(tcx_cuda_execute(module, self->device, run->program->kernels[k],
+    for (int k = first; sound && k < n_steps; k++)
+        sound = (!clears || k < n_steps - 1 ||
+                 check(module->clear(tcx_run_output(run), tcx_run_output_bytes(run)), error)) &&
+                check(tcx_cuda_execute(module, self->device, tcx_slices_kernel(&run->cursor, k),
                                        tcx_run_operands(run, k), tcx_run_result(run, k),
                                        run->workspace),
                       error) &&
                 check(module->mark(self->device, k + 1), error);
-    sound = sound && check(module->elapsed(self->device, 0, n_steps, &timings[0]), error);
-    for (int k = 0; sound && k < n_steps; k++)
-        sound = check(module->elapsed(self->device, k, k + 1, &timings[1 + k]), error);
+    for (int k = first; sound && k < n_steps; k++) {
+        sound = check(module->elapsed(self->device, k, k + 1, &seconds), error);
+        timings[1 + k] += seconds;
+    }
+    sound = sound && check(module->elapsed(self->device, first, n_steps, &seconds), error);
+    timings[0] += seconds;
     return sound;
+}
+
+static gboolean repeat(TcxRun *run, double *timings, GError **error)
+{
+    memset(timings, 0, tcx_program_n_timings(run->program) * sizeof *timings);
+    for (tcx_slices_begin(&run->cursor, run->program, 0, 1); tcx_slices_next(&run->cursor);) {
+        if (!run_slice((DeviceRun *)run, run->program->adds && run->cursor.number == 1, timings,
+                       error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 static gboolean visit(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error)

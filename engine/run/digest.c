@@ -107,6 +107,7 @@ TcxProblem *tcx_digest_problem(const TcxProblem *problem)
     TcxProblem *copy = tcx_problem_copy(problem, problem->n_output + 1);
 
     copy->settings.dtype = tcx_dtype_promote(problem->settings.dtype, TCX_F64);
+    copy->settings.memory_limit = 0;
     copy->settings.moves = TCX_UNSET;
     copy->settings.objective = TCX_UNSET;
     if (count_output(problem) > MOST_WHOLE_ELEMENTS)

@@ -1,65 +1,338 @@
 #include "engine/run/fit.h"
 
+#include "engine/search/slicing.h"
+#include "engine/search/solve.h"
+
 #include <math.h>
 
-/* Each round rules out one more level of the peak, whose arena or workspace was just too large. */
-#define MAX_ROUNDS 8
+/* What is free changes between the search and the run, and the worker takes some. */
+#define SPARE_SHARE 0.02
 
-/* The run of least peak, among the orders that the search may choose from. */
-static TcxCount least_need(TcxProblem *problem, const TcxSearch *search, const TcxConfig *config,
-                           TcxCount known)
+/* The shares of what is left for a search with no limit, and then for each under a lower peak. If
+ * the first plan is this many times too large, the second is unlikely to fit and gets little. */
+#define UNLIMITED_SHARE 0.12
+#define LIMITED_SHARE 0.5
+#define HOPELESS_RATIO 1000
+#define HOPELESS_SHARE 0.05
+
+/* An order within the peak may still not fit, for its arena's gaps and its workspace. So many lower
+ * peaks are tried then, and in a tiny problem so many orders within each. */
+#define MOST_ROUNDS 8
+#define TINY_ORDERS 200
+
+/* Slices leave the kernels their usual workspace, unless it is over this share of the room. */
+#define WORKSPACE_SHARE 0.125
+
+typedef struct {
+    TcxProblem *problem;
+    const TcxConfig *config;
+    guint64 available;
+    gint64 limit;
+    TcxCount peak_limit; /* the question points here */
+    GPtrArray *misfits;  /* plans that were too large, to slice */
+    TcxCount least;      /* the bytes of the smallest of them */
+} Fitter;
+
+gint64 tcx_fit_limit(const TcxProblem *problem, guint64 available)
 {
-    TcxSearch leanest = *search;
+    const gint64 free_now = available >= TCX_ANY_MEMORY
+                                ? G_MAXINT64
+                                : MAX((gint64)((double)available * (1 - SPARE_SHARE)), 1);
 
-    leanest.objective = &(TcxObjective){TCX_OBJECTIVE_PEAK};
+    return problem->settings.memory_limit > 0 ? MIN(problem->settings.memory_limit, free_now)
+                                              : free_now;
+}
 
-    g_autoptr(TcxAnswer) answer = tcx_search(problem, &leanest, NULL);
-    const TcxCount need = answer ? tcx_predict_bytes(answer->plan, config).total : known;
+static double element_bytes(const Fitter *fitter)
+{
+    return (double)tcx_dtype_size(fitter->problem->settings.dtype);
+}
 
-    return tcx_count_compare(need, known) < 0 ? need : known;
+/* Holds the plan to the limit, and returns the bytes by which it is still over. */
+static double find_excess(Fitter *fitter, TcxPlan *plan)
+{
+    plan->limit = fitter->limit;
+
+    const TcxCount total = tcx_predict_bytes(plan, fitter->config).total;
+
+    if (tcx_count_compare(total, fitter->least) < 0)
+        fitter->least = total;
+    return tcx_count_to_double(total) - (double)fitter->limit;
+}
+
+/* The elements left for intermediates and the output, if `ranks` share every tensor. */
+static double find_room(const Fitter *fitter, int ranks)
+{
+    const TcxProblem *problem = fitter->problem;
+    double room = ((double)fitter->limit - tcx_program_least_workspace(problem, fitter->config)) *
+                  ranks / element_bytes(fitter);
+
+    for (int i = 0; i < problem->n_tensors; i++)
+        room -= tcx_count_to_double(tcx_tensor_size(&problem->tensors[i]));
+    return floor(room);
+}
+
+static double output_elements(const TcxPlan *plan)
+{
+    return tcx_count_to_double(tcx_plan_step(plan, tcx_plan_n_steps(plan) - 1)->size);
+}
+
+/* The first of `plans` that fits. If there is none, `excess` is that of the first. */
+static TcxPlan *first_fit(Fitter *fitter, const GPtrArray *plans, double *excess)
+{
+    for (guint i = 0; plans && i < plans->len; i++) {
+        const double own = find_excess(fitter, plans->pdata[i]);
+
+        if (own <= 0)
+            return tcx_plan_ref(plans->pdata[i]);
+        if (i == 0) {
+            *excess = own;
+            g_ptr_array_add(fitter->misfits, tcx_plan_ref(plans->pdata[0]));
+        }
+    }
+    return NULL;
+}
+
+static TcxPlan *solve_and_fit(Fitter *fitter, const TcxQuestion *question, TcxEffort effort,
+                              double *excess)
+{
+    g_autoptr(GPtrArray) plans = tcx_solve(question, effort, &(gboolean){FALSE}, NULL);
+
+    return first_fit(fitter, plans, excess);
+}
+
+/* Each rule is ranked apart, so that the first order that fits is the best of its rule. */
+static TcxPlan *walk_down_ranking(Fitter *fitter, const TcxQuestion *question, TcxEffort effort)
+{
+    TcxQuestion ranking = *question;
+    TcxPlan *best = NULL;
+
+    ranking.n_plans = TINY_ORDERS;
+    for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
+        ranking.rules = question->rules & 1U << rule;
+
+        g_autoptr(TcxPlan) plan = ranking.rules && tcx_solve_is_tiny(question->problem, rule)
+                                      ? solve_and_fit(fitter, &ranking, effort, &(double){0})
+                                      : NULL;
+
+        if (plan && (!best || tcx_question_compare(question, &plan->cost, &best->cost) < 0)) {
+            g_clear_pointer(&best, tcx_plan_unref);
+            best = g_steal_pointer(&plan);
+        }
+    }
+    return best;
+}
+
+static const TcxPlan *last_misfit(const Fitter *fitter)
+{
+    return tcx_plans_get(fitter->misfits, fitter->misfits->len - 1);
+}
+
+/* No order over the first peak limit can fit, so the best within it is proven if it does. A lower
+ * limit may pass over one that would. */
+static TcxPlan *find_order(Fitter *fitter, TcxQuestion *question, TcxEffort *effort)
+{
+    const double ratio =
+        tcx_count_ratio(last_misfit(fitter)->cost.of[TCX_OBJECTIVE_PEAK], fitter->peak_limit);
+    const double share = ratio > HOPELESS_RATIO ? HOPELESS_SHARE : LIMITED_SHARE;
+
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        const guint n_misfits = fitter->misfits->len;
+        double excess = 0;
+
+        question->start = last_misfit(fitter);
+
+        TcxPlan *plan = solve_and_fit(fitter, question, tcx_effort_take(effort, share), &excess);
+
+        if (!plan && (fitter->misfits->len == n_misfits ||
+                      !tcx_question_admits(question, &last_misfit(fitter)->cost)))
+            return NULL;
+
+        const TcxPlan *missed = last_misfit(fitter);
+        const TcxCount peak = missed->cost.of[TCX_OBJECTIVE_PEAK];
+
+        if (!plan && round == 0)
+            plan = walk_down_ranking(fitter, question, *effort);
+        if (plan) {
+            plan->exact &= round == 0;
+            return plan;
+        }
+        fitter->peak_limit =
+            missed->exact && round < MOST_ROUNDS / 2
+                ? tcx_count_below(peak)
+                : tcx_count(fmax(tcx_count_to_double(peak) -
+                                     ceil(excess * fitter->config->ranks / element_bytes(fitter)),
+                                 0));
+    }
+    return NULL;
+}
+
+/* The order of least peak is the last that can fit, and often the best to slice. */
+static TcxPlan *find_leanest(Fitter *fitter, const TcxQuestion *question, TcxEffort effort)
+{
+    const TcxQuestion lean = {
+        question->problem,           question->rules, TCX_OBJECTIVE_PEAK, NULL, question->order, 1,
+        .start = last_misfit(fitter)};
+    TcxPlan *plan = solve_and_fit(fitter, &lean, effort, &(double){0});
+
+    if (plan) {
+        plan->objective = question->objective;
+        plan->exact &= question->objective == TCX_OBJECTIVE_PEAK;
+    }
+    return plan;
+}
+
+static TcxPlan *find_slices(Fitter *fitter, const TcxQuestion *question, TcxEffort effort)
+{
+    TcxPlan *whole = tcx_plans_get(fitter->misfits, 0);
+    const double output = output_elements(whole);
+    TcxRoom room = {find_room(fitter, 1), fitter->config->ranks};
+
+    for (int index = 0; index < fitter->problem->n_indices; index++) {
+        if (fitter->problem->indices[index].size == 0)
+            return NULL;
+    }
+    room.elements -= MIN(tcx_program_usual_workspace(fitter->config) / element_bytes(fitter),
+                         (room.elements - output) * WORKSPACE_SHARE);
+
+    TcxPlan *plan =
+        room.elements > output ? tcx_search_slices(question, fitter->misfits, room, effort) : NULL;
+
+    for (int round = 0; plan; round++) {
+        const double excess = find_excess(fitter, plan);
+        g_autoptr(TcxPlan) missed = plan;
+
+        if (excess <= 0)
+            return g_steal_pointer(&missed);
+        room.elements -= MAX(MIN(excess / element_bytes(fitter), (room.elements - output) / 2),
+                             (room.elements - output) * (round + 1) / (2 * MOST_ROUNDS));
+        plan = round < 2 * MOST_ROUNDS ? tcx_slice_order(fitter->problem, missed, room) : NULL;
+    }
+    for (int i = 0; i < 2; i++) {
+        g_autoptr(TcxPlan) finest =
+            tcx_slice_fully(fitter->problem, i == 0 ? whole : last_misfit(fitter));
+
+        finest->objective = question->objective;
+        if (find_excess(fitter, finest) <= 0)
+            return g_steal_pointer(&finest);
+    }
+    return NULL;
+}
+
+static gboolean refuse(const Fitter *fitter, GError **error)
+{
+    const gboolean asked = fitter->limit == fitter->problem->settings.memory_limit;
+    g_autofree char *limit = g_format_size(asked ? (guint64)fitter->limit : fitter->available);
+    g_autofree char *least = tcx_count_format_enough_bytes(
+        tcx_count_times(fitter->least, asked ? 1 : 1 / (1 - SPARE_SHARE)));
+
+    return tcx_fail(error, TCX_ERROR_CANNOT_RUN,
+                    "no order fits in the %s %s%s, even in slices; the least that would do is %s",
+                    limit, asked ? "memory limit" : "of memory that is available",
+                    tcx_config_memory_place(fitter->config), least);
+}
+
+static gboolean prefers_start(Fitter *fitter, const TcxPlan *start, const TcxPlan *found)
+{
+    if (!start || (found && tcx_plan_n_sliced(found) == 0 && tcx_plan_n_sliced(start) > 0))
+        return FALSE;
+    return start->limit == fitter->limit &&
+           (!found || tcx_plan_n_sliced(start) < MIN(tcx_plan_n_sliced(found), 1) ||
+            tcx_cost_compare(&start->cost, &found->cost,
+                             tcx_plan_n_sliced(start) > 0 ? TCX_OBJECTIVE_MADDS
+                                                          : start->objective) < 0);
+}
+
+static gboolean find(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer, gpointer data,
+                     GError **error)
+{
+    Fitter *fitter = data;
+    const TcxPlan *start = question->start;
+    const double room = find_room(fitter, fitter->config->ranks);
+    TcxQuestion unlimited = *question;
+    gboolean proven = FALSE;
+
+    unlimited.on_plan = NULL;
+
+    g_autoptr(GPtrArray) plans =
+        tcx_solve(&unlimited, tcx_effort_take(&effort, UNLIMITED_SHARE), &proven, error);
+
+    if (!plans)
+        return FALSE;
+
+    g_autoptr(TcxPlan) plan = first_fit(fitter, plans, &(double){0});
+
+    fitter->peak_limit = tcx_count(CLAMP(room, 0, 0x1p500));
+    question->peak_limit = &fitter->peak_limit;
+    if (plan && !proven) {
+        question->start = plan;
+
+        TcxPlan *better = solve_and_fit(fitter, question, effort, &(double){0});
+
+        if (better) {
+            tcx_plan_unref(plan);
+            plan = better;
+        }
+    } else if (!plan) {
+        answer->roomier = tcx_plan_ref(plans->pdata[0]);
+        answer->roomier->limit = 0;
+        answer->roomier_bytes = tcx_predict_bytes(answer->roomier, fitter->config).total;
+        if (room >= output_elements(answer->roomier))
+            plan = find_order(fitter, question, &effort);
+        if (!plan)
+            plan = find_leanest(fitter, question, tcx_effort_take(&effort, HOPELESS_SHARE));
+        if (!plan)
+            plan = find_slices(fitter, question, effort);
+    }
+    answer->plan =
+        prefers_start(fitter, start, plan) ? tcx_plan_copy(start) : g_steal_pointer(&plan);
+    return answer->plan || refuse(fitter, error);
+}
+
+/* Leaves out the other plans that do not fit. */
+static void drop_misfits(Fitter *fitter, TcxAnswer *answer)
+{
+    for (guint rank = answer->plans->len; rank-- > 1;) {
+        if (find_excess(fitter, answer->plans->pdata[rank]) <= 0)
+            continue;
+        g_ptr_array_remove_index(answer->plans, rank);
+        if (answer->orders)
+            g_array_remove_index(answer->orders, rank);
+    }
+    if (answer->cheaper && find_excess(fitter, answer->cheaper) > 0)
+        g_clear_pointer(&answer->cheaper, tcx_plan_unref);
+    if (answer->roomier && tcx_plan_n_sliced(answer->plan) == 0 &&
+        tcx_cost_compare(&answer->plan->cost, &answer->roomier->cost, answer->objective) <= 0)
+        g_clear_pointer(&answer->roomier, tcx_plan_unref);
 }
 
 TcxAnswer *tcx_search_to_fit(TcxProblem *problem, const TcxSearch *search, const TcxConfig *config,
                              guint64 available, GError **error)
 {
-    const double element = (double)tcx_dtype_size(problem->settings.dtype);
-    TcxAnswer *answer = tcx_search(problem, search, error);
-    TcxSearch limited = *search;
-    TcxCount limit;
-    TcxCount need = tcx_count(0);
+    g_autoptr(GPtrArray) misfits = tcx_plans_new();
+    Fitter fitter = {problem,
+                     config,
+                     available,
+                     tcx_fit_limit(problem, available),
+                     .misfits = misfits,
+                     .least = {1, G_MAXINT}};
+
+    if (fitter.limit == G_MAXINT64)
+        return tcx_search(problem, search, error);
+
+    g_autoptr(TcxAnswer) answer = search->strategy == TCX_STRATEGY_ORDER
+                                      ? tcx_search_with(problem, search, find, &fitter, error)
+                                      : tcx_search(problem, search, error);
 
     if (!answer)
         return NULL;
-    if (!answer->graph) {
+    drop_misfits(&fitter, answer);
+    if (search->strategy != TCX_STRATEGY_ORDER && find_excess(&fitter, answer->plan) > 0) {
         g_autoptr(TcxProgram) program = tcx_program_new(answer->plan, config);
 
-        if (!tcx_program_check_fit(program, available, error))
-            g_clear_pointer(&answer, tcx_answer_free);
-        return answer;
+        if (!tcx_program_check_limit(program, error) ||
+            !tcx_program_check_fit(program, available, error))
+            return NULL;
     }
-
-    limited.peak_limit = &limit;
-    for (int round = 0; answer; round++) {
-        const TcxBytes bytes = tcx_predict_bytes(answer->plan, config);
-        const double peak = tcx_count_to_double(answer->plan->cost.of[TCX_OBJECTIVE_PEAK]);
-        const double room = floor(((double)available - tcx_count_to_double(bytes.inputs)) *
-                                  config->ranks / element);
-
-        need = bytes.total;
-        if (tcx_count_compare(need, tcx_count((double)available)) <= 0)
-            return answer;
-
-        g_clear_pointer(&answer, tcx_answer_free);
-        limit = tcx_count(MIN(room, peak - 1));
-        if (room >= 0 && round < MAX_ROUNDS)
-            answer = tcx_search(problem, &limited, NULL);
-    }
-
-    g_autofree char *least = tcx_count_format_bytes(least_need(problem, search, config, need));
-    g_autofree char *free_now = g_format_size(available);
-
-    tcx_fail(error, TCX_ERROR_CANNOT_RUN,
-             "no order fits in the %s of memory that is available%s; the leanest needs %s",
-             free_now, tcx_config_memory_place(config), least);
-    return NULL;
+    return g_steal_pointer(&answer);
 }

@@ -1,10 +1,17 @@
-/* Finds the best plan among those that fit in a given amount of memory. */
+/* Finds the best plan among those whose whole run fits in memory. It shrinks the workspace first,
+ * then changes the order, and then slices. */
 #pragma once
 
 #include "engine/run/program.h"
 #include "engine/search/search.h"
 
-/* Searches as `search` says, leaving out the orders whose run needs over `available` bytes. If none
- * fits, fails with TCX_ERROR_CANNOT_RUN and says how much would do. */
+#define TCX_ANY_MEMORY ((guint64)G_MAXINT64)
+
+/* The bytes that a run of the problem is held to: its memory limit, or most of `available` if that
+ * is less. */
+gint64 tcx_fit_limit(const TcxProblem *problem, guint64 available);
+
+/* Searches as `search` says, within that limit. If nothing fits, fails with TCX_ERROR_CANNOT_RUN
+ * and says how much would do. */
 TcxAnswer *tcx_search_to_fit(TcxProblem *problem, const TcxSearch *search, const TcxConfig *config,
                              guint64 available, GError **error);

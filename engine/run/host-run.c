@@ -65,7 +65,7 @@ static gboolean read_input(TcxRun *run, int input, GError **error)
                            error);
 }
 
-static gboolean load(TcxRun *run, GError **error)
+gboolean tcx_host_run_load(TcxRun *run, GError **error)
 {
     return tcx_run_load_tensors(run, read_input, error);
 }
@@ -83,24 +83,38 @@ void tcx_host_run_square_inputs(TcxRun *run)
     }
 }
 
-static gboolean repeat(TcxRun *run, double *timings, GError **error)
+double tcx_host_run_slices(TcxRun *run, int share, int ways, double *seconds)
 {
     const TcxProgram *program = run->program;
+    const int n_steps = tcx_plan_n_steps(program->plan);
     const double start = tcx_run_clock();
-    double mark = start;
 
-    for (int k = 0; k < tcx_plan_n_steps(program->plan); k++) {
-        if (run->on_step)
-            run->on_step(k, mark, run->on_step_data);
-        program->ops->execute(program->kernels[k], tcx_run_operands(run, k), tcx_run_result(run, k),
-                              run->workspace);
+    memset(seconds, 0, n_steps * sizeof *seconds);
+    if (program->adds)
+        memset(tcx_run_output(run), 0, tcx_run_output_bytes(run));
 
-        const double end = tcx_run_clock();
+    double mark = program->adds ? tcx_run_clock() : start;
 
-        timings[1 + k] = end - mark;
-        mark = end;
+    seconds[n_steps - 1] = mark - start;
+    for (tcx_slices_begin(&run->cursor, program, share, ways); tcx_slices_next(&run->cursor);) {
+        for (int k = run->cursor.first_step; k < n_steps; k++) {
+            if (run->on_step)
+                run->on_step(k, mark, run->on_step_data);
+            program->ops->execute(tcx_slices_kernel(&run->cursor, k), tcx_run_operands(run, k),
+                                  tcx_run_result(run, k), run->workspace);
+
+            const double end = tcx_run_clock();
+
+            seconds[k] += end - mark;
+            mark = end;
+        }
     }
-    timings[0] = mark - start;
+    return mark - start;
+}
+
+static gboolean repeat(TcxRun *run, double *timings, GError **error)
+{
+    timings[0] = tcx_host_run_slices(run, 0, 1, timings + 1);
     return TRUE;
 }
 
@@ -113,7 +127,8 @@ static gboolean visit(TcxRun *run, TcxOutputFunc func, gpointer data, GError **e
 TcxRun *tcx_host_run_new(const TcxProgram *program, GError **error)
 {
     static const TcxRunOps ops = {
-        load, repeat, visit, tcx_host_run_measure, tcx_host_run_finish, tcx_host_run_release};
+        tcx_host_run_load,   repeat, visit, tcx_host_run_measure, tcx_host_run_finish,
+        tcx_host_run_release};
     g_autoptr(TcxRun) run = tcx_run_extend(sizeof(TcxRun), &ops, program);
 
     if (!tcx_host_run_allocate(run, tcx_memory_available(), error))

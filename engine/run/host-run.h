@@ -10,6 +10,9 @@ void tcx_host_run_square_inputs(TcxRun *run);
 
 /* The parts that a rank's run shares. */
 gboolean tcx_host_run_allocate(TcxRun *run, guint64 available, GError **error);
+gboolean tcx_host_run_load(TcxRun *run, GError **error);
+/* Runs one of `ways` shares of the slices. Fills in each step's seconds and returns their sum. */
+double tcx_host_run_slices(TcxRun *run, int share, int ways, double *seconds);
 gint64 tcx_host_run_measure(TcxRun *run);
 void tcx_host_run_finish(TcxRun *run);
 void tcx_host_run_release(TcxRun *run);

@@ -78,6 +78,7 @@ static void take_repeats(TcxRecord *record, GVariant *payload)
     for (gsize first = record->seconds->len * width; first < record->timings->len; first += width)
         g_array_append_val(record->seconds, g_array_index(record->timings, double, first));
     record->step = 0;
+    record->slice = 0;
 }
 
 static void take(TcxJob *job, TcxMessage kind, GVariant *payload)
@@ -97,7 +98,7 @@ static void take(TcxJob *job, TcxMessage kind, GVariant *payload)
         g_variant_get(payload, "(dd)", &record->load_seconds, &record->upload_seconds);
         break;
     case TCX_MESSAGE_STEP:
-        record->step = g_variant_get_int32(payload);
+        g_variant_get(payload, "(ix)", &record->step, &record->slice);
         break;
     case TCX_MESSAGE_REPEATS:
         take_repeats(record, payload);

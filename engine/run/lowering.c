@@ -11,7 +11,7 @@ static GArray *choose_layout(const TcxPlan *plan, const GPtrArray *layouts, int 
 
     for (int i = 0; k < tcx_plan_n_steps(plan) - 1 && i < step->operands.n; i++) {
         const TcxList indices = tcx_plan_operand_indices(plan, step->operands.at[i]);
-        const TcxCount size = tcx_problem_size(plan->problem, indices.at, indices.n);
+        const TcxCount size = tcx_problem_size(plan->slice, indices.at, indices.n);
 
         if (tcx_count_compare(size, most) > 0) {
             most = size;
@@ -44,17 +44,39 @@ static GArray *input_layout(const TcxProblem *problem, int input)
     return layout;
 }
 
-static void set_strides(TcxStep *step, int tensor, TcxList indices, const GArray *layout)
+static gint64 extent(const TcxLowering *lowering, int operand, int index)
 {
+    const TcxProblem *problem = lowering->plan->problem;
+    const gboolean whole =
+        operand < problem->n_inputs || operand == (int)lowering->layouts->len - 1;
+
+    return whole ? problem->indices[index].size : lowering->sizes[index];
+}
+
+gint64 tcx_lowering_stride(const TcxLowering *lowering, int operand, int index)
+{
+    const TcxList layout = tcx_ids_list(lowering->layouts->pdata[operand]);
+    gint64 stride = 1;
+    gint64 sum = 0;
+
+    for (int axis = layout.n; axis-- > 0; stride *= extent(lowering, operand, layout.at[axis]))
+        sum += layout.at[axis] == index ? stride : 0;
+    return sum;
+}
+
+static void set_strides(const TcxLowering *lowering, TcxStep *step, int tensor, TcxList indices,
+                        int operand, gboolean empty)
+{
+    const TcxList layout = tcx_ids_list(lowering->layouts->pdata[operand]);
     gint64 stride = 1;
 
-    for (guint axis = layout->len; axis-- > 0;) {
-        const int position = tcx_list_find(indices, g_array_index(layout, int, axis));
+    for (int axis = layout.n; axis-- > 0;) {
+        const int position = tcx_list_find(indices, layout.at[axis]);
 
-        if (position >= 0) {
+        if (position >= 0)
             tcx_step_strides(step, tensor)[position] += stride;
-            stride *= step->sizes[position];
-        }
+        if (position >= 0 || !empty)
+            stride *= extent(lowering, operand, layout.at[axis]);
     }
 }
 
@@ -64,25 +86,21 @@ void tcx_lowering_init(TcxLowering *lowering, const TcxPlan *plan)
 
     lowering->plan = plan;
     lowering->layouts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    lowering->consumers = g_new(int, tcx_plan_n_steps(plan));
+    lowering->consumers = tcx_plan_consumers(plan);
+    lowering->sizes = g_new0(gint64, plan->problem->n_indices + 1);
+    for (int index = 0; index < plan->problem->n_indices; index++)
+        lowering->sizes[index] = plan->slice->indices[index].size;
     for (int input = 0; input < n_inputs; input++)
         g_ptr_array_add(lowering->layouts, input_layout(plan->problem, input));
-    for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
-        const TcxList operands = tcx_plan_step(plan, k)->operands;
-
+    for (int k = 0; k < tcx_plan_n_steps(plan); k++)
         g_ptr_array_add(lowering->layouts, choose_layout(plan, lowering->layouts, k));
-        lowering->consumers[k] = k;
-        for (int i = 0; i < operands.n; i++) {
-            if (operands.at[i] >= n_inputs)
-                lowering->consumers[operands.at[i] - n_inputs] = k;
-        }
-    }
 }
 
 void tcx_lowering_clear(TcxLowering *lowering)
 {
     g_clear_pointer(&lowering->layouts, g_ptr_array_unref);
     g_clear_pointer(&lowering->consumers, g_free);
+    g_clear_pointer(&lowering->sizes, g_free);
 }
 
 static gboolean is_empty(const TcxPlanStep *step)
@@ -101,7 +119,7 @@ GArray *tcx_lowering_indices(const TcxLowering *lowering, int k)
     for (int i = 0; i < step->result.n + step->summed.n; i++) {
         const gboolean kept = i < step->result.n;
         const int index = kept ? step->result.at[i] : step->summed.at[i - step->result.n];
-        const gint64 size = lowering->plan->problem->indices[index].size;
+        const gint64 size = lowering->sizes[index];
 
         if (size == 0 ? !has_zero : size > 1 && (kept ? step->size.value > 0 : !is_empty(step)))
             tcx_ids_add(walked, index);
@@ -119,9 +137,14 @@ TcxStep *tcx_lowering_step(const TcxLowering *lowering, int k)
     TcxStep *step = tcx_step_new(problem->settings.dtype, from->operands.n, indices.n);
 
     for (int i = 0; i < indices.n; i++)
-        step->sizes[i] = problem->indices[indices.at[i]].size;
+        step->sizes[i] = lowering->sizes[indices.at[i]];
     for (int i = 0; !is_empty(from) && i < from->operands.n; i++)
-        set_strides(step, i, indices, lowering->layouts->pdata[from->operands.at[i]]);
-    set_strides(step, step->n_operands, indices, lowering->layouts->pdata[problem->n_inputs + k]);
+        set_strides(lowering, step, i, indices, from->operands.at[i], FALSE);
+    set_strides(lowering, step, step->n_operands, indices, problem->n_inputs + k, is_empty(from));
+    if (k == tcx_plan_n_steps(lowering->plan) - 1) {
+        step->accumulate = lowering->adds;
+        for (int index = 0; index < problem->n_output; index++)
+            step->gapped |= lowering->sizes[index] < problem->indices[index].size;
+    }
     return step;
 }

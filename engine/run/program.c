@@ -16,15 +16,18 @@
 /* What MPI takes for messages and process grids once they are in use. */
 #define MPI_OVERHEAD_BYTES (4 << 20)
 
+/* About what a thread packs its blocks into. */
+#define USUAL_THREAD_BYTES (4 << 20)
+
 /* A device hands out memory in pages of this size. */
 #define DEVICE_PAGE_BYTES (2 << 20)
 
-static const TcxBackendOps *choose_ops(const TcxConfig *config)
+static const TcxBackendOps *choose_ops(const TcxConfig *config, gboolean sliced)
 {
     static const TcxBackendOps *const classic[] = {&tcx_cpu_ops, &tcx_simd_ops, &tcx_openmp_ops};
 
     if (config->backend == TCX_BACKEND_MPI)
-        return NULL;
+        return !sliced ? NULL : config->plain ? &tcx_plain_ops : &tcx_simd_ops;
     if (config->backend == TCX_BACKEND_GPU)
         return config->plain ? &tcx_gpu_plain_ops : &tcx_gpu_ops;
     if (config->plain)
@@ -109,46 +112,172 @@ static void place_shared_inputs(TcxProgram *program)
     }
 }
 
-static void lower(TcxProgram *program)
+static void release_kernels(TcxProgram *program)
+{
+    for (int i = 0; program->kernels && i < program->n_shapes * tcx_plan_n_steps(program->plan);
+         i++) {
+        if (program->ops)
+            program->ops->release(program->kernels[i]);
+        else
+            tcx_share_free((TcxShare *)program->kernels[i]);
+    }
+    g_clear_pointer(&program->kernels, g_free);
+}
+
+static void set_shape(const TcxProgram *program, TcxLowering *lowering, int shape)
+{
+    const TcxPlan *plan = program->plan;
+
+    for (int loop = 0; loop < tcx_plan_n_sliced(plan); loop++) {
+        const TcxSlice *slice = tcx_plan_slice(plan, loop);
+
+        lowering->sizes[slice->index] =
+            shape & program->short_shapes[loop]
+                ? plan->problem->indices[slice->index].size % slice->chunk
+                : slice->chunk;
+    }
+}
+
+static void prepare_kernels(TcxProgram *program, TcxLowering *lowering)
 {
     const int n_steps = tcx_plan_n_steps(program->plan);
-    const TcxBackendOps *ops = program->ops;
+
+    release_kernels(program);
+    program->kernels = g_new0(TcxKernel *, (gsize)program->n_shapes * n_steps);
+    program->kernel_workspace = program->ops ? 0 : 2 * TCX_STAGE_BYTES + TCX_SLAB_BYTES;
+    for (int shape = program->n_shapes - 1; shape >= 0; shape--) {
+        set_shape(program, lowering, shape);
+        for (int k = 0; k < n_steps; k++) {
+            g_autofree TcxStep *step = tcx_lowering_step(lowering, k);
+            TcxKernel *kernel = program->ops ? program->ops->prepare(step, &program->config.options)
+                                             : &share_step(program, lowering, k, step)->kernel;
+
+            program->kernels[shape * n_steps + k] = kernel;
+            program->kernel_workspace = MAX(program->kernel_workspace, kernel->workspace);
+        }
+    }
+}
+
+static void set_up_loops(TcxProgram *program, TcxLowering *lowering)
+{
+    const TcxPlan *plan = program->plan;
+    const TcxProblem *problem = plan->problem;
+    const int n_loops = tcx_plan_n_sliced(plan);
+
+    program->n_shapes = 1;
+    program->chunk_bytes = g_new0(gint64, (gsize)(problem->n_inputs + 1) * n_loops);
+    for (int loop = 0; loop < n_loops; loop++) {
+        const TcxSlice *slice = tcx_plan_slice(plan, loop);
+
+        if (problem->indices[slice->index].size % slice->chunk != 0) {
+            program->short_shapes[loop] = program->n_shapes;
+            program->n_shapes *= 2;
+        }
+        program->adds |=
+            slice->index >= problem->n_output || program->config.backend == TCX_BACKEND_MPI;
+        for (int tensor = 0; tensor <= problem->n_inputs; tensor++) {
+            const int operand =
+                tensor < problem->n_inputs ? tensor : tensor + tcx_plan_n_steps(plan) - 1;
+
+            program->chunk_bytes[tensor * n_loops + loop] = bytes_of(
+                program, slice->chunk * tcx_lowering_stride(lowering, operand, slice->index));
+        }
+    }
+    lowering->adds = program->adds;
+}
+
+static TcxCount output_bytes(const TcxPlan *plan)
+{
+    const TcxList indices = tcx_plan_step(plan, tcx_plan_n_steps(plan) - 1)->result;
+
+    return tcx_count_times(tcx_problem_size(plan->problem, indices.at, indices.n),
+                           (double)tcx_dtype_size(plan->problem->settings.dtype));
+}
+
+/* A result from outside a loop is needed until the loop is over. The output of a sliced run is
+ * needed all along, so it lies beyond the rest. */
+static void place_results(TcxProgram *program, const TcxLowering *lowering)
+{
+    const TcxPlan *plan = program->plan;
+    const int last = tcx_plan_n_steps(plan) - 1;
+    const gboolean sliced = tcx_plan_n_sliced(plan) > 0;
+
+    program->blocks = g_new0(TcxArenaBlock, last + 1);
+    for (int k = 0; k <= last; k++) {
+        const TcxShare *share = tcx_program_share(program, k);
+        const TcxPlanStep *step = tcx_plan_step(plan, k);
+        const gint64 elements = share ? tcx_share_home_elements(share, share->step->n_operands)
+                                      : (gint64)step->size.value;
+
+        program->blocks[k].size =
+            sliced && k == last ? 0 : tcx_round_up(bytes_of(program, elements), TCX_ALIGNMENT);
+        program->blocks[k].consumer =
+            step->level < tcx_plan_step(plan, lowering->consumers[k])->level
+                ? last
+                : lowering->consumers[k];
+    }
+
+    gint64 size = tcx_arena_pack(program->blocks, last + 1);
+
+    if (sliced) {
+        program->blocks[last].offset = size;
+        program->blocks[last].size = tcx_round_up((gint64)output_bytes(plan).value, TCX_ALIGNMENT);
+        size += program->blocks[last].size;
+    }
+    program->bytes.peak = tcx_count((double)size);
+}
+
+double tcx_program_least_workspace(const TcxProblem *problem, const TcxConfig *config)
+{
+    const double tensors = (double)OVERHEAD_PER_TENSOR * problem->n_inputs;
+
+    if (config->backend == TCX_BACKEND_GPU)
+        return tensors + DEVICE_PAGE_BYTES;
+    return tensors + OVERHEAD_BYTES +
+           (config->backend == TCX_BACKEND_MPI ? MPI_OVERHEAD_BYTES : 0) +
+           (double)OVERHEAD_PER_THREAD * config->options.threads;
+}
+
+double tcx_program_usual_workspace(const TcxConfig *config)
+{
+    return (double)USUAL_THREAD_BYTES * config->options.threads;
+}
+
+static void add_up(TcxProgram *program)
+{
+    TcxBytes *bytes = &program->bytes;
+    const gsize timings =
+        program->config.backend == TCX_BACKEND_GPU ? 0 : tcx_program_n_timings(program);
+
+    bytes->workspace = tcx_count(
+        (double)program->kernel_workspace + (double)OVERHEAD_PER_TIMING * (double)timings +
+        tcx_program_least_workspace(program->plan->problem, &program->config));
+    bytes->total = tcx_count_add(tcx_count_add(bytes->inputs, bytes->peak), bytes->workspace);
+}
+
+static void lower(TcxProgram *program)
+{
+    const gint64 limit = program->plan->limit;
     g_auto(TcxLowering) lowering = {0};
 
     tcx_lowering_init(&lowering, program->plan);
-    if (ops == &tcx_gpu_ops)
+    set_up_loops(program, &lowering);
+    if (program->ops == &tcx_gpu_ops)
         tcx_tune_layouts(&lowering, tcx_cuda_cost);
-
-    program->kernels = g_new0(TcxKernel *, n_steps);
-    program->blocks = g_new0(TcxArenaBlock, n_steps);
-    program->kernel_workspace = ops ? 0 : 2 * TCX_STAGE_BYTES + TCX_SLAB_BYTES;
-    for (int k = 0; k < n_steps; k++) {
-        g_autofree TcxStep *step = tcx_lowering_step(&lowering, k);
-        TcxShare *share = ops ? NULL : share_step(program, &lowering, k, step);
-        const gint64 elements = ops ? (gint64)tcx_plan_step(program->plan, k)->size.value
-                                    : tcx_share_home_elements(share, step->n_operands);
-
-        program->kernels[k] = ops ? ops->prepare(step, &program->config.options) : &share->kernel;
-        program->kernel_workspace = MAX(program->kernel_workspace, program->kernels[k]->workspace);
-        program->blocks[k].size = tcx_round_up(bytes_of(program, elements), TCX_ALIGNMENT);
-        program->blocks[k].consumer = lowering.consumers[k];
-    }
-    program->bytes.peak = tcx_count((double)tcx_arena_pack(program->blocks, n_steps));
+    prepare_kernels(program, &lowering);
+    place_results(program, &lowering);
 
     program->input_offsets = g_new0(gint64, program->plan->problem->n_inputs);
     program->bytes.inputs = tcx_count(0);
-    (ops ? place_whole_inputs : place_shared_inputs)(program);
-}
+    (program->ops ? place_whole_inputs : place_shared_inputs)(program);
+    add_up(program);
 
-static double overhead(const TcxProgram *program)
-{
-    const double tensors = (double)OVERHEAD_PER_TENSOR * program->plan->problem->n_inputs;
+    const gint64 excess = (gint64)program->bytes.total.value - limit;
 
-    if (program->config.backend == TCX_BACKEND_GPU)
-        return tensors + DEVICE_PAGE_BYTES;
-    return tensors + OVERHEAD_BYTES + (program->ops ? 0 : MPI_OVERHEAD_BYTES) +
-           (double)OVERHEAD_PER_THREAD * program->config.options.threads +
-           (double)OVERHEAD_PER_TIMING * (double)tcx_program_n_timings(program);
+    if (limit > 0 && excess > 0) {
+        program->config.options.room = MAX((gint64)program->kernel_workspace - excess, 1);
+        prepare_kernels(program, &lowering);
+    }
 }
 
 TcxProgram *tcx_program_new(TcxPlan *plan, const TcxConfig *config)
@@ -160,32 +289,26 @@ TcxProgram *tcx_program_new(TcxPlan *plan, const TcxConfig *config)
 
     program->plan = tcx_plan_ref(plan);
     program->config = *config;
-    program->ops = choose_ops(config);
+    program->config.options.room = 0;
+    program->ops = choose_ops(config, tcx_plan_n_sliced(plan) > 0);
     for (int i = 0; i < problem->n_tensors; i++)
         bytes->inputs = tcx_count_add(
             bytes->inputs, tcx_count_times(tcx_tensor_size(&problem->tensors[i]), element));
-    bytes->peak = tcx_count_times(plan->cost.of[TCX_OBJECTIVE_PEAK], element);
+    bytes->peak = tcx_count_times(tcx_plan_held(plan), element);
 
     program->addressable =
         tcx_count_to_double(tcx_count_add(bytes->inputs, bytes->peak)) < MAX_BYTES &&
         tcx_count_to_double(plan->cost.of[TCX_OBJECTIVE_MADDS]) < MAX_MADDS;
     if (program->addressable)
         lower(program);
-
-    bytes->workspace = tcx_count((double)program->kernel_workspace + overhead(program));
-    bytes->total = tcx_count_add(tcx_count_add(bytes->inputs, bytes->peak), bytes->workspace);
+    add_up(program);
     return program;
 }
 
 void tcx_program_free(TcxProgram *program)
 {
-    for (int k = 0; program->kernels && k < tcx_plan_n_steps(program->plan); k++) {
-        if (program->ops)
-            program->ops->release(program->kernels[k]);
-        else
-            tcx_share_free((TcxShare *)program->kernels[k]);
-    }
-    g_free(program->kernels);
+    release_kernels(program);
+    g_free(program->chunk_bytes);
     g_free(program->input_offsets);
     g_free(program->blocks);
     tcx_plan_unref(program->plan);
@@ -199,24 +322,45 @@ TcxBytes tcx_predict_bytes(TcxPlan *plan, const TcxConfig *config)
     return program->bytes;
 }
 
-gboolean tcx_program_check_fit(const TcxProgram *program, guint64 available, GError **error)
+static const char *subject_of(const TcxProgram *program)
 {
     static const char *const subjects[] = {"this order", "the full strategy",
                                            "the direct strategy"};
-    const char *subject = subjects[program->plan->strategy];
 
-    if (tcx_count_compare(program->bytes.total, tcx_count((double)available)) > 0) {
-        g_autofree char *needed = tcx_count_format_bytes(program->bytes.total);
-        g_autofree char *free_now = g_format_size(available);
+    return subjects[program->plan->strategy];
+}
 
-        return tcx_fail(error, TCX_ERROR_CANNOT_RUN, "%s needs %s of memory%s, and %s is available",
-                        subject, needed, tcx_config_memory_place(&program->config), free_now);
-    }
+static gboolean check_bytes(const TcxProgram *program, guint64 most, const char *what,
+                            GError **error)
+{
+    if (tcx_count_compare(program->bytes.total, tcx_count((double)most)) <= 0)
+        return TRUE;
+
+    g_autofree char *needed = tcx_count_format_bytes(program->bytes.total);
+    g_autofree char *allowed = g_format_size(most);
+
+    return tcx_fail(error, TCX_ERROR_CANNOT_RUN, "%s needs %s of memory%s, and %s is %s",
+                    subject_of(program), needed, tcx_config_memory_place(&program->config), allowed,
+                    what);
+}
+
+gboolean tcx_program_check_limit(const TcxProgram *program, GError **error)
+{
+    const gint64 limit = program->plan->problem->settings.memory_limit;
+
+    return limit == 0 || check_bytes(program, limit, "the limit", error);
+}
+
+gboolean tcx_program_check_fit(const TcxProgram *program, guint64 available, GError **error)
+{
+    if (!check_bytes(program, available, "available", error))
+        return FALSE;
     if (!program->addressable) {
         g_autofree char *madds = tcx_count_format(program->plan->cost.of[TCX_OBJECTIVE_MADDS]);
 
         return tcx_fail(error, TCX_ERROR_CANNOT_RUN,
-                        "%s takes %s multiply-adds, and would never finish", subject, madds);
+                        "%s takes %s multiply-adds, and would never finish", subject_of(program),
+                        madds);
     }
     return TRUE;
 }

@@ -4,11 +4,15 @@
 
 #include "engine/run/arena.h"
 #include "engine/run/configuration.h"
-#include "engine/search/plan.h"
+#include "engine/search/sliced.h"
 #include "kernels/mpi/share.h"
 
 /* Ranks gather the output in contiguous pieces of this size at most, to write or check them. */
 #define TCX_SLAB_BYTES ((gint64)1 << 20)
+
+/* Each loop over slices at least doubles the work, which is below 2^62 in a program that can run.
+ */
+#define TCX_MAX_LOOPS 64
 
 /* An upper bound on what the run holds, on each rank or on the device: the total is the sum. */
 typedef struct {
@@ -25,19 +29,24 @@ typedef struct {
     /* FALSE if a count is past what any machine could address. The rest is then not filled in, and
      * `bytes` is the cost model's. */
     gboolean addressable;
-    const TcxBackendOps *ops; /* NULL for MPI, whose kernels are shares */
-    TcxKernel **kernels;      /* by step */
-    gint64 *input_offsets;    /* by input, in bytes */
+    const TcxBackendOps *ops; /* NULL where ranks share each step, and the kernels are shares */
+    TcxKernel **kernels;      /* by shape, and then by step. The first shape is a whole slice */
+    int n_shapes;
+    int short_shapes[TCX_MAX_LOOPS]; /* by loop: what its last round adds to the shape */
+    gint64 *chunk_bytes; /* by input and then the output, and by loop: from one chunk to the next */
+    gboolean adds;       /* the output starts as zeros, and each slice adds to it */
+    gint64 *input_offsets; /* by input, in bytes */
     gint64 input_room;
     TcxArenaBlock *blocks; /* by step: its result, in bytes */
     gsize kernel_workspace;
 } TcxProgram;
 
+/* The workspace is shrunk as far as the plan's limit asks and the kernels can. */
 TcxProgram *tcx_program_new(TcxPlan *plan, const TcxConfig *config);
 void tcx_program_free(TcxProgram *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxProgram, tcx_program_free)
 
-/* How the ranks share a step, or NULL if the back end is not MPI. */
+/* How the ranks share a step, or NULL if the back end is not MPI or they take whole slices. */
 static inline const TcxShare *tcx_program_share(const TcxProgram *program, int step)
 {
     return program->ops ? NULL : (const TcxShare *)program->kernels[step];
@@ -60,10 +69,18 @@ static inline gsize tcx_program_rank_timing(const TcxProgram *program, int rank,
 
 static inline gsize tcx_program_n_timings(const TcxProgram *program)
 {
-    return tcx_program_rank_timing(program, program->ops ? 0 : program->config.ranks, 0);
+    return tcx_program_rank_timing(
+        program, program->config.backend == TCX_BACKEND_MPI ? program->config.ranks : 0, 0);
 }
 
 TcxBytes tcx_predict_bytes(TcxPlan *plan, const TcxConfig *config);
+
+/* In bytes: what no run of the problem can do with less of, and what kernels like to have. */
+double tcx_program_least_workspace(const TcxProblem *problem, const TcxConfig *config);
+double tcx_program_usual_workspace(const TcxConfig *config);
+
+/* Fails with TCX_ERROR_CANNOT_RUN if the run is over its problem's memory limit. */
+gboolean tcx_program_check_limit(const TcxProgram *program, GError **error);
 
 /* Fails with TCX_ERROR_CANNOT_RUN if the run needs more than `available` bytes. */
 gboolean tcx_program_check_fit(const TcxProgram *program, guint64 available, GError **error);

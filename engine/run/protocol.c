@@ -1,5 +1,7 @@
 #include "engine/run/protocol.h"
 
+#include "engine/search/sliced.h"
+
 char *tcx_protocol_format(TcxMessage kind, GVariant *payload)
 {
     g_autoptr(GVariant) message = g_variant_ref_sink(g_variant_new("(iv)", kind, payload));
@@ -133,17 +135,25 @@ static void unpack_config(GVariant *packed, TcxConfig *config)
 
 GVariant *tcx_protocol_pack_run(const TcxPlan *plan, const TcxConfig *config)
 {
+    g_autofree int *levels = g_new0(int, tcx_plan_n_steps(plan));
     GVariantBuilder steps;
+    GVariantBuilder slices;
 
+    g_variant_builder_init(&slices, G_VARIANT_TYPE("a(ix)"));
+    for (int loop = 0; loop < tcx_plan_n_sliced(plan); loop++)
+        g_variant_builder_add(&slices, "(ix)", tcx_plan_slice(plan, loop)->index,
+                              tcx_plan_slice(plan, loop)->chunk);
     g_variant_builder_init(&steps, G_VARIANT_TYPE("a(aiai)"));
     for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
         const TcxPlanStep *step = tcx_plan_step(plan, k);
 
         g_variant_builder_add(&steps, "(@ai@ai)", pack_ints(step->operands.at, step->operands.n),
                               pack_ints(step->summed.at, step->summed.n));
+        levels[k] = step->level;
     }
-    return g_variant_new("(viiva(aiai))", pack_config(config), plan->moves, plan->objective,
-                         pack_problem(plan->problem), &steps);
+    return g_variant_new("(viiva(aiai)a(ix)@aix)", pack_config(config), plan->moves,
+                         plan->objective, pack_problem(plan->problem), &steps, &slices,
+                         pack_ints(levels, tcx_plan_n_steps(plan)), plan->limit);
 }
 
 TcxPlan *tcx_protocol_unpack_run(GVariant *payload, TcxConfig *config)
@@ -151,16 +161,25 @@ TcxPlan *tcx_protocol_unpack_run(GVariant *payload, TcxConfig *config)
     g_autoptr(GVariant) configuration = NULL;
     g_autoptr(GVariant) packed = NULL;
     g_autoptr(GVariantIter) steps = NULL;
+    g_autoptr(GVariantIter) loops = NULL;
+    g_autoptr(GVariant) levels = NULL;
+    g_autoptr(GArray) slices = g_array_new(FALSE, FALSE, sizeof(TcxSlice));
+    gint64 limit = 0;
     TcxMoves moves = 0;
     TcxObjective objective = 0;
 
-    g_variant_get(payload, "(viiva(aiai))", &configuration, &moves, &objective, &packed, &steps);
+    g_variant_get(payload, "(viiva(aiai)a(ix)@aix)", &configuration, &moves, &objective, &packed,
+                  &steps, &loops, &levels, &limit);
     unpack_config(configuration, config);
 
     g_autoptr(TcxProblem) problem = unpack_problem(packed);
     TcxPlan *plan = tcx_plan_new(problem, moves, objective);
 
     plan->strategy = config->strategy;
+    plan->limit = limit;
+    for (TcxSlice slice; g_variant_iter_next(loops, "(ix)", &slice.index, &slice.chunk);)
+        g_array_append_val(slices, slice);
+    tcx_plan_set_slices(plan, (gconstpointer)slices->data, (int)slices->len);
     for (gsize left = g_variant_iter_n_children(steps); left > 0; left--) {
         g_autoptr(GVariant) operands = NULL;
         g_autoptr(GVariant) summed = NULL;
@@ -168,5 +187,7 @@ TcxPlan *tcx_protocol_unpack_run(GVariant *payload, TcxConfig *config)
         g_variant_iter_next(steps, "(@ai@ai)", &operands, &summed);
         tcx_plan_add_step(plan, unpack_ints(operands), unpack_ints(summed), left == 1);
     }
+    if (slices->len > 0)
+        tcx_plan_set_levels(plan, unpack_ints(levels).at);
     return plan;
 }

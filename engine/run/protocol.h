@@ -21,7 +21,7 @@ typedef enum {
     /* From it. */
     TCX_MESSAGE_READY,   /* () */
     TCX_MESSAGE_LOADED,  /* (dd): seconds spent on the inputs, and of those on their upload */
-    TCX_MESSAGE_STEP,    /* i: the step that is starting; sent now and then */
+    TCX_MESSAGE_STEP,    /* (ix): the step that is starting, and its slice; sent now and then */
     TCX_MESSAGE_REPEATS, /* ad: the timings of one or more repeats */
     TCX_MESSAGE_BYTES,   /* x: the most that it has held */
     TCX_MESSAGE_DIGEST,  /* ad */

@@ -73,19 +73,13 @@ static void average_steps(const TcxProgram *program, double *timings)
     }
 }
 
-/* From the moment that all ranks are ready to the moment that the last has finished. */
-static gboolean repeat(TcxRun *run, double *timings, GError **error)
+typedef double Seconds[TCX_N_ACTIVITIES];
+
+static void run_shares(TcxRun *run, TcxWorld *world, Seconds *own)
 {
-    TcxWorld *world = ((RankRun *)run)->world;
-    const int n_steps = tcx_plan_n_steps(run->program->plan);
-    g_autofree double(*own)[TCX_N_ACTIVITIES] = g_malloc_n(n_steps, sizeof *own);
+    double mark = tcx_run_clock();
 
-    tcx_world_barrier();
-
-    const double start = tcx_run_clock();
-    double mark = start;
-
-    for (int k = 0; k < n_steps; k++) {
+    for (int k = 0; k < tcx_plan_n_steps(run->program->plan); k++) {
         if (run->on_step)
             run->on_step(k, mark, run->on_step_data);
         world->talking = 0;
@@ -98,9 +92,63 @@ static gboolean repeat(TcxRun *run, double *timings, GError **error)
         own[k][TCX_TALKING] = world->talking;
         mark = end;
     }
+}
+
+/* The ranks' outputs are added up in pieces, and piece p ends on rank p modulo their number. */
+static gint64 piece_elements(const TcxRun *run)
+{
+    return TCX_STAGE_BYTES / (gint64)tcx_dtype_size(run->program->plan->problem->settings.dtype);
+}
+
+static void run_slices(TcxRun *run, TcxWorld *world, Seconds *own)
+{
+    const TcxDtype dtype = run->program->plan->problem->settings.dtype;
+    const int n_steps = tcx_plan_n_steps(run->program->plan);
+    const gint64 count = tcx_run_output_elements(run);
+    const gint64 piece = piece_elements(run);
+    g_autofree double *seconds = g_new0(double, n_steps);
+
+    tcx_host_run_slices(run, world->rank, world->ranks, seconds);
+    for (int k = 0; k < n_steps; k++)
+        own[k][TCX_COMPUTING] = seconds[k];
+    for (gint64 first = 0; first < count; first += piece)
+        tcx_world_add(world, (char *)tcx_run_output(run) + first * tcx_dtype_size(dtype),
+                      (int)MIN(piece, count - first) * tcx_dtype_parts(dtype),
+                      tcx_dtype_is_double(dtype) ? MPI_DOUBLE : MPI_FLOAT,
+                      (int)(first / piece % world->ranks));
+}
+
+static gboolean visit_pieces(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error)
+{
+    const TcxWorld *world = ((RankRun *)run)->world;
+    const gsize element = tcx_dtype_size(run->program->plan->problem->settings.dtype);
+    const gint64 count = tcx_run_output_elements(run);
+    const gint64 piece = piece_elements(run);
+
+    for (gint64 first = world->rank * piece; first < count; first += world->ranks * piece)
+        func(first, MIN(piece, count - first), (char *)tcx_run_output(run) + first * element, data);
+    return TRUE;
+}
+
+/* From the moment that all ranks are ready to the moment that the last has finished. Time that is
+ * in no step was spent waiting for the others at the end. */
+static gboolean repeat(TcxRun *run, double *timings, GError **error)
+{
+    TcxWorld *world = ((RankRun *)run)->world;
+    const int n_steps = tcx_plan_n_steps(run->program->plan);
+    g_autofree Seconds *own = g_new0(Seconds, n_steps);
+    double in_steps = 0;
+
+    tcx_world_barrier();
+
+    const double start = tcx_run_clock();
+
+    (run->program->ops ? run_slices : run_shares)(run, world, own);
     tcx_world_barrier();
     timings[0] = tcx_run_clock() - start;
-    own[n_steps - 1][TCX_TALKING] += timings[0] - (mark - start);
+    for (int k = 0; k < n_steps; k++)
+        in_steps += own[k][TCX_COMPUTING] + own[k][TCX_TALKING];
+    own[n_steps - 1][TCX_TALKING] += MAX(timings[0] - in_steps, 0);
 
     tcx_world_reduce(timings, 1, MPI_MAX);
     tcx_world_gather(own[0], n_steps * TCX_N_ACTIVITIES,
@@ -181,10 +229,15 @@ TcxRun *tcx_rank_run_new(const TcxProgram *program, TcxWorld *world, GError **er
 {
     static const TcxRunOps ops = {
         load, repeat, visit, tcx_host_run_measure, tcx_host_run_finish, tcx_host_run_release};
-    g_autoptr(TcxRun) run = tcx_run_extend(sizeof(RankRun), &ops, program);
+    static const TcxRunOps sliced_ops = {tcx_host_run_load,   repeat,
+                                         visit_pieces,        tcx_host_run_measure,
+                                         tcx_host_run_finish, tcx_host_run_release};
+    g_autoptr(TcxRun) run =
+        tcx_run_extend(sizeof(RankRun), program->ops ? &sliced_ops : &ops, program);
 
     ((RankRun *)run)->world = world;
-    for (int k = 0; program->addressable && k < tcx_plan_n_steps(program->plan); k++)
+    for (int k = 0; program->addressable && !program->ops && k < tcx_plan_n_steps(program->plan);
+         k++)
         tcx_share_start(tcx_program_share(program, k), world);
     if (!tcx_host_run_allocate(run, tcx_memory_available() / world->neighbours, error))
         return NULL;

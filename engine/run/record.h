@@ -8,6 +8,7 @@ typedef struct {
     int repeats; /* asked for so far */
     gboolean loaded;
     int step;        /* the last one known to have started */
+    gint64 slice;    /* and its slice: with MPI, rank 0's */
     GArray *seconds; /* of double, by repeat; the first is cold */
     GArray *timings; /* of double: tcx_program_n_timings() for each repeat */
     GArray *digest;  /* of double; empty until a turn has taken it */

@@ -31,7 +31,7 @@ TcxRun *tcx_run_extend(gsize size, const TcxRunOps *ops, const TcxProgram *progr
     TcxRun *run = g_malloc0(size);
 
     run->ops = ops;
-    run->program = program;
+    run->program = run->cursor.program = program;
     run->operands = g_new(const void *, program->plan->problem->n_inputs);
     return run;
 }
@@ -58,24 +58,37 @@ const void *const *tcx_run_operands(TcxRun *run, int step)
 
     for (int i = 0; i < operands.n; i++)
         run->operands[i] = operands.at[i] < n_inputs
-                               ? run->inputs + program->input_offsets[operands.at[i]]
+                               ? run->inputs + program->input_offsets[operands.at[i]] +
+                                     tcx_slices_offset(&run->cursor, operands.at[i])
                                : tcx_run_result(run, operands.at[i] - n_inputs);
     return run->operands;
 }
 
 void *tcx_run_result(const TcxRun *run, int step)
 {
-    return run->arena + run->program->blocks[step].offset;
+    const TcxPlan *plan = run->program->plan;
+
+    return run->arena + run->program->blocks[step].offset +
+           (step == tcx_plan_n_steps(plan) - 1
+                ? tcx_slices_offset(&run->cursor, plan->problem->n_inputs)
+                : 0);
 }
 
 void *tcx_run_output(const TcxRun *run)
 {
-    return tcx_run_result(run, tcx_plan_n_steps(run->program->plan) - 1);
+    return run->arena + run->program->blocks[tcx_plan_n_steps(run->program->plan) - 1].offset;
 }
 
 gint64 tcx_run_output_elements(const TcxRun *run)
 {
     const TcxPlan *plan = run->program->plan;
+    const TcxList indices = tcx_plan_step(plan, tcx_plan_n_steps(plan) - 1)->result;
 
-    return (gint64)tcx_plan_step(plan, tcx_plan_n_steps(plan) - 1)->size.value;
+    return (gint64)tcx_problem_size(plan->problem, indices.at, indices.n).value;
+}
+
+gsize tcx_run_output_bytes(const TcxRun *run)
+{
+    return tcx_run_output_elements(run) *
+           tcx_dtype_size(run->program->plan->problem->settings.dtype);
 }

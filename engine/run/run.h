@@ -1,7 +1,7 @@
 /* A program with its memory, run by this process: alone, on the GPU, or as one of the ranks. */
 #pragma once
 
-#include "engine/run/program.h"
+#include "engine/run/slices.h"
 
 typedef struct TcxRun TcxRun;
 
@@ -30,6 +30,7 @@ struct TcxRun {
     char *arena;
     char *workspace;
     const void **operands; /* room for those of any step */
+    TcxSliceCursor cursor;
     gint64 bare_bytes;
     double transfer_seconds; /* of the last load() or visit(), to or from the device */
     /* If the caller sets it, this hears of each step that the processor starts. */
@@ -54,7 +55,10 @@ TcxRun *tcx_run_extend(gsize size, const TcxRunOps *ops, const TcxProgram *progr
 gboolean tcx_run_load_tensors(TcxRun *run, gboolean (*load)(TcxRun *run, int input, GError **error),
                               GError **error);
 
+/* These two are of the slice that the cursor is at. */
 const void *const *tcx_run_operands(TcxRun *run, int step);
 void *tcx_run_result(const TcxRun *run, int step);
+
 void *tcx_run_output(const TcxRun *run);
 gint64 tcx_run_output_elements(const TcxRun *run);
+gsize tcx_run_output_bytes(const TcxRun *run);

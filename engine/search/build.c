@@ -6,6 +6,7 @@
 /* Bounds the ints handled, and with them time and memory, where each state is very wide. */
 #define MAX_EFFORT 120000000
 #define EFFORT_BETWEEN_CHECKS 100000
+#define INTS_PER_TURN 8
 
 /* Any partition of the inputs is a state under pair moves, and 11 inputs have 678,570. */
 #define MAX_PAIR_INPUTS 10
@@ -37,14 +38,14 @@ static void refuse(Builder *builder, const char *reason)
 {
     if (!builder->error)
         tcx_fail(&builder->error, TCX_ERROR_TOO_LARGE,
-                 "the problem is too large to solve exactly with %s moves: %s",
+                 "the state graph of %s moves is too large to build: %s",
                  tcx_moves_names[builder->graph->rule], reason);
 }
 
 static void refuse_count(Builder *builder, int limit, const char *what)
 {
     g_autofree char *number = tcx_count_format(tcx_count(limit));
-    g_autofree char *reason = g_strdup_printf("its graph has more than %s %s", number, what);
+    g_autofree char *reason = g_strdup_printf("it has more than %s %s", number, what);
 
     refuse(builder, reason);
 }
@@ -56,11 +57,10 @@ static void spend(Builder *builder, gint64 effort)
         return;
 
     builder->next_check = builder->effort + EFFORT_BETWEEN_CHECKS;
-    if (g_cancellable_is_cancelled(builder->options->cancellable))
-        tcx_fail(&builder->error, TCX_ERROR_STOPPED, "the search was stopped");
-    else if (builder->effort > MAX_EFFORT)
-        refuse(builder, "its graph would take too much memory");
-    else if (builder->options->deadline && g_get_monotonic_time() > builder->options->deadline)
+    if (builder->effort > MAX_EFFORT)
+        refuse(builder, "it would take too much memory");
+    else if (builder->options->effort &&
+             tcx_effort_is_spent(builder->options->effort, (double)builder->effort / INTS_PER_TURN))
         refuse(builder, "the time budget ran out");
 }
 
@@ -372,6 +372,39 @@ static void sort_states(Builder *builder)
     builder->graph->sorted = (gpointer)g_array_free(sorted, FALSE);
 }
 
+static int find_group(int *groups, int input)
+{
+    for (; groups[input] != input; input = groups[input])
+        groups[input] = groups[groups[input]];
+    return input;
+}
+
+/* Indices that join two inputs each and form no ring can be summed or not in any combination, each
+ * a state of its own. Counting them spares building a graph that is sure to be refused. */
+static int count_free_choices(const TcxProblem *problem, const TcxGraphOptions *options)
+{
+    g_autofree int *degrees = tcx_problem_count_holders(problem);
+    g_autofree int *earlier = g_new0(int, problem->n_indices + 1); /* by index: a holder, plus 1 */
+    g_autofree int *groups = g_new0(int, problem->n_inputs);
+    int choices = options->prune ? -options->order.n : 0;
+
+    for (int input = 0; input < problem->n_inputs; input++) {
+        groups[input] = input;
+        for (int i = 0; i < problem->inputs[input].n_indices; i++) {
+            const int index = problem->inputs[input].indices[i];
+
+            if (index >= problem->n_output && degrees[index] == 2 && earlier[index] > 0) {
+                const int group = find_group(groups, earlier[index] - 1);
+
+                choices += group != input;
+                groups[group] = input;
+            }
+            earlier[index] = input + 1;
+        }
+    }
+    return choices;
+}
+
 TcxGraph *tcx_graph_build(TcxProblem *problem, const TcxGraphOptions *options, GError **error)
 {
     g_autoptr(TcxGraph) graph = tcx_graph_new(problem, options->rule, options->order);
@@ -402,7 +435,8 @@ TcxGraph *tcx_graph_build(TcxProblem *problem, const TcxGraphOptions *options, G
         .times_touched = times_touched,
     };
 
-    if (options->rule == TCX_MOVES_PAIR && problem->n_inputs > MAX_PAIR_INPUTS)
+    if ((options->rule == TCX_MOVES_PAIR && problem->n_inputs > MAX_PAIR_INPUTS) ||
+        count_free_choices(problem, options) >= (int)g_bit_storage(TCX_GRAPH_MAX_STATES))
         refuse_count(&builder, TCX_GRAPH_MAX_STATES, "states");
     add_start(&builder);
     for (guint state = 0; state < graph->states->len && !builder.error; state++)

@@ -4,9 +4,8 @@
 
 #include "engine/problem/problem.h"
 #include "engine/search/cost.h"
+#include "engine/search/effort.h"
 #include "engine/search/intern.h"
-
-#include <gio/gio.h>
 
 /* Past these a graph is refused. They admit a Tucker model of order 17, or any pairing of 10
  * tensors, and keep a refusal within a second or two and a few hundred megabytes. */
@@ -54,13 +53,12 @@ typedef struct {
 
 typedef struct {
     TcxMoves rule;
-    TcxList order;   /* summed indices that must go first, in this sequence */
-    gboolean prune;  /* leave out the moves that are off that order */
-    gint64 deadline; /* in g_get_monotonic_time(), or 0 for none */
-    GCancellable *cancellable;
+    TcxList order;           /* summed indices that must go first, in this sequence */
+    gboolean prune;          /* leave out the moves that are off that order */
+    const TcxEffort *effort; /* or NULL for as long as it takes */
 } TcxGraphOptions;
 
-/* Fails with TCX_ERROR_TOO_LARGE or TCX_ERROR_STOPPED. */
+/* Fails with TCX_ERROR_TOO_LARGE. */
 TcxGraph *tcx_graph_build(TcxProblem *problem, const TcxGraphOptions *options, GError **error);
 
 /* A graph with no states, for the builder. */

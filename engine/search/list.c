@@ -26,6 +26,11 @@ int tcx_list_find(TcxList list, int id)
     return -1;
 }
 
+gboolean tcx_list_equal(TcxList a, TcxList b)
+{
+    return a.n == b.n && (a.n == 0 || memcmp(a.at, b.at, a.n * sizeof(int)) == 0);
+}
+
 TcxList tcx_list_copy(TcxList list)
 {
     return (TcxList){g_memdup2(list.at, list.n * sizeof(int)), list.n};

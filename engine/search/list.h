@@ -31,6 +31,8 @@ void tcx_ids_normalise(GArray *ids);
 /* The position of `id`, or -1. */
 int tcx_list_find(TcxList list, int id);
 
+gboolean tcx_list_equal(TcxList a, TcxList b);
+
 /* Free the copy with tcx_list_free(). */
 TcxList tcx_list_copy(TcxList list);
 void tcx_list_free(TcxList list);

@@ -14,6 +14,8 @@ TcxPlan *tcx_plan_new(TcxProblem *problem, TcxMoves moves, TcxObjective objectiv
     TcxPlan *plan = g_atomic_rc_box_new0(TcxPlan);
 
     plan->problem = tcx_problem_ref(problem);
+    plan->slice = tcx_problem_ref(problem);
+    plan->slices = g_array_new(FALSE, FALSE, sizeof(TcxSlice));
     plan->moves = moves;
     plan->objective = objective;
     plan->steps = g_array_new(FALSE, FALSE, sizeof(TcxPlanStep));
@@ -32,6 +34,8 @@ static void clear(gpointer data)
     TcxPlan *plan = data;
 
     tcx_problem_unref(plan->problem);
+    tcx_problem_unref(plan->slice);
+    g_array_unref(plan->slices);
     g_array_unref(plan->steps);
     g_array_unref(plan->alive);
 }
@@ -66,9 +70,17 @@ static TcxCount consume(TcxPlan *plan, TcxList operands)
     return elements;
 }
 
+static void append_step(TcxPlan *plan, TcxPlanStep step, TcxCount madds, gboolean last)
+{
+    step.cost = tcx_cost_of_step(step.size, madds, consume(plan, step.operands), last);
+    plan->cost = tcx_cost_join(plan->cost, step.cost);
+    tcx_ids_add(plan->alive, plan->problem->n_inputs + tcx_plan_n_steps(plan));
+    g_array_append_val(plan->steps, step);
+}
+
 void tcx_plan_add_step(TcxPlan *plan, TcxList operands, TcxList summed, gboolean last)
 {
-    const TcxProblem *problem = plan->problem;
+    const TcxProblem *problem = plan->slice;
     g_autoptr(GArray) all = tcx_ids_new();
     g_autoptr(GArray) kept = tcx_ids_new();
 
@@ -93,11 +105,45 @@ void tcx_plan_add_step(TcxPlan *plan, TcxList operands, TcxList summed, gboolean
     };
 
     step.size = tcx_problem_size(problem, step.result.at, step.result.n);
-    step.cost = tcx_cost_of_step(step.size, tcx_problem_size(problem, touched.at, touched.n),
-                                 consume(plan, operands), last);
-    plan->cost = tcx_cost_join(plan->cost, step.cost);
-    tcx_ids_add(plan->alive, problem->n_inputs + tcx_plan_n_steps(plan));
-    g_array_append_val(plan->steps, step);
+    append_step(plan, step, tcx_problem_size(problem, touched.at, touched.n), last);
+}
+
+void tcx_plan_reorder(TcxPlan *plan, TcxList sequence)
+{
+    const int n_inputs = plan->problem->n_inputs;
+    g_autofree TcxPlanStep *steps = g_array_steal(plan->steps, NULL);
+    g_autofree int *places = g_new0(int, sequence.n);
+    g_autoptr(GArray) operands = tcx_ids_new();
+
+    plan->cost = (TcxCost){0};
+    g_array_set_size(plan->alive, 0);
+    for (int k = 0; k < sequence.n; k++) {
+        TcxPlanStep *step = &steps[sequence.at[k]];
+
+        places[sequence.at[k]] = k;
+        g_array_set_size(operands, 0);
+        for (const int *at = step->operands.at; at < step->operands.at + step->operands.n; at++)
+            tcx_ids_add(operands, *at < n_inputs ? *at : n_inputs + places[*at - n_inputs]);
+        tcx_ids_normalise(operands);
+        memcpy((gpointer)step->operands.at, operands->data, operands->len * sizeof(int));
+        append_step(plan, *step, step->cost.of[TCX_OBJECTIVE_MADDS], k == sequence.n - 1);
+    }
+}
+
+int *tcx_plan_consumers(const TcxPlan *plan)
+{
+    int *consumers = g_new0(int, tcx_plan_n_steps(plan));
+
+    for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
+        const TcxList operands = tcx_plan_step(plan, k)->operands;
+
+        consumers[k] = k;
+        for (int i = 0; i < operands.n; i++) {
+            if (operands.at[i] >= plan->problem->n_inputs)
+                consumers[operands.at[i] - plan->problem->n_inputs] = k;
+        }
+    }
+    return consumers;
 }
 
 TcxPlan *tcx_plan_from_order(const TcxGraph *graph, const TcxOrder *order, TcxObjective objective)
@@ -122,6 +168,57 @@ TcxPlan *tcx_plan_from_order(const TcxGraph *graph, const TcxOrder *order, TcxOb
         tcx_ids_add(factors, tcx_graph_product(graph, move)->result);
     }
     return plan;
+}
+
+static gboolean makes_step(const TcxGraph *graph, int move, TcxList taken, TcxList result)
+{
+    const int made = tcx_graph_product(graph, move)->result;
+
+    return tcx_list_equal(tcx_graph_move_factors(graph, move), taken) &&
+           tcx_list_equal(tcx_graph_factor_indices(graph, made), result);
+}
+
+TcxOrder tcx_plan_to_order(const TcxPlan *plan, const TcxGraph *graph)
+{
+    g_autoptr(GArray) factors = tcx_ids_new(); /* by operand */
+    g_autoptr(GArray) moves = tcx_ids_new();
+    g_autoptr(GArray) taken = tcx_ids_new();
+    const TcxState *state = tcx_graph_state(graph, TCX_START);
+    TcxCost cost = {0};
+
+    for (int input = 0; input < plan->problem->n_inputs; input++)
+        tcx_ids_add(factors, input);
+    for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
+        const TcxPlanStep *step = tcx_plan_step(plan, k);
+        const int end = state->first_move + state->n_moves;
+        int move = state->first_move;
+
+        g_array_set_size(taken, 0);
+        for (int i = 0; i < step->operands.n; i++)
+            tcx_ids_add(taken, g_array_index(factors, int, step->operands.at[i]));
+        tcx_ids_normalise(taken);
+        while (move < end && !makes_step(graph, move, tcx_ids_list(taken), step->result))
+            move++;
+        if (move == end)
+            return (TcxOrder){0};
+        tcx_ids_add(moves, move);
+        tcx_ids_add(factors, tcx_graph_product(graph, move)->result);
+        cost = tcx_cost_join(cost, tcx_graph_move_cost(graph, move));
+        state = tcx_graph_state(graph, tcx_graph_move(graph, move)->to);
+    }
+    return (TcxOrder){tcx_list_copy(tcx_ids_list(moves)), cost};
+}
+
+TcxPlan *tcx_plan_copy(const TcxPlan *plan)
+{
+    TcxPlan *copy = (g_atomic_rc_box_dup)(sizeof *plan, plan);
+
+    tcx_problem_ref(copy->problem);
+    tcx_problem_ref(copy->slice);
+    g_array_ref(copy->slices);
+    g_array_ref(copy->steps);
+    g_array_ref(copy->alive);
+    return copy;
 }
 
 TcxPlan *tcx_plan_from_strategy(TcxProblem *problem, TcxStrategy strategy)

@@ -9,11 +9,21 @@ typedef struct {
     TcxList summed;
     TcxList result; /* its indices, ascending */
     TcxCount size;  /* of the result */
-    TcxCost cost;
+    TcxCost cost;   /* of one slice, but the multiply-adds of all */
+    int level;      /* the loops over slices that it is inside, from the outermost */
 } TcxPlanStep;
+
+/* An index that is taken so many values at a time. The last chunk may be shorter. */
+typedef struct {
+    int index;
+    gint64 chunk;
+} TcxSlice;
 
 typedef struct {
     TcxProblem *problem;
+    TcxProblem *slice; /* what the steps describe: the problem, with each chunk for a size */
+    GArray *slices;    /* of TcxSlice, the outermost loop first; empty if it is run whole */
+    gint64 limit;      /* the bytes that its run is held to, or 0 */
     TcxMoves moves;
     TcxObjective objective;
     TcxStrategy strategy;
@@ -26,6 +36,11 @@ typedef struct {
 
 TcxPlan *tcx_plan_new(TcxProblem *problem, TcxMoves moves, TcxObjective objective);
 TcxPlan *tcx_plan_from_order(const TcxGraph *graph, const TcxOrder *order, TcxObjective objective);
+/* The plan's path through a graph of its problem and rule. The caller frees the moves, of which
+ * there are none if the graph lacks the path. */
+TcxOrder tcx_plan_to_order(const TcxPlan *plan, const TcxGraph *graph);
+/* Of a finished plan, whose steps it shares. The rest of it may be changed. */
+TcxPlan *tcx_plan_copy(const TcxPlan *plan);
 /* For the full or the direct strategy. */
 TcxPlan *tcx_plan_from_strategy(TcxProblem *problem, TcxStrategy strategy);
 TcxPlan *tcx_plan_ref(TcxPlan *plan);
@@ -34,6 +49,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxPlan, tcx_plan_unref)
 
 /* Appends a valid step, and works out its result and cost. The last step makes the output. */
 void tcx_plan_add_step(TcxPlan *plan, TcxList operands, TcxList summed, gboolean last);
+
+/* Puts the steps of a finished plan in this sequence, which must keep each after its operands. */
+void tcx_plan_reorder(TcxPlan *plan, TcxList sequence);
+
+/* By step: the step that reads its result, or for the last its own. Free with g_free(). */
+int *tcx_plan_consumers(const TcxPlan *plan);
+
+/* An array that holds a reference to each. */
+static inline GPtrArray *tcx_plans_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)tcx_plan_unref);
+}
+
+static inline TcxPlan *tcx_plans_get(const GPtrArray *plans, guint place)
+{
+    return plans->pdata[place];
+}
 
 static inline int tcx_plan_n_steps(const TcxPlan *plan)
 {

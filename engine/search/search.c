@@ -1,13 +1,19 @@
 #include "engine/search/search.h"
 
-/* One search of one graph. */
-typedef struct {
-    TcxProblem *problem;
-    TcxGraphOptions graph;
-    TcxObjective objective;
-    const TcxCount *peak_limit;
-    int n_ranked;
-} Attempt;
+#include "engine/search/front.h"
+#include "engine/search/sliced.h"
+#include "engine/search/solve.h"
+#include "kernels/openmp/threads.h"
+
+#define INDEX_MOVES (1U << TCX_MOVES_INDEX)
+#define BOTH_MOVES (INDEX_MOVES | 1U << TCX_MOVES_PAIR)
+
+/* The shares of the effort that are set aside for the front, for the other orders, and for the plan
+ * of least work. That last is only a remark, so after a proven answer it gets little time. */
+#define FRONT_SHARE 0.7
+#define RANKING_SHARE 0.4
+#define CHEAPER_SHARE 0.15
+#define CHEAPER_SECONDS 0.1
 
 TcxAnswer *tcx_answer_from_plan(TcxPlan *plan)
 {
@@ -15,6 +21,8 @@ TcxAnswer *tcx_answer_from_plan(TcxPlan *plan)
 
     answer->plan = tcx_plan_ref(plan);
     answer->objective = plan->objective;
+    answer->plans = tcx_plans_new();
+    g_ptr_array_add(answer->plans, tcx_plan_ref(plan));
     return answer;
 }
 
@@ -23,116 +31,217 @@ void tcx_answer_free(TcxAnswer *answer)
     g_clear_pointer(&answer->graph, tcx_graph_unref);
     g_clear_pointer(&answer->orders, g_array_unref);
     g_clear_pointer(&answer->plan, tcx_plan_unref);
+    g_clear_pointer(&answer->plans, g_ptr_array_unref);
     g_clear_pointer(&answer->cheaper, tcx_plan_unref);
+    g_clear_pointer(&answer->roomier, tcx_plan_unref);
+    g_clear_pointer(&answer->front, g_ptr_array_unref);
     g_free(answer);
 }
 
-/* `known` may be NULL. It is used if it is the graph that the attempt would build. */
-static TcxAnswer *solve(const Attempt *attempt, TcxGraph *known, GError **error)
+static TcxQuestion settle_question(TcxProblem *problem, const TcxSearch *search)
 {
-    const gboolean reuse = known && known->rule == attempt->graph.rule && known->order.n == 0 &&
-                           attempt->graph.order.n == 0;
-    TcxGraph *graph =
-        reuse ? tcx_graph_ref(known) : tcx_graph_build(attempt->problem, &attempt->graph, error);
+    const TcxSettings *settings = &problem->settings;
+    const gboolean to_run = search->purpose == TCX_PURPOSE_RUN || settings->memory_limit > 0;
+    TcxQuestion question = {
+        .problem = problem,
+        .rules = settings->moves == TCX_UNSET ? BOTH_MOVES : 1U << settings->moves,
+        .objective = to_run ? TCX_OBJECTIVE_MADDS : TCX_OBJECTIVE_MEMORY,
+        .peak_limit = search->peak_limit,
+        .order = search->order,
+        .n_plans = 1,
+        .start = search->start,
+        .prefers_index = !to_run,
+        .thrifty = search->purpose == TCX_PURPOSE_RUN && search->budget == 0 && search->work == 0,
+        .on_plan = search->on_plan,
+        .on_plan_data = search->on_plan_data,
+    };
 
-    if (!graph)
-        return NULL;
+    if (search->objective)
+        question.objective = *search->objective;
+    else if (settings->objective != TCX_UNSET)
+        question.objective = settings->objective;
+    return question;
+}
 
+static TcxEffort settle_effort(const TcxProblem *problem, const TcxSearch *search)
+{
+    const double budget = search->budget > 0 ? MIN(search->budget, 1e9) : TCX_DEFAULT_BUDGET;
+
+    return (TcxEffort){
+        .deadline = g_get_monotonic_time() + (gint64)(budget * G_USEC_PER_SEC),
+        .fixed = search->work > 0,
+        .work = search->work * 1e6,
+        .threads = search->threads > 0 ? search->threads : tcx_openmp_processors(),
+        .seed = problem->settings.seed + ((guint64)search->attempt << 32),
+        .cancellable = search->cancellable,
+        .stop = search->stop,
+    };
+}
+
+static gboolean may_have_cheaper(const TcxQuestion *question)
+{
+    return question->objective != TCX_OBJECTIVE_MADDS || question->order.n > 0 ||
+           (question->prefers_index && question->rules == BOTH_MOVES);
+}
+
+static TcxPlan *find_cheaper(const TcxQuestion *question, const TcxPlan *plan, TcxEffort effort)
+{
+    const TcxQuestion asked = {question->problem,    question->rules, TCX_OBJECTIVE_MADDS,
+                               question->peak_limit, .n_plans = 1,    .start = plan};
+
+    if (plan->exact || question->objective == TCX_OBJECTIVE_MADDS)
+        tcx_effort_cap(&effort, CHEAPER_SECONDS);
+
+    g_autoptr(TcxPlan) least = tcx_solve_best(&asked, effort, &(gboolean){FALSE});
+
+    if (least && tcx_count_compare(tcx_count_times(least->cost.of[TCX_OBJECTIVE_MADDS], 2),
+                                   plan->cost.of[TCX_OBJECTIVE_MADDS]) < 0)
+        return g_steal_pointer(&least);
+    return NULL;
+}
+
+static gboolean same_steps(const TcxPlan *a, const TcxPlan *b)
+{
+    gboolean same = tcx_plan_n_steps(a) == tcx_plan_n_steps(b);
+
+    for (int k = 0; same && k < tcx_plan_n_steps(a); k++)
+        same = tcx_list_equal(tcx_plan_step(a, k)->operands, tcx_plan_step(b, k)->operands) &&
+               tcx_list_equal(tcx_plan_step(a, k)->result, tcx_plan_step(b, k)->result);
+    return same;
+}
+
+/* The answer's own order goes first, however the graph would break a tie. */
+static void rank_by_graph(TcxAnswer *answer, const TcxQuestion *question, int most)
+{
+    TcxOrder own = tcx_plan_to_order(answer->plan, answer->graph);
+
+    if (own.moves.n == 0) {
+        g_clear_pointer(&answer->graph, tcx_graph_unref);
+        return;
+    }
+
+    GArray *orders = answer->orders =
+        tcx_graph_rank(answer->graph, answer->objective, question->peak_limit, most);
+
+    g_array_prepend_val(orders, own);
+    for (guint rank = 1; rank < orders->len;) {
+        const TcxOrder *order = tcx_answer_order(answer, (int)rank);
+
+        if (tcx_list_equal(order->moves, own.moves) || (int)rank >= most) {
+            g_array_remove_index(orders, rank);
+        } else {
+            g_ptr_array_add(answer->plans,
+                            tcx_plan_from_order(answer->graph, order, answer->objective));
+            rank++;
+        }
+    }
+}
+
+static void rank_by_search(TcxAnswer *answer, TcxQuestion question, TcxEffort effort)
+{
+    g_autoptr(GPtrArray) plans = tcx_solve(&question, effort, &(gboolean){FALSE}, NULL);
+
+    for (guint i = 0; plans && i < plans->len && (int)answer->plans->len < question.n_plans; i++) {
+        TcxPlan *plan = tcx_plans_get(plans, i);
+
+        if (tcx_question_admits(&question, &plan->cost) && !same_steps(plan, answer->plan))
+            g_ptr_array_add(answer->plans, tcx_plan_ref(plan));
+    }
+
+    /* A search that proves nothing may have come upon a better plan while it looked for others. */
+    for (guint i = 1; i < answer->plans->len && !answer->plan->exact && !question.peak_limit &&
+                      tcx_question_compare(&question, &tcx_plans_get(answer->plans, i)->cost,
+                                           &answer->plan->cost) < 0;
+         i++) {
+        answer->plans->pdata[i - 1] = answer->plans->pdata[i];
+        answer->plans->pdata[i] = answer->plan;
+    }
+    tcx_plan_unref(answer->plan);
+    answer->plan = tcx_plan_ref(answer->plans->pdata[0]);
+}
+
+/* A sliced plan has no others to stand beside: they would not fit. */
+static void add_others(TcxAnswer *answer, const TcxSearch *search, TcxQuestion question,
+                       TcxEffort effort)
+{
+    const TcxEffort untimed = {
+        .fixed = TRUE, .work = G_MAXDOUBLE, .cancellable = effort.cancellable};
+    const TcxGraphOptions options = {answer->plan->moves, question.order, !search->whole_graph,
+                                     search->with_graph ? &untimed : &effort};
+
+    question.n_plans = tcx_plan_n_sliced(answer->plan) > 0 ? 1 : MAX(search->n_ranked, 1);
+    if (search->with_graph || question.n_plans > 1)
+        answer->graph = tcx_graph_build(question.problem, &options, NULL);
+    if (answer->graph)
+        rank_by_graph(answer, &question, question.n_plans);
+    else if (!search->with_graph && question.n_plans > 1)
+        rank_by_search(answer, question, effort);
+}
+
+TcxAnswer *tcx_search_with(TcxProblem *problem, const TcxSearch *search, TcxFindFunc find,
+                           gpointer data, GError **error)
+{
+    const gint64 start = g_get_monotonic_time();
+    TcxQuestion question = settle_question(problem, search);
+    TcxEffort effort = settle_effort(problem, search);
+    const double for_front = search->with_front ? FRONT_SHARE : 0;
+    const double for_ranking = search->n_ranked > 1 && !search->with_graph ? RANKING_SHARE : 0;
+    const double for_cheaper =
+        may_have_cheaper(&question) && question.objective != TCX_OBJECTIVE_MADDS ? CHEAPER_SHARE
+        : may_have_cheaper(&question) ? CHEAPER_SHARE / 10
+                                      : 0;
     g_autoptr(TcxAnswer) answer = g_new0(TcxAnswer, 1);
 
-    answer->graph = graph;
-    answer->objective = attempt->objective;
-    answer->orders =
-        tcx_graph_rank(graph, attempt->objective, attempt->peak_limit, MAX(attempt->n_ranked, 1));
-    if (answer->orders->len == 0) {
-        if (attempt->peak_limit)
-            tcx_fail(error, TCX_ERROR_CANNOT_RUN, "no order fits");
-        else
-            tcx_fail(error, TCX_ERROR_BAD_INPUT,
-                     "no order of %s moves sums the indices in the sequence asked for; index "
-                     "moves can follow any",
-                     tcx_moves_names[graph->rule]);
+    if (!find(&question,
+              tcx_effort_take(&effort, (1 - for_front) * (1 - for_ranking) * (1 - for_cheaper)),
+              answer, data, error))
+        return NULL;
+
+    answer->objective = question.objective;
+    answer->ordered = search->order.n > 0;
+    answer->plans = tcx_plans_new();
+    g_ptr_array_add(answer->plans, tcx_plan_ref(answer->plan));
+    if (for_cheaper > 0 && tcx_plan_n_sliced(answer->plan) == 0)
+        answer->cheaper =
+            find_cheaper(&question, answer->plan,
+                         tcx_effort_take(&effort, for_front + for_ranking > 0 ? for_cheaper : 1));
+
+    question.rules = 1U << answer->plan->moves;
+    question.start = answer->plan;
+    question.on_plan = NULL;
+    add_others(answer, search, question, tcx_effort_take(&effort, for_front > 0 ? for_ranking : 1));
+    question.start = answer->plan;
+    if (search->with_front)
+        answer->front = tcx_search_front(&question, effort, &answer->front_exact);
+    if (g_cancellable_is_cancelled(search->cancellable)) {
+        tcx_fail(error, TCX_ERROR_STOPPED, "the search was stopped");
         return NULL;
     }
-    answer->plan = tcx_plan_from_order(graph, tcx_answer_order(answer, 0), attempt->objective);
-    answer->plan->exact = TRUE;
+    answer->plan->search_seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     return g_steal_pointer(&answer);
 }
 
-/* Index moves win a tie. Their error stands if both fail, since their graph is the smaller. */
-static TcxAnswer *solve_both(Attempt attempt, TcxGraph *known, GError **error)
+static gboolean find_plainly(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
+                             gpointer data, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
+    g_autoptr(GPtrArray) plans = tcx_solve(question, effort, &(gboolean){FALSE}, error);
 
-    attempt.graph.rule = TCX_MOVES_INDEX;
-    g_autoptr(TcxAnswer) by_index = solve(&attempt, known, &cause);
-
-    attempt.graph.rule = TCX_MOVES_PAIR;
-    g_autoptr(TcxAnswer) by_pair = solve(&attempt, known, NULL);
-
-    if (by_pair && (!by_index || tcx_cost_compare(&by_pair->plan->cost, &by_index->plan->cost,
-                                                  attempt.objective) < 0))
-        return g_steal_pointer(&by_pair);
-    if (!by_index)
-        g_propagate_error(error, g_steal_pointer(&cause));
-    return g_steal_pointer(&by_index);
-}
-
-static TcxPlan *find_cheaper(Attempt attempt, const TcxAnswer *answer)
-{
-    attempt.objective = TCX_OBJECTIVE_MADDS;
-    attempt.graph.order = (TcxList){NULL, 0};
-    attempt.n_ranked = 1;
-
-    g_autoptr(TcxAnswer) least = attempt.problem->settings.moves == TCX_UNSET
-                                     ? solve_both(attempt, answer->graph, NULL)
-                                     : solve(&attempt, answer->graph, NULL);
-
-    if (least && tcx_count_compare(tcx_count_times(least->plan->cost.of[TCX_OBJECTIVE_MADDS], 2),
-                                   answer->plan->cost.of[TCX_OBJECTIVE_MADDS]) < 0)
-        return tcx_plan_ref(least->plan);
-    return NULL;
+    if (!plans)
+        return FALSE;
+    if (plans->len == 0 || !tcx_question_admits(question, &tcx_plans_get(plans, 0)->cost))
+        return tcx_fail(error, TCX_ERROR_CANNOT_RUN, "no order fits");
+    answer->plan = tcx_plan_ref(plans->pdata[0]);
+    return TRUE;
 }
 
 TcxAnswer *tcx_search(TcxProblem *problem, const TcxSearch *search, GError **error)
 {
-    if (search->strategy != TCX_STRATEGY_ORDER) {
-        g_autoptr(TcxPlan) plan = tcx_plan_from_strategy(problem, search->strategy);
+    if (search->strategy == TCX_STRATEGY_ORDER)
+        return tcx_search_with(problem, search, find_plainly, NULL, error);
 
-        return tcx_answer_from_plan(plan);
-    }
+    g_autoptr(TcxPlan) plan = tcx_plan_from_strategy(problem, search->strategy);
 
-    const TcxSettings *settings = &problem->settings;
-    const gboolean to_run = search->purpose == TCX_PURPOSE_RUN;
-    const gboolean any_moves = settings->moves == TCX_UNSET;
-    const gint64 start = g_get_monotonic_time();
-    Attempt attempt = {
-        .problem = problem,
-        .graph.rule = any_moves ? TCX_MOVES_INDEX : settings->moves,
-        .graph.order = search->order,
-        .graph.prune = !search->whole_graph,
-        .graph.cancellable = search->cancellable,
-        .objective = to_run ? TCX_OBJECTIVE_MADDS : TCX_OBJECTIVE_MEMORY,
-        .peak_limit = search->peak_limit,
-        .n_ranked = search->n_ranked,
-    };
-
-    if (search->objective)
-        attempt.objective = *search->objective;
-    else if (settings->objective != TCX_UNSET)
-        attempt.objective = settings->objective;
-    if (search->budget > 0)
-        attempt.graph.deadline = start + (gint64)(MIN(search->budget, 1e9) * G_USEC_PER_SEC);
-
-    TcxAnswer *answer =
-        to_run && any_moves ? solve_both(attempt, NULL, error) : solve(&attempt, NULL, error);
-
-    if (!answer)
-        return NULL;
-    if (attempt.objective != TCX_OBJECTIVE_MADDS || search->order.n > 0 || (any_moves && !to_run))
-        answer->cheaper = find_cheaper(attempt, answer);
-    answer->plan->search_seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    return answer;
+    return tcx_answer_from_plan(plan);
 }
 
 GArray *tcx_search_parse_order(const TcxProblem *problem, const char *text, GError **error)

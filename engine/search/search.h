@@ -1,13 +1,16 @@
-/* From a problem to its best plan: applies the defaults and picks among the move rules. */
+/* From a problem to its answer: applies the defaults, searches, and adds what else was asked for.
+ */
 #pragma once
 
-#include "engine/search/plan.h"
+#include "engine/search/effort.h"
+#include "engine/search/question.h"
 
 #define TCX_DEFAULT_BUDGET 5.0
+#define TCX_MAX_RANKED 10000
 
-/* What decides when the problem's settings do not. */
+/* What decides when the problem's settings do not. A memory limit in them counts as a run. */
 typedef enum {
-    TCX_PURPOSE_EXPLORE, /* least memory, with index moves */
+    TCX_PURPOSE_EXPLORE, /* least memory, with index moves if that can be proven */
     TCX_PURPOSE_RUN,     /* fewest multiply-adds, with the better of index and pair moves */
 } TcxPurpose;
 
@@ -16,25 +19,55 @@ typedef struct {
     TcxStrategy strategy;          /* with any but the first, nothing is searched */
     const TcxObjective *objective; /* overrides the purpose and the settings, unless NULL */
     TcxList order;                 /* summed indices that must go first; may be empty */
-    gboolean whole_graph;          /* keep the moves that are off that order, to draw them */
-    int n_ranked;                  /* how many orders to list, if more than the best */
     const TcxCount *peak_limit;    /* in elements, or NULL */
-    double budget;                 /* in seconds, or 0 for none */
+    const TcxPlan *start;          /* an earlier answer to this search, to improve on; or NULL */
+
+    gboolean with_graph;  /* if it is not too large */
+    gboolean whole_graph; /* keep the moves that are off the order, to draw them */
+    gboolean with_front;
+    int n_ranked; /* how many orders to list, if more than the best; with_graph, only from it */
+
+    /* In seconds. With 0 it is the default, and a search for a run is no longer than that merits.
+     */
+    double budget;
+    double work;   /* above 0, this many million turns in place of the budget */
+    int threads;   /* 0 for one on each core */
+    guint attempt; /* searches that differ in this take different chances */
     GCancellable *cancellable;
+    GCancellable *stop;                            /* end with the best so far */
+    void (*on_plan)(TcxPlan *plan, gpointer data); /* as in a question */
+    gpointer on_plan_data;
 } TcxSearch;
 
 typedef struct {
-    TcxGraph *graph; /* NULL, as are the orders, if nothing was searched */
     TcxObjective objective;
-    GArray *orders;   /* of TcxOrder, best first; never empty */
-    TcxPlan *plan;    /* of the best */
+    gboolean ordered; /* the search kept to a given start */
+    TcxPlan *plan;
+    GPtrArray *plans; /* the best few, beginning with that one */
     TcxPlan *cheaper; /* the plan of least work, if that is under half the best's; else NULL */
+    TcxPlan *roomier; /* the best with no memory limit, if the limit ruled it out; else NULL */
+    TcxCount roomier_bytes;
+
+    TcxGraph *graph; /* NULL unless it was asked for and could be built; so are the orders */
+    GArray *orders;  /* of TcxOrder, one for each of the plans */
+
+    GPtrArray *front; /* if it was asked for: of TcxPlan, by rising peak */
+    gboolean front_exact;
 } TcxAnswer;
 
-/* Fails with TCX_ERROR_CANNOT_RUN if no order is within the peak limit. */
+/* Knows nothing of bytes: for a memory limit, see engine/run/fit.h. Fails with TCX_ERROR_CANNOT_RUN
+ * if no order is within the peak limit. */
 TcxAnswer *tcx_search(TcxProblem *problem, const TcxSearch *search, GError **error);
 
-/* An answer with no graph. */
+/* Finds the best plan in place of the plain search, and may narrow the question as it goes. It sets
+ * the answer's plan, or else the error. */
+typedef gboolean (*TcxFindFunc)(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
+                                gpointer data, GError **error);
+
+TcxAnswer *tcx_search_with(TcxProblem *problem, const TcxSearch *search, TcxFindFunc find,
+                           gpointer data, GError **error);
+
+/* An answer with nothing else. */
 TcxAnswer *tcx_answer_from_plan(TcxPlan *plan);
 void tcx_answer_free(TcxAnswer *answer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxAnswer, tcx_answer_free)

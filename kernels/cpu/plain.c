@@ -132,7 +132,8 @@ static void run_elements(const Plain *plain, gint64 first, gint64 count,
         }
     }
     for (gint64 done = 0; done < count; done++) {
-        TcxNumber sum = 0;
+        TcxNumber sum =
+            step->accumulate ? tcx_number_load(step->dtype, result, offsets[step->n_operands]) : 0;
 
         for (gboolean more = has_terms; more; more = advance(step, outer, digits, offsets))
             sum += sum_line(plain, operands, offsets);

@@ -6,6 +6,9 @@
 /* Where parts are handed out on demand, there are this many for each thread. */
 #define PARTS_PER_THREAD 4
 
+/* Short of room, a block is never made shallower than this. */
+#define LEAST_DEPTH 16
+
 static const char *const family_names[TCX_N_FAMILIES] = {"zero", "matmul", "map", "reduce"};
 
 gint64 tcx_schedule_unit(const TcxSchedule *schedule, TcxRole role)
@@ -48,6 +51,55 @@ static gsize partial_offset(const TcxSchedule *schedule, int cut)
            (gsize)(cut - 1) * tcx_round_up(bytes, TCX_ALIGNMENT);
 }
 
+static void measure_workspace(TcxSchedule *schedule)
+{
+    schedule->thread_bytes = tcx_nest_workspace(schedule);
+    schedule->kernel.workspace = partial_offset(schedule, schedule->cuts[TCX_ROLE_SUMS]);
+}
+
+static void share_out(TcxSchedule *schedule, const TcxKernelOptions *options, int most_sums)
+{
+    schedule->n_parts = 1;
+    for (TcxRole role = 0; role < TCX_N_ROLES; role++)
+        schedule->cuts[role] = 1;
+    tcx_choose_cuts(schedule,
+                    options->threads *
+                        (options->handout == TCX_HANDOUT_STATIC ? 1 : PARTS_PER_THREAD),
+                    most_sums);
+    for (TcxRole role = 0; role < TCX_N_ROLES; role++) {
+        schedule->n_parts *= schedule->cuts[role];
+        schedule->block[role] = block_length(schedule, role);
+    }
+    schedule->n_threads = MIN(schedule->n_parts, options->threads);
+    measure_workspace(schedule);
+}
+
+/* Halves the longest block that can be. */
+static gboolean shrink_block(TcxSchedule *schedule)
+{
+    TcxRole longest = TCX_ROLE_BATCH;
+
+    for (TcxRole role = TCX_ROLE_ROWS; schedule->family == TCX_FAMILY_MATMUL && role < TCX_N_ROLES;
+         role++) {
+        const gint64 least =
+            role == TCX_ROLE_SUMS ? LEAST_DEPTH : tcx_schedule_unit(schedule, role);
+
+        if (schedule->block[role] > MAX(least, schedule->block[longest]))
+            longest = role;
+    }
+    if (longest == TCX_ROLE_BATCH)
+        return FALSE;
+    schedule->block[longest] =
+        tcx_round_up(schedule->block[longest] / 2, tcx_schedule_unit(schedule, longest));
+    measure_workspace(schedule);
+    return TRUE;
+}
+
+static gboolean lacks_room(const TcxSchedule *schedule, const TcxKernelOptions *options)
+{
+    return options->room > 0 && schedule->kernel.workspace > (gsize)options->room;
+}
+
 TcxKernel *tcx_schedule_prepare(const TcxStep *step, const TcxKernelOptions *options)
 {
     TcxSchedule *schedule = g_new0(TcxSchedule, 1);
@@ -65,17 +117,11 @@ TcxKernel *tcx_schedule_prepare(const TcxStep *step, const TcxKernelOptions *opt
     if (schedule->family == TCX_FAMILY_ZERO)
         return &schedule->kernel;
 
-    tcx_choose_cuts(schedule,
-                    options->threads *
-                        (options->handout == TCX_HANDOUT_STATIC ? 1 : PARTS_PER_THREAD),
-                    options->threads);
-    for (TcxRole role = 0; role < TCX_N_ROLES; role++) {
-        schedule->n_parts *= schedule->cuts[role];
-        schedule->block[role] = block_length(schedule, role);
-    }
-    schedule->n_threads = MIN(schedule->n_parts, options->threads);
-    schedule->thread_bytes = tcx_nest_workspace(schedule);
-    schedule->kernel.workspace = partial_offset(schedule, schedule->cuts[TCX_ROLE_SUMS]);
+    share_out(schedule, options, options->threads);
+    if (lacks_room(schedule, options))
+        share_out(schedule, options, 1);
+    while (lacks_room(schedule, options) && shrink_block(schedule))
+        continue;
     return &schedule->kernel;
 }
 
@@ -86,7 +132,7 @@ gsize tcx_schedule_most_workspace(const TcxStep *step, const TcxKernelOptions *o
     const gint64 across = tcx_step_length(step, kept);
     const gint64 depth = tcx_step_length(step, ~kept);
     /* Each side is given every operand, and blocks that serve the loop families too. */
-    const TcxSchedule largest = {
+    TcxSchedule largest = {
         .family = TCX_FAMILY_MATMUL,
         .micro = micro,
         .element_size = tcx_dtype_size(step->dtype),
@@ -98,8 +144,18 @@ gsize tcx_schedule_most_workspace(const TcxStep *step, const TcxKernelOptions *o
         .block[TCX_ROLE_SUMS] = MIN(depth, micro->block_depth),
     };
 
-    return options->threads *
-           (tcx_nest_workspace(&largest) + sizeof(gint64) * TCX_LINE * step->n_operands);
+    const gsize lines = sizeof(gint64) * TCX_LINE * step->n_operands;
+    const gsize unshrunk = options->threads * (tcx_nest_workspace(&largest) + lines);
+
+    if (options->room == 0)
+        return unshrunk;
+    largest.block[TCX_ROLE_ROWS] = tcx_round_up(TCX_LINE, micro->tile_rows);
+    largest.block[TCX_ROLE_COLUMNS] = micro->tile_columns;
+    largest.block[TCX_ROLE_SUMS] = LEAST_DEPTH;
+
+    const gsize shrunk = options->threads * (tcx_nest_workspace(&largest) + lines);
+
+    return MIN(unshrunk, MAX(shrunk, (gsize)options->room));
 }
 
 void tcx_schedule_release(TcxKernel *kernel)

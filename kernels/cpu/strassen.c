@@ -32,7 +32,7 @@ enum {
 typedef struct {
     TcxKernel kernel;
     TcxKernelOptions options;
-    TcxKernel *classic; /* if the step is not halved at all; the rest is then unset */
+    TcxKernel *classic; /* if the step is not halved at all; the rest is then unused */
     TcxStep *step;      /* one of the batch */
     TcxAxes batch;
     guint64 sides[N_SIDES];
@@ -291,7 +291,7 @@ static gsize temporary_bytes(const Strassen *strassen, const TcxStep *shape)
 /* Returns whether the step is a product that is large enough to halve. */
 static gboolean find_sides(Strassen *strassen, const TcxStep *step)
 {
-    if (step->n_operands != 2 || tcx_step_length(step, G_MAXUINT64) == 0)
+    if (step->n_operands != 2 || step->accumulate || tcx_step_length(step, G_MAXUINT64) == 0)
         return FALSE;
 
     const guint64 left = tcx_step_indices(step, LEFT);
@@ -304,6 +304,13 @@ static gboolean find_sides(Strassen *strassen, const TcxStep *step)
     return is_worth_halving(strassen, step);
 }
 
+static TcxKernel *fall_back(Strassen *strassen, const TcxStep *step)
+{
+    strassen->classic = tcx_openmp_ops.prepare(step, &strassen->options);
+    strassen->kernel = *strassen->classic;
+    return &strassen->kernel;
+}
+
 static TcxKernel *prepare(const TcxStep *step, const TcxKernelOptions *options)
 {
     const TcxMicro *micro = tcx_isa_micro(options->isa, step->dtype);
@@ -312,11 +319,8 @@ static TcxKernel *prepare(const TcxStep *step, const TcxKernelOptions *options)
     strassen->options = *options;
     if (options->cutoff < 2)
         strassen->options.cutoff = CUTOFF_BASE + CUTOFF_PER_LANE * micro->lanes / micro->parts;
-    if (!find_sides(strassen, step)) {
-        strassen->classic = tcx_openmp_ops.prepare(step, options);
-        strassen->kernel = *strassen->classic;
-        return &strassen->kernel;
-    }
+    if (!find_sides(strassen, step))
+        return fall_back(strassen, step);
 
     const guint64 batch =
         tcx_step_indices(step, RESULT) & ~strassen->sides[ROWS] & ~strassen->sides[COLUMNS];
@@ -330,6 +334,8 @@ static TcxKernel *prepare(const TcxStep *step, const TcxKernelOptions *options)
     strassen->leaf_bytes = tcx_schedule_most_workspace(strassen->step, options);
     strassen->kernel.name = "strassen";
     strassen->kernel.workspace = strassen->leaf_bytes + temporary_bytes(strassen, strassen->step);
+    if (options->room > 0 && strassen->kernel.workspace > (gsize)options->room)
+        return fall_back(strassen, step);
     return &strassen->kernel;
 }
 

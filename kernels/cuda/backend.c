@@ -9,6 +9,7 @@
 typedef struct {
     TcxKernel kernel;
     gsize element;
+    gboolean accumulate;
     TcxCudaFit *fit; /* or NULL */
     TcxCudaTiling tiling;
     TcxCudaTiling join;
@@ -20,15 +21,16 @@ static gsize table_room(const TcxCudaTiling *tiling)
     return tcx_round_up((gint64)tiling->table_bytes, TCX_ALIGNMENT);
 }
 
-static TcxKernel *prepare_own(const TcxStep *step, gboolean tiles)
+static TcxKernel *prepare_own(const TcxStep *step, gboolean tiles, const TcxKernelOptions *options)
 {
     CudaKernel *own = g_new0(CudaKernel, 1);
     const TcxCudaLaunch *launch = &own->tiling.launch;
 
     own->element = tcx_dtype_size(step->dtype);
-    tcx_cuda_tiling_init(&own->tiling, step, tiles);
+    tcx_cuda_tiling_init(&own->tiling, step, tiles,
+                         options->room > 0 ? options->room / 2 : G_MAXINT64);
     if (launch->parts > 1)
-        tcx_cuda_tiling_init_join(&own->join, &own->tiling, step->dtype);
+        tcx_cuda_tiling_init_join(&own->join, &own->tiling, step);
     own->partials = table_room(&own->tiling) + table_room(&own->join);
     own->kernel.name = launch->lanes == 0 ? "tiled" : "sums";
     own->kernel.workspace =
@@ -42,19 +44,20 @@ static TcxKernel *prepare(const TcxStep *step, const TcxKernelOptions *options)
     TcxCudaFit fit;
 
     if (!tcx_cuda_fit_product(step, &fit))
-        return prepare_own(step, TRUE);
+        return prepare_own(step, TRUE, options);
 
     CudaKernel *blas = g_new0(CudaKernel, 1);
 
     blas->kernel.name = "cublas";
     blas->element = tcx_dtype_size(step->dtype);
+    blas->accumulate = step->accumulate;
     blas->fit = g_memdup2(&fit, sizeof fit);
     return &blas->kernel;
 }
 
 static TcxKernel *prepare_plain(const TcxStep *step, const TcxKernelOptions *options)
 {
-    return prepare_own(step, FALSE);
+    return prepare_own(step, FALSE, options);
 }
 
 static void release(TcxKernel *kernel)
@@ -75,7 +78,7 @@ static const char *call_blas(const TcxCudaModule *module, TcxCudaDevice *device,
 
     for (gint64 call = 0; call < fit->calls && !fault; call++) {
         const char *starts[3] = {operands[fit->swapped], operands[!fit->swapped], result};
-        gboolean accumulate = FALSE;
+        gboolean accumulate = blas->accumulate;
         gint64 rest = call;
 
         for (const TcxCudaAxis *loop = fit->loops; loop < fit->loops + fit->n_loops; loop++) {

@@ -129,6 +129,11 @@ const char *download(void *to, const void *from, size_t bytes)
     return CALL(cudaMemcpy, to, from, bytes, cudaMemcpyDeviceToHost);
 }
 
+const char *clear(void *memory, size_t bytes)
+{
+    return CALL(cudaMemset, memory, 0, bytes);
+}
+
 const char *mark(TcxCudaDevice *device, int event)
 {
     return CALL(cudaEventRecord, device->events[event], nullptr);
@@ -199,6 +204,6 @@ const char *launch_kernel(TcxCudaDevice *device, const TcxCudaLaunch *launch)
 } // namespace
 
 extern "C" const TcxCudaModule tcx_cuda_module = {
-    TCX_CUDA_INTERFACE, probe, open_device, close_device, free_bytes,    allocate, upload,
-    download,           mark,  elapsed,     multiply,     launch_kernel,
+    TCX_CUDA_INTERFACE, probe, open_device, close_device, free_bytes, allocate,      upload,
+    download,           clear, mark,        elapsed,      multiply,   launch_kernel,
 };

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* The program refuses a module of another number. Raise it with any change to this file. */
-#define TCX_CUDA_INTERFACE 1
+#define TCX_CUDA_INTERFACE 2
 #define TCX_CUDA_SYMBOL "tcx_cuda_module"
 
 /* Tensors pass to and from the device through pinned memory of this size. */
@@ -54,6 +54,7 @@ typedef struct {
     int lanes;
     int64_t parts; /* the sum is cut so many ways, each into a result of its own */
     int64_t part_stride;
+    int accumulate; /* add to the result */
     const int64_t *table;
     void *result;
 } TcxCudaLaunch;
@@ -79,6 +80,7 @@ typedef struct {
     const char *(*allocate)(TcxCudaDevice *device, size_t bytes, void **memory);
     const char *(*upload)(void *to, const void *from, size_t bytes);
     const char *(*download)(void *to, const void *from, size_t bytes);
+    const char *(*clear)(void *memory, size_t bytes);
     const char *(*mark)(TcxCudaDevice *device, int event);
     const char *(*elapsed)(TcxCudaDevice *device, int from, int to, double *seconds);
     const char *(*multiply)(TcxCudaDevice *device, const TcxCudaProduct *product, const void *a,

@@ -130,6 +130,11 @@ __device__ T product_at(const TcxCudaLaunch &launch, int first, int end, Place p
     return product;
 }
 
+template <typename T> __device__ void store(const TcxCudaLaunch &launch, T *place, T value)
+{
+    DEVICE_ACCESS(place) = launch.accumulate ? DEVICE_ACCESS(place) + value : value;
+}
+
 struct Range {
     int64_t begin;
     int64_t end;
@@ -212,7 +217,7 @@ __global__ void __launch_bounds__(TCX_CUDA_THREADS) multiply_tiles(const TcxCuda
             for (int j = 0; j < REACH; j++) {
                 if (row < launch.length[TCX_CUDA_ROWS] &&
                     left + across + int64_t{j} * SIDE < launch.length[TCX_CUDA_COLUMNS])
-                    DEVICE_ACCESS(result + start + columns[j]) = sums[i][j];
+                    store(launch, result + start + columns[j], sums[i][j]);
             }
         }
     }
@@ -248,8 +253,10 @@ __global__ void __launch_bounds__(TCX_CUDA_THREADS) sum_elements(const TcxCudaLa
             __syncthreads();
         }
         if (inside && lane == 0)
-            DEVICE_ACCESS(static_cast<T *>(launch.result) + part * launch.part_stride +
-                          offset_of(launch, launch.n_operands, TCX_CUDA_ROWS, row)) = T(sum);
+            store(launch,
+                  static_cast<T *>(launch.result) + part * launch.part_stride +
+                      offset_of(launch, launch.n_operands, TCX_CUDA_ROWS, row),
+                  T(sum));
     }
 }
 

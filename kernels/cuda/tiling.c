@@ -95,7 +95,7 @@ static int choose_lanes(const TcxCudaLaunch *launch, gboolean sum_is_contiguous)
     return lanes;
 }
 
-static gint64 choose_parts(const TcxCudaLaunch *launch, gsize element)
+static gint64 choose_parts(const TcxCudaLaunch *launch, gsize element, gint64 room)
 {
     const gint64 *length = launch->length;
     const gint64 blocks =
@@ -104,13 +104,14 @@ static gint64 choose_parts(const TcxCudaLaunch *launch, gsize element)
             : tcx_divide_up(length[TCX_CUDA_ROWS], TCX_CUDA_TILE) *
                   tcx_divide_up(length[TCX_CUDA_COLUMNS], TCX_CUDA_TILE) * length[TCX_CUDA_BATCH];
     const gint64 by_terms = length[TCX_CUDA_SUMS] / LEAST_TERMS / MAX(launch->lanes, 1);
-    const gint64 by_room = MAX_PARTIAL_BYTES / (gint64)element / MAX(launch->part_stride, 1);
+    const gint64 by_room =
+        MIN(room, MAX_PARTIAL_BYTES) / (gint64)element / MAX(launch->part_stride, 1);
     const gint64 allowed = MIN(by_terms, by_room);
 
     return CLAMP(WANTED_BLOCKS / MAX(blocks, 1), 1, MAX(allowed, 1));
 }
 
-void tcx_cuda_tiling_init(TcxCudaTiling *tiling, const TcxStep *step, gboolean tiles)
+void tcx_cuda_tiling_init(TcxCudaTiling *tiling, const TcxStep *step, gboolean tiles, gint64 room)
 {
     const Sides sides = tiles ? best_sides(step) : sides_by(step, -1);
     const int largest = largest_operand(step);
@@ -135,20 +136,22 @@ void tcx_cuda_tiling_init(TcxCudaTiling *tiling, const TcxStep *step, gboolean t
         launch->lanes =
             choose_lanes(launch, tcx_axes_inner_stride(&roles[TCX_CUDA_SUMS], largest) == 1);
     launch->part_stride = tcx_step_elements(step, step->n_operands);
-    launch->parts = choose_parts(launch, tcx_dtype_size(step->dtype));
+    launch->parts = step->gapped ? 1 : choose_parts(launch, tcx_dtype_size(step->dtype), room);
+    launch->accumulate = step->accumulate && launch->parts == 1;
     for (int role = 0; role < TCX_CUDA_N_ROLES; role++)
         tcx_axes_clear(&roles[role]);
 }
 
-void tcx_cuda_tiling_init_join(TcxCudaTiling *tiling, const TcxCudaTiling *parts, TcxDtype dtype)
+void tcx_cuda_tiling_init_join(TcxCudaTiling *tiling, const TcxCudaTiling *parts,
+                               const TcxStep *whole)
 {
-    g_autofree TcxStep *step = tcx_step_new(dtype, 1, 2);
+    g_autofree TcxStep *step = tcx_step_new(whole->dtype, 1, 2);
 
     step->sizes[0] = tcx_step_strides(step, 0)[1] = parts->launch.part_stride;
     step->sizes[1] = parts->launch.parts;
     tcx_step_strides(step, 0)[0] = tcx_step_strides(step, 1)[0] = 1;
-    tcx_cuda_tiling_init(tiling, step, FALSE);
-    tiling->launch.parts = 1;
+    step->accumulate = whole->accumulate;
+    tcx_cuda_tiling_init(tiling, step, FALSE, 0);
 }
 
 void tcx_cuda_tiling_clear(TcxCudaTiling *tiling)

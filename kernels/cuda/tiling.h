@@ -10,10 +10,11 @@ typedef struct {
     gsize table_bytes;
 } TcxCudaTiling;
 
-/* Without `tiles`, every element is a plain sum. */
-void tcx_cuda_tiling_init(TcxCudaTiling *tiling, const TcxStep *step, gboolean tiles);
+/* Without `tiles`, every element is a plain sum. `room` is the most bytes for partial results. */
+void tcx_cuda_tiling_init(TcxCudaTiling *tiling, const TcxStep *step, gboolean tiles, gint64 room);
 
 /* The launch that adds up the parts of another, which must have more than one. */
-void tcx_cuda_tiling_init_join(TcxCudaTiling *tiling, const TcxCudaTiling *parts, TcxDtype dtype);
+void tcx_cuda_tiling_init_join(TcxCudaTiling *tiling, const TcxCudaTiling *parts,
+                               const TcxStep *whole);
 
 void tcx_cuda_tiling_clear(TcxCudaTiling *tiling);

@@ -183,6 +183,10 @@ static void add_local_kernel(TcxShare *share, const TcxBox *box)
         stored[tensor] = box;
 
     g_autofree TcxStep *local = tcx_share_local_step(share, box, stored, NULL);
+
+    if (share->options.room > 0)
+        share->options.room = MAX(share->options.room - (gint64)share->kernel.workspace, 1);
+
     TcxKernel *kernel = share->ops->prepare(local, &share->options);
 
     share->kernel.name = kernel->name;

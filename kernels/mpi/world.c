@@ -86,6 +86,16 @@ void tcx_world_reduce(double *values, int n, MPI_Op operation)
     tcx_world_wait(&request, 1);
 }
 
+void tcx_world_add(const TcxWorld *world, void *values, int n, MPI_Datatype type, int root)
+{
+    const gboolean receives = world->rank == root;
+    MPI_Request request = MPI_REQUEST_NULL;
+
+    MPI_Ireduce(receives ? MPI_IN_PLACE : values, receives ? values : NULL, n, type, MPI_SUM, root,
+                MPI_COMM_WORLD, &request);
+    tcx_world_wait(&request, 1);
+}
+
 void tcx_world_gather(const double *own, int n, double *all)
 {
     MPI_Request request = MPI_REQUEST_NULL;

@@ -22,8 +22,10 @@ static void on_step(int step, double now, gpointer data)
 {
     Worker *worker = data;
 
-    if (step > 0 && now - worker->last_report > REPORT_SECONDS) {
-        channel_send(worker->team, TCX_MESSAGE_STEP, g_variant_new_int32(step));
+    const gint64 slice = MAX(worker->run->cursor.number - 1, 0);
+
+    if ((step > 0 || slice > 0) && now - worker->last_report > REPORT_SECONDS) {
+        channel_send(worker->team, TCX_MESSAGE_STEP, g_variant_new("(ix)", step, slice));
         worker->last_report = now;
     }
 }

@@ -89,7 +89,8 @@ static void measure(TcxDtype dtype, int n, TcxIsa isa)
     for (Contender c = 0; c < N_CONTENDERS; c++) {
         results[c] = huge_new(bytes);
         if (c != PEER) {
-            kernels[c] = ops[c]->prepare(step, &(TcxKernelOptions){c == OPENMP ? 2 : 1, isa, 0, 0});
+            kernels[c] =
+                ops[c]->prepare(step, &(TcxKernelOptions){c == OPENMP ? 2 : 1, isa, 0, 0, 0});
             workspaces[c] = huge_new(kernels[c]->workspace);
         }
     }

@@ -83,23 +83,6 @@ static void test_arena(void)
     }
 }
 
-static void test_order_that_fits(void)
-{
-    g_autoptr(TcxProblem) problem =
-        problems_from_einsum("ip,jq,kr,pqr->ijk", "i=3000,j=200,k=3000,p=600,q=100,r=200");
-    const TcxSearch search = {.purpose = TCX_PURPOSE_RUN};
-    const TcxConfig config = config_for(TCX_BACKEND_OPENMP);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(TcxAnswer) roomy = tcx_search_to_fit(problem, &search, &config, 32000000000, NULL);
-    g_autoptr(TcxAnswer) tight = tcx_search_to_fit(problem, &search, &config, 16000000000, NULL);
-
-    g_assert_cmpfloat(roomy->plan->cost.of[TCX_OBJECTIVE_MADDS].value, ==, 396e9);
-    g_assert_cmpfloat(tight->plan->cost.of[TCX_OBJECTIVE_MADDS].value, ==, 408e9);
-    g_assert_null(tcx_search_to_fit(problem, &search, &config, 15000000000, &error));
-    g_assert_error(error, TCX_ERROR, TCX_ERROR_CANNOT_RUN);
-    assert_contains(error->message, "the leanest needs 15.5");
-}
-
 static void start(Watch *watch, TcxProblem *problem, int repeats)
 {
     watch_start(watch, problem, config_for(TCX_BACKEND_OPENMP), repeats);
@@ -192,7 +175,6 @@ int main(int argc, char **argv)
     files_add_test("/run/any-order-matches-plain-loops", test_any_order_matches_plain_loops);
     files_add_test("/run/repeated-tensor-is-held-once", test_repeated_tensor);
     files_add_test("/run/arena-never-overlaps-and-is-tight-on-chains", test_arena);
-    files_add_test("/run/dearer-order-is-taken-if-only-it-fits", test_order_that_fits);
     files_add_test("/job/reports-repeats-and-saves-after-a-failure", test_job_reports_and_saves);
     files_add_test("/job/turns-add-to-one-record", test_turns);
     files_add_test("/job/stop-and-kill-end-cleanly", test_stopped_or_killed_worker);

@@ -203,8 +203,10 @@ static void test_given_start_matches_brute_force(void)
         problem->settings.moves = round % TCX_N_MOVES;
         problem->settings.objective = round % TCX_N_OBJECTIVES;
 
-        const TcxSearch search = {
-            .order = tcx_ids_list(order), .whole_graph = g_rand_boolean(rand), .n_ranked = 10};
+        const TcxSearch search = {.order = tcx_ids_list(order),
+                                  .with_graph = TRUE,
+                                  .whole_graph = g_rand_boolean(rand),
+                                  .n_ranked = 10};
         g_autoptr(GArray) ends = every_order(problem, problem->settings.moves, search.order);
         g_autoptr(TcxAnswer) answer = tcx_search(problem, &search, &error);
 
@@ -276,13 +278,36 @@ static JsonNode *read_plans(void)
     return files_parse_json(readable);
 }
 
+static void check_count(const TcxPlan *plan, TcxObjective objective, JsonObject *expected)
+{
+    const double want = json_object_get_double_member(expected, tcx_objective_names[objective]);
+
+    g_assert_cmpfloat_with_epsilon(plan->cost.of[objective].value, want,
+                                   want < 0x1p53 ? 0.5 : 1e-12 * want);
+}
+
+static void check_front(TcxProblem *problem, TcxMoves rule, JsonArray *expected)
+{
+    g_autoptr(TcxAnswer) answer =
+        problems_solve(problem, rule, TCX_OBJECTIVE_MEMORY, &(TcxSearch){.with_front = TRUE});
+
+    g_assert_true(answer->front_exact);
+    g_assert_cmpuint(answer->front->len, ==, json_array_get_length(expected));
+    for (guint i = 0; i < answer->front->len; i++) {
+        check_count(answer->front->pdata[i], TCX_OBJECTIVE_PEAK,
+                    json_array_get_object_element(expected, i));
+        check_count(answer->front->pdata[i], TCX_OBJECTIVE_MADDS,
+                    json_array_get_object_element(expected, i));
+    }
+}
+
 static void check_worked_case(TcxProblem *problem, TcxMoves rule, JsonObject *expected)
 {
+    check_front(problem, rule, json_object_get_array_member(expected, "front"));
     for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++) {
         g_autoptr(TcxAnswer) answer = problems_solve(problem, rule, objective, NULL);
         JsonObject *best = json_object_get_object_member(
             json_object_get_object_member(expected, "best"), tcx_objective_names[objective]);
-        const TcxObjective keys[] = {objective, tcx_objective_tie_break(objective)};
 
         g_assert_cmpint(answer->graph->states->len, ==,
                         json_object_get_int_member(expected, "states"));
@@ -290,12 +315,8 @@ static void check_worked_case(TcxProblem *problem, TcxMoves rule, JsonObject *ex
                         json_object_get_int_member(expected, "moves"));
         g_assert_cmpfloat(tcx_graph_count_orders(answer->graph).value, ==,
                           json_object_get_double_member(expected, "orders"));
-        for (int i = 0; i < 2; i++) {
-            const double want = json_object_get_double_member(best, tcx_objective_names[keys[i]]);
-
-            g_assert_cmpfloat_with_epsilon(answer->plan->cost.of[keys[i]].value, want,
-                                           want < 0x1p53 ? 0.5 : 1e-12 * want);
-        }
+        check_count(answer->plan, objective, best);
+        check_count(answer->plan, tcx_objective_tie_break(objective), best);
     }
 }
 
@@ -373,28 +394,22 @@ static void test_counts_past_a_double(void)
     g_assert_cmpstr(written, ==, "2.30e+602");
 }
 
-static void test_too_large_is_refused(void)
+static void test_too_large_a_graph_is_refused(void)
 {
-    g_autofree char *text = problems_tucker_text(40);
-    g_autoptr(TcxProblem) problem = problems_parse(text);
-    g_autoptr(GCancellable) stopped = g_cancellable_new();
+    g_autofree char *large = problems_tucker_text(40);
+    g_autofree char *small = problems_tucker_text(12);
+    g_autoptr(TcxProblem) problem = problems_parse(large);
+    g_autoptr(TcxProblem) hurried = problems_parse(small);
+    const TcxEffort spent = {.fixed = TRUE};
     g_autoptr(GError) error = NULL;
 
-    for (TcxMoves rule = TCX_MOVES_INDEX; rule < TCX_N_MOVES; rule++) {
-        problem->settings.moves = (int)rule;
-        g_assert_null(tcx_search(problem, &(TcxSearch){0}, &error));
+    for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
+        g_assert_null(tcx_graph_build(problem, &(TcxGraphOptions){.rule = rule}, &error));
         g_assert_error(error, TCX_ERROR, TCX_ERROR_TOO_LARGE);
         g_clear_error(&error);
     }
-
-    problem->settings.moves = TCX_MOVES_INDEX;
-    g_assert_null(tcx_search(problem, &(TcxSearch){.budget = 1e-6}, &error));
+    g_assert_null(tcx_graph_build(hurried, &(TcxGraphOptions){.effort = &spent}, &error));
     assert_contains(error->message, "budget");
-    g_clear_error(&error);
-
-    g_cancellable_cancel(stopped);
-    g_assert_null(tcx_search(problem, &(TcxSearch){.cancellable = stopped}, &error));
-    g_assert_error(error, TCX_ERROR, TCX_ERROR_STOPPED);
 }
 
 int main(int argc, char **argv)
@@ -411,6 +426,6 @@ int main(int argc, char **argv)
                     test_cheaper_order_is_offered);
     g_test_add_func("/search/run-takes-the-better-rule", test_run_takes_the_better_rule);
     g_test_add_func("/search/counts-go-past-a-double", test_counts_past_a_double);
-    g_test_add_func("/search/too-large-is-refused", test_too_large_is_refused);
+    g_test_add_func("/search/too-large-a-graph-is-refused", test_too_large_a_graph_is_refused);
     return g_test_run();
 }

@@ -48,14 +48,15 @@ static void check_ops(const Fixture *fixture, const TcxBackendOps *ops, TcxKerne
 
 static void check_classic(const Fixture *fixture)
 {
-    check_ops(fixture, &tcx_cpu_ops, (TcxKernelOptions){1, tcx_isa_best(), 0, 0});
-    check_ops(fixture, &tcx_plain_ops, (TcxKernelOptions){3, TCX_ISA_PORTABLE, 0, 0});
+    check_ops(fixture, &tcx_cpu_ops, (TcxKernelOptions){1, tcx_isa_best(), 0, 0, 0});
+    check_ops(fixture, &tcx_plain_ops, (TcxKernelOptions){3, TCX_ISA_PORTABLE, 0, 0, 0});
+    check_ops(fixture, &tcx_openmp_ops, (TcxKernelOptions){2, tcx_isa_best(), .room = 1});
     for (TcxIsa isa = 0; isa <= tcx_isa_best(); isa++) {
-        check_ops(fixture, &tcx_simd_ops, (TcxKernelOptions){1, isa, 0, 0});
-        check_ops(fixture, &tcx_openmp_ops, (TcxKernelOptions){7, isa, TCX_HANDOUT_STATIC, 0});
+        check_ops(fixture, &tcx_simd_ops, (TcxKernelOptions){1, isa, 0, 0, 0});
+        check_ops(fixture, &tcx_openmp_ops, (TcxKernelOptions){7, isa, TCX_HANDOUT_STATIC, 0, 0});
         check_ops(
             fixture, &tcx_openmp_ops,
-            (TcxKernelOptions){2, isa, isa % 2 ? TCX_HANDOUT_GUIDED : TCX_HANDOUT_DYNAMIC, 0});
+            (TcxKernelOptions){2, isa, isa % 2 ? TCX_HANDOUT_GUIDED : TCX_HANDOUT_DYNAMIC, 0, 0});
     }
 }
 
@@ -67,8 +68,9 @@ static void check_everywhere(const char *einsum, const gint64 *sizes)
         fixture_init(&fixture, einsum, sizes, dtype, FALSE);
         check_classic(&fixture);
         for (TcxIsa isa = 0; isa <= tcx_isa_best(); isa++)
-            check_ops(&fixture, &tcx_strassen_ops,
-                      (TcxKernelOptions){isa % 2 ? 3 : 1, isa, 0, isa == tcx_isa_best() ? 5 : 16});
+            check_ops(
+                &fixture, &tcx_strassen_ops,
+                (TcxKernelOptions){isa % 2 ? 3 : 1, isa, 0, isa == tcx_isa_best() ? 5 : 16, 0});
     }
 }
 
@@ -114,7 +116,7 @@ static void test_strassen_rounding(void)
     fixture_init(&fixture, "ab,bc->ac", (gint64[]){n, n, n}, TCX_F32, FALSE);
     for (int levels = 0; levels <= 3; levels++) {
         TcxKernel *kernel = tcx_strassen_ops.prepare(
-            fixture.step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 2 * n >> levels});
+            fixture.step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 2 * n >> levels, 0});
         guint8 *workspace = guarded_new(kernel->workspace);
         double error = 0;
 
@@ -140,7 +142,7 @@ static void test_long_f32_sum(void)
 
     step->sizes[0] = count;
 
-    TcxKernel *kernel = tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 0});
+    TcxKernel *kernel = tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 0, 0});
     guint8 *workspace = guarded_new(kernel->workspace);
 
     tcx_simd_ops.execute(kernel, (const void *[]){&tenth}, &sum, workspace);
@@ -154,11 +156,30 @@ static void test_three_operands_are_a_matmul(void)
     gint64 elements[4];
     g_autofree TcxStep *step =
         steps_from_einsum("ad,bd,cd->abc", (gint64[]){500, 500, 500, 64}, TCX_F64, elements);
-    TcxKernel *kernel = tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 0});
+    TcxKernel *kernel = tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 0, 0});
 
     g_assert_cmpstr(kernel->name, ==, "matmul");
     g_assert_cmpuint(kernel->workspace, <, 2 << 20);
     tcx_simd_ops.release(kernel);
+}
+
+static void test_workspace_keeps_to_its_room(void)
+{
+    const TcxBackendOps *const all[] = {&tcx_openmp_ops, &tcx_strassen_ops};
+    gint64 elements[3];
+    g_autofree TcxStep *step =
+        steps_from_einsum("ab,bc->ac", (gint64[]){3000, 3000, 3000}, TCX_C128, elements);
+
+    for (int round = 0; round < 28; round++) {
+        const gint64 room = (gint64)32768 << round / 2;
+        const TcxBackendOps *ops = all[round % 2];
+        TcxKernel *kernel =
+            ops->prepare(step, &(TcxKernelOptions){2, tcx_isa_best(), .room = room});
+
+        g_assert_cmpint(kernel->workspace, <=, room);
+        g_assert_cmpint(kernel->workspace, >, MIN(room / 4, 1 << 19));
+        ops->release(kernel);
+    }
 }
 
 int main(int argc, char **argv)
@@ -173,5 +194,6 @@ int main(int argc, char **argv)
     g_test_add_func("/backends/long-f32-sum-keeps-its-digits", test_long_f32_sum);
     g_test_add_func("/backends/three-operands-run-as-a-matrix-product",
                     test_three_operands_are_a_matmul);
+    g_test_add_func("/backends/workspace-keeps-to-its-room", test_workspace_keeps_to_its_room);
     return g_test_run();
 }

@@ -23,7 +23,7 @@ static void check(TcxPlan *plan, gboolean force_cannon, gboolean plain)
 
     tcx_world_reduce(&seen, 1, MPI_SUM);
     g_assert_cmpfloat(seen, ==, tcx_run_output_elements(run));
-    for (int k = 0; k < tcx_plan_n_steps(plan); k++)
+    for (int k = 0; !program->ops && k < tcx_plan_n_steps(plan); k++)
         schemes |= 1U << tcx_program_share(program, k)->scheme;
 }
 
@@ -35,6 +35,7 @@ static void check_case(const char *einsum, const gint64 *sizes)
         g_autoptr(TcxPlan) plan =
             plans_from_case(einsum, sizes, (turn + cannon + world->ranks) % TCX_N_DTYPES);
 
+        plan->limit = turn % 3 == 0;
         check(plan, cannon, FALSE);
     }
     turn++;

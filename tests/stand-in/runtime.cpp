@@ -203,6 +203,17 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind 
     return cudaSuccess;
 }
 
+cudaError_t cudaMemset(void *memory, int value, size_t bytes)
+{
+    char *device = find(memory, bytes);
+
+    ENTER();
+    if (!device)
+        return cudaErrorInvalidValue;
+    memset(device, value, bytes);
+    return cudaSuccess;
+}
+
 cudaError_t cudaEventCreate(cudaEvent_t *event)
 {
     ENTER();

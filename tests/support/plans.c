@@ -1,10 +1,39 @@
 #include "tests/support/plans.h"
 
 #include "engine/run/input.h"
+#include "engine/search/loops.h"
 #include "kernels/number.h"
 #include "tests/support/problems.h"
+#include "tests/support/recount.h"
 
 #include <math.h>
+
+/* Any chunks, and any share of the results kept. */
+static TcxPlan *slice_at_random(const TcxPlan *order, GRand *rand)
+{
+    TcxProblem *problem = order->problem;
+    const int n_steps = tcx_plan_n_steps(order);
+    g_autofree int *consumers = tcx_plan_consumers(order);
+    g_autofree gint64 *chunks = g_new0(gint64, problem->n_indices + 1);
+    g_autofree double *sizes = g_new0(double, n_steps);
+    g_autofree double *works = g_new0(double, n_steps);
+    int n_sliced = 0;
+
+    for (int index = 0; index < problem->n_indices; index++) {
+        chunks[index] = problem->indices[index].size;
+        if (chunks[index] > 1 && g_rand_boolean(rand) && n_sliced++ < TCX_MAX_RAGGED)
+            chunks[index] = g_rand_int_range(rand, (int)chunks[index] / 3 + 1, (int)chunks[index]);
+    }
+    for (int k = 0; k < n_steps; k++)
+        sizes[k] = g_rand_int_range(rand, 0, 4) == 0 ? 1e8 : 1;
+
+    TcxPlan *plan =
+        tcx_loops_plan(&(TcxCutting){problem, order, n_steps, consumers, chunks, sizes, works},
+                       g_rand_boolean(rand) ? 1e12 : 2.5e8);
+
+    recount_plan(plan);
+    return plan;
+}
 
 void plans_random(int rounds, PlanFunc check)
 {
@@ -24,8 +53,13 @@ void plans_random(int rounds, PlanFunc check)
             round % 11 < 9 ? tcx_plan_from_order(answer->graph, tcx_answer_order(answer, rank),
                                                  answer->objective)
                            : tcx_plan_from_strategy(problem, round % 11 - 8);
+        g_autoptr(TcxPlan) sliced =
+            round % 5 < 2 && plan->strategy == TCX_STRATEGY_ORDER && round % 23 != 22
+                ? slice_at_random(plan, rand)
+                : tcx_plan_ref(plan);
 
-        check(plan, round);
+        sliced->limit = round % 7 == 0;
+        check(sliced, round);
     }
 }
 

@@ -13,6 +13,13 @@ TcxProblem *problems_from_einsum(const char *einsum, const char *sizes);
  * `most_size`. Few different sizes make many ties. */
 TcxProblem *problems_random(GRand *rand, int most_inputs, int most_size);
 
+/* Mostly bonds between two of its tensors, with some indices that are open, that one tensor alone
+ * holds or that join more. It may fall into parts. */
+TcxProblem *problems_network(GRand *rand, int n_inputs, int most_size);
+
+/* A closed lattice with bonds of size 2. Unless `shuffle` is 0, it seeds the tensors' sequence. */
+char *problems_lattice_text(int rows, int columns, guint32 shuffle);
+
 /* The text of a Tucker model of the given order, whose graph has 2^order states. */
 char *problems_tucker_text(int order);
 

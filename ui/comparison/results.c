@@ -1,5 +1,6 @@
 #include "ui/comparison/results.h"
 
+#include "engine/problem/network-json.h"
 #include "engine/run/record.h"
 
 #include <math.h>
@@ -239,9 +240,7 @@ TcxResults *tcx_results_load(const char *path, GError **error)
 
 gboolean tcx_results_is_file(const char *path)
 {
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-
-    return g_str_has_suffix(lower, ".json");
+    return tcx_is_json_name(path) && !tcx_network_json_is_file(path);
 }
 
 void tcx_results_free(TcxResults *results)

@@ -45,9 +45,16 @@ static void add_line_of_text(TcxScene *scene, const char *text, double y, TcxFon
     tcx_scene_add_text(scene, lines[0], (TcxPoint){PADDING, y}, TCX_ANCHOR_START, font, colour);
 }
 
-static void add_key(const Chart *chart, const char *key)
+TcxRect tcx_chart_add_title(TcxScene *scene, const char *title)
 {
-    add_line_of_text(chart->scene, key, 30, TCX_FONT_CHART, chart->scene->theme->dim_text);
+    add_line_of_text(scene, title, 15, FONT_TITLE, scene->theme->text);
+    return (TcxRect){PADDING, HEADER, scene->width - 2 * PADDING,
+                     scene->height - HEADER - AXIS_ROOM - PADDING};
+}
+
+void tcx_chart_add_key(TcxScene *scene, const char *key)
+{
+    add_line_of_text(scene, key, 30, TCX_FONT_CHART, scene->theme->dim_text);
 }
 
 static char *format_whole(double value)
@@ -128,7 +135,8 @@ static void add_repeats(Chart *chart)
     up.start = plot->y + plot->height;
     up.end = plot->y;
 
-    add_key(chart, up.logarithmic ? "Log scale; hollow: cold" : "Hollow: the cold first one");
+    tcx_chart_add_key(chart->scene,
+                      up.logarithmic ? "Log scale; hollow: cold" : "Hollow: the cold first one");
     tcx_axis_add_horizontal(&across, chart->scene, *plot);
     tcx_axis_add_vertical(&up, chart->scene, *plot);
     for (guint i = 0; i < chart->records->len; i++)
@@ -251,7 +259,8 @@ static void add_steps(Chart *chart)
         most = fmax(most, sum_of_steps(record));
         oversubscribed |= tcx_config_is_oversubscribed(&record->program->config);
     }
-    add_key(chart, oversubscribed ? "* More workers than cores" : "Whisker: fastest to slowest");
+    tcx_chart_add_key(chart->scene,
+                      oversubscribed ? "* More workers than cores" : "Whisker: fastest to slowest");
 
     const TcxAxis axis = add_rows(chart, most, tcx_describe_seconds, "88.8 ms");
 
@@ -301,7 +310,7 @@ static void add_memory(Chart *chart)
         most = fmax(most, record_at(chart, i)->program->bytes.total.value);
         most = fmax(most, (double)record_at(chart, i)->measured_bytes);
     }
-    add_key(chart, "Hollow: predicted; solid: measured");
+    tcx_chart_add_key(chart->scene, "Hollow: predicted; solid: measured");
 
     const TcxAxis axis = add_rows(chart, most, format_bytes, "888.8 MB");
 
@@ -331,16 +340,14 @@ TcxScene *tcx_chart_scene(TcxChart which, const GPtrArray *records, double width
                           const TcxTheme *theme)
 {
     g_autoptr(GPtrArray) timed = g_ptr_array_new();
-    Chart chart = {tcx_scene_new(width, height, theme),
-                   timed,
-                   {PADDING, HEADER, width - 2 * PADDING, height - HEADER - AXIS_ROOM - PADDING}};
+    TcxScene *scene = tcx_scene_new(width, height, theme);
+    Chart chart = {scene, timed, tcx_chart_add_title(scene, charts[which].title)};
 
     for (guint i = 0; i < records->len; i++) {
         if (((TcxRecord *)records->pdata[i])->seconds->len > 0)
             g_ptr_array_add(timed, records->pdata[i]);
     }
 
-    add_line_of_text(chart.scene, charts[which].title, 15, FONT_TITLE, theme->text);
     if (timed->len > 0)
         charts[which].add(&chart);
     else

@@ -16,3 +16,8 @@ const char *tcx_chart_title(TcxChart which);
 
 TcxScene *tcx_chart_scene(TcxChart which, const GPtrArray *records, double width, double height,
                           const TcxTheme *theme);
+
+/* The two lines at the top of such a chart. The first returns the room that is left for the plot.
+ */
+TcxRect tcx_chart_add_title(TcxScene *scene, const char *title);
+void tcx_chart_add_key(TcxScene *scene, const char *key);

@@ -5,6 +5,9 @@
 #define MAX_JOINED_NAME 6
 #define MAX_LISTED 16
 
+#define MOST_STEPS 100
+#define DEAREST_STEPS 12
+
 char *tcx_describe_index_list(const TcxProblem *problem, TcxList indices, const char *separator)
 {
     GString *text = g_string_new(NULL);
@@ -141,12 +144,38 @@ char *tcx_describe_step(const TcxPlan *plan, int step)
     return g_string_free(text, FALSE);
 }
 
+static int compare_work(gconstpointer a, gconstpointer b, gpointer plan)
+{
+    return tcx_cost_compare(&tcx_plan_step(plan, *(const int *)b)->cost,
+                            &tcx_plan_step(plan, *(const int *)a)->cost, TCX_OBJECTIVE_MADDS);
+}
+
+GArray *tcx_choose_steps_to_list(const TcxPlan *plan)
+{
+    GArray *steps = tcx_ids_new();
+
+    for (int k = 0; k < tcx_plan_n_steps(plan); k++)
+        tcx_ids_add(steps, k);
+    if (steps->len > MOST_STEPS) {
+        g_array_sort_with_data(steps, compare_work, (gpointer)plan);
+        tcx_ids_normalise(g_array_set_size(steps, DEAREST_STEPS));
+    }
+    return steps;
+}
+
 char *tcx_describe_order(const TcxPlan *plan)
 {
     if (plan->strategy != TCX_STRATEGY_ORDER)
         return g_strdup(tcx_strategy_names[plan->strategy]);
 
     const int n_steps = tcx_plan_n_steps(plan);
+
+    if (n_steps > MOST_STEPS) {
+        g_autofree char *count = tcx_count_format(tcx_count(n_steps));
+
+        return g_strdup_printf("%s steps", count);
+    }
+
     GString *text = g_string_new(NULL);
 
     for (int k = 0; k < n_steps; k++) {
@@ -190,14 +219,17 @@ char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective)
     return g_strdup_printf("%s element%s %s (%s)", number, plural, places[objective], bytes);
 }
 
-char *tcx_describe_standing(const TcxAnswer *answer)
+const char *tcx_describe_proof(const TcxPlan *plan)
+{
+    return plan->exact ? "proven optimal" : "best found";
+}
+
+static void append_standing(GString *text, const TcxAnswer *answer)
 {
     const TcxCount orders = tcx_graph_count_orders(answer->graph);
     const TcxCount worst = tcx_graph_worst_cost(answer->graph, answer->objective);
     const double saving = 1 - tcx_count_ratio(answer->plan->cost.of[answer->objective], worst);
-    g_autofree char *cost = tcx_describe_cost(answer->plan, answer->objective);
     g_autofree char *count = tcx_count_format(orders);
-    GString *text = g_string_new(cost);
 
     if (tcx_count_compare(orders, tcx_count(1)) == 0)
         g_string_append(text, ", the only order");
@@ -209,11 +241,72 @@ char *tcx_describe_standing(const TcxAnswer *answer)
         g_string_append_printf(text, ", %s%.0f%% below the worst of %s orders",
                                saving >= 0.995 && saving < 1 ? "over " : "",
                                saving < 1 ? MIN(round(100 * saving), 99) : 100, count);
-    g_string_append_printf(text, " · %s with %s moves%s",
-                           answer->plan->exact ? "proven optimal" : "best found",
-                           tcx_moves_names[answer->graph->rule],
-                           answer->graph->order.n > 0 ? " and the given start" : "");
+}
+
+char *tcx_describe_standing(const TcxAnswer *answer)
+{
+    const TcxPlan *plan = answer->plan;
+    g_autofree char *cost = tcx_describe_cost(plan, answer->objective);
+    g_autofree char *limit = g_format_size(plan->problem->settings.memory_limit);
+    GString *text = g_string_new(cost);
+
+    if (answer->graph && tcx_plan_n_sliced(plan) == 0)
+        append_standing(text, answer);
+    g_string_append_printf(text, " · %s with %s moves%s", tcx_describe_proof(plan),
+                           tcx_moves_names[plan->moves],
+                           answer->ordered ? " and the given start" : "");
+    if (plan->problem->settings.memory_limit > 0)
+        g_string_append_printf(text, " within %s", limit);
     return g_string_free(text, FALSE);
+}
+
+char *tcx_describe_slices(const TcxPlan *plan)
+{
+    const int n_loops = tcx_plan_n_sliced(plan);
+
+    if (n_loops == 0)
+        return NULL;
+
+    g_autofree char *count = tcx_count_format(tcx_plan_count_runs(plan, n_loops));
+    GString *text = g_string_new(NULL);
+    int once = 0;
+
+    g_string_printf(text, "In %s slices:", count);
+    for (int loop = 0; loop < MIN(n_loops, MAX_LISTED / 2); loop++) {
+        const TcxSlice *slice = tcx_plan_slice(plan, loop);
+        g_autofree char *chunk = tcx_count_format(tcx_count((double)slice->chunk));
+
+        g_string_append_printf(text, "%s %s by %s", loop > 0 ? "," : "",
+                               plan->problem->indices[slice->index].name, chunk);
+    }
+    if (n_loops > MAX_LISTED / 2)
+        g_string_append_printf(text, " and %d more", n_loops - MAX_LISTED / 2);
+    while (tcx_plan_step(plan, once)->level == 0)
+        once++;
+    if (once > 0)
+        g_string_append_printf(text, ". %d of the %d steps %s run only once", once,
+                               tcx_plan_n_steps(plan), once == 1 ? "is" : "are");
+    return g_string_free(g_string_append_c(text, '.'), FALSE);
+}
+
+char *tcx_describe_roomier(const TcxAnswer *answer)
+{
+    const TcxObjective objective =
+        tcx_plan_n_sliced(answer->plan) > 0 ? TCX_OBJECTIVE_MADDS : answer->objective;
+    const double ratio =
+        tcx_count_ratio(answer->plan->cost.of[objective], answer->roomier->cost.of[objective]);
+    const char *noun = objective == TCX_OBJECTIVE_MADDS ? "work" : tcx_objective_noun(objective);
+    g_autofree char *order = tcx_describe_the_order(answer->roomier);
+    g_autofree char *bytes = tcx_count_format_bytes(answer->roomier_bytes);
+    g_autofree char *times = tcx_describe_ratio(ratio);
+    g_autofree char *price =
+        ratio >= 2 ? g_strdup_printf("%s times the %s", times, noun)
+        : ratio > 1 + 1e-9
+            ? g_strdup_printf("%.2g%% more %s", CLAMP(100 * (ratio - 1), 0.001, 99), noun)
+            : g_strdup_printf("no more %s", noun);
+
+    return g_strdup_printf("With no limit the %s is best, but it needs %s. Fitting takes %s.",
+                           order, bytes, price);
 }
 
 char *tcx_describe_ratio(double ratio)
@@ -228,16 +321,23 @@ char *tcx_describe_speed_up(double ratio)
     return g_strdup_printf(ratio < 0.1 ? "%.2g" : "%.2f", ratio);
 }
 
+char *tcx_describe_the_order(const TcxPlan *plan)
+{
+    g_autofree char *order = tcx_describe_order(plan);
+
+    return g_strconcat(tcx_plan_n_steps(plan) > MOST_STEPS ? "order of " : "order ", order, NULL);
+}
+
 char *tcx_describe_cheaper(const TcxAnswer *answer)
 {
     const TcxCount own = answer->plan->cost.of[TCX_OBJECTIVE_MADDS];
     const TcxCount least = answer->cheaper->cost.of[TCX_OBJECTIVE_MADDS];
     g_autofree char *times = tcx_describe_ratio(tcx_count_ratio(own, least));
     g_autofree char *work = tcx_describe_cost(answer->cheaper, TCX_OBJECTIVE_MADDS);
-    g_autofree char *order = tcx_describe_order(answer->cheaper);
+    g_autofree char *order = tcx_describe_the_order(answer->cheaper);
 
-    return g_strdup_printf("This takes %s times the work of the order %s, which needs only %s.",
-                           times, order, work);
+    return g_strdup_printf("This takes %s times the work of the %s, which needs only %s.", times,
+                           order, work);
 }
 
 char *tcx_describe_random_tensors(const TcxProblem *problem)
@@ -270,8 +370,10 @@ char *tcx_describe_scheme(const TcxProgram *program, int step)
 {
     const TcxShare *share = tcx_program_share(program, step);
 
-    if (!share || share->scheme != TCX_SCHEME_CANNON)
-        return g_strdup(share ? tcx_scheme_names[share->scheme] : NULL);
+    if (!share)
+        return g_strdup(program->config.backend == TCX_BACKEND_MPI ? TCX_SLICES_SCHEME : NULL);
+    if (share->scheme != TCX_SCHEME_CANNON)
+        return g_strdup(tcx_scheme_names[share->scheme]);
     return g_strdup_printf("%s %d×%d", tcx_scheme_names[share->scheme], share->cannon.ways[0],
                            share->cannon.ways[1]);
 }
@@ -282,11 +384,15 @@ const char *tcx_describe_unused_option(const TcxProgram *program)
 
     if (!program->addressable || !(strassen || program->config.force_cannon))
         return NULL;
+    if (!strassen && tcx_plan_n_sliced(program->plan) > 0)
+        return "The ranks take whole slices, so no step uses Cannon's algorithm.";
     for (int k = 0; k < tcx_plan_n_steps(program->plan); k++) {
         if (strassen ? g_str_equal(program->kernels[k]->name, "strassen")
                      : tcx_program_share(program, k)->scheme == TCX_SCHEME_CANNON)
             return NULL;
     }
+    if (strassen && (program->config.options.room > 0 || program->adds))
+        return "Strassen's algorithm has no room under the memory limit, so all steps are classic.";
     return strassen ? "No step is a matrix product as large as Strassen's cut-off, so all are "
                       "classic."
                     : "No step is a product of two matrices, so none uses Cannon's algorithm.";
@@ -296,6 +402,17 @@ char *tcx_describe_progress(const TcxRecord *record)
 {
     if (!record->loaded)
         return g_strdup("Preparing the inputs");
+    if (tcx_plan_n_sliced(record->program->plan) > 0) {
+        const TcxPlan *plan = record->program->plan;
+        g_autofree char *slice = tcx_count_format(tcx_count((double)record->slice + 1));
+        g_autofree char *slices = tcx_count_format(
+            tcx_count(ceil(tcx_plan_count_runs(plan, tcx_plan_n_sliced(plan)).value /
+                           record->program->config.ranks)));
+
+        return g_strdup_printf("Repeat %d of %d, slice %s of %s",
+                               MIN((int)record->seconds->len + 1, record->repeats), record->repeats,
+                               slice, slices);
+    }
     return g_strdup_printf("Repeat %d of %d, step %d of %d",
                            MIN((int)record->seconds->len + 1, record->repeats), record->repeats,
                            record->step + 1, tcx_plan_n_steps(record->program->plan));

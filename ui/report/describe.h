@@ -20,8 +20,14 @@ char *tcx_describe_arithmetic(const TcxProblem *problem, TcxList indices);
 /* "AG(i,q,r) = Σp A·G" */
 char *tcx_describe_step(const TcxPlan *plan, int step);
 
-/* "p → r → q". A long one is cut in the middle. */
+/* All the steps, or of a long plan the few of most work, in their sequence. */
+GArray *tcx_choose_steps_to_list(const TcxPlan *plan);
+
+/* "p → r → q". A long one is cut in the middle, and a very long one is "3,368 steps". */
 char *tcx_describe_order(const TcxPlan *plan);
+
+/* "order p → r → q" or "order of 3,368 steps" */
+char *tcx_describe_the_order(const TcxPlan *plan);
 
 /* "765 elements of intermediates (6.1 kB)" */
 char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective);
@@ -41,13 +47,24 @@ char *tcx_describe_speed_up(double ratio);
 /* What the plan takes beside the answer's cheaper one, which must exist. */
 char *tcx_describe_cheaper(const TcxAnswer *answer);
 
+/* "proven optimal" or "best found". Not to be freed. */
+const char *tcx_describe_proof(const TcxPlan *plan);
+
+/* "In 12 slices: i in chunks of 250. 1 of the 3 steps is run once." NULL if it is not sliced. */
+char *tcx_describe_slices(const TcxPlan *plan);
+
+/* What the memory limit costs beside the answer's roomier plan, which must exist. */
+char *tcx_describe_roomier(const TcxAnswer *answer);
+
 /* "B and C have no data file and get random values.", if other tensors have files; else NULL. */
 char *tcx_describe_random_tensors(const TcxProblem *problem);
 
 /* What the strategy does. Not to be freed. */
 const char *tcx_describe_strategy(TcxStrategy strategy);
 
-/* How the ranks share a step: "cannon 2×3", "split" or "split-sum". NULL without MPI. */
+#define TCX_SLICES_SCHEME "slices"
+
+/* How the ranks share a step: "cannon 2×3", "split", "split-sum" or "slices". NULL without MPI. */
 char *tcx_describe_scheme(const TcxProgram *program, int step);
 
 /* That no step uses the algorithm or the scheme that was asked for, if that is so; else NULL. Not

@@ -27,8 +27,9 @@ static void set_ranks(JsonObject *step, const TcxRecord *record, int k)
     const TcxShare *share = tcx_program_share(record->program, k);
     JsonArray *ranks = tcx_json_add_array(step, "ranks");
 
-    json_object_set_string_member(step, "scheme", tcx_scheme_names[share->scheme]);
-    if (share->scheme == TCX_SCHEME_CANNON) {
+    json_object_set_string_member(step, "scheme",
+                                  share ? tcx_scheme_names[share->scheme] : TCX_SLICES_SCHEME);
+    if (share && share->scheme == TCX_SCHEME_CANNON) {
         JsonArray *grid = tcx_json_add_array(step, "grid");
 
         json_array_add_int_element(grid, share->cannon.ways[0]);
@@ -36,7 +37,7 @@ static void set_ranks(JsonObject *step, const TcxRecord *record, int k)
     }
     json_object_set_double_member(step, "communication_seconds",
                                   tcx_record_talk_seconds(record, k));
-    for (int rank = 0; rank < share->ranks; rank++) {
+    for (int rank = 0; rank < record->program->config.ranks; rank++) {
         JsonObject *one = tcx_json_append_object(ranks);
 
         json_object_set_double_member(one, "compute_seconds",
@@ -57,7 +58,7 @@ static void add_steps(JsonArray *steps, const TcxRecord *record)
         json_object_set_string_member(step, "does", formula);
         json_object_set_string_member(step, "kernel", program->kernels[k]->name);
         json_object_set_double_member(step, "median_seconds", tcx_record_spread(record, k).median);
-        if (tcx_program_share(program, k))
+        if (program->config.backend == TCX_BACKEND_MPI)
             set_ranks(step, record, k);
     }
 }

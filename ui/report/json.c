@@ -31,8 +31,33 @@ static void fill_plan(JsonObject *object, const TcxPlan *plan)
         append_names(tcx_json_add_array(step, "summed"), plan->problem, from->summed);
         append_names(tcx_json_add_array(step, "result"), plan->problem, from->result);
         append_names(order, plan->problem, from->summed);
+        if (tcx_plan_n_sliced(plan) > 0)
+            json_object_set_int_member(step, "loops", from->level);
     }
-    tcx_json_add_array(object, "sliced");
+
+    JsonArray *sliced = tcx_json_add_array(object, "sliced");
+
+    for (int loop = 0; loop < tcx_plan_n_sliced(plan); loop++) {
+        const TcxSlice *slice = tcx_plan_slice(plan, loop);
+        JsonObject *one = tcx_json_append_object(sliced);
+
+        json_object_set_string_member(one, "index", plan->problem->indices[slice->index].name);
+        json_object_set_int_member(one, "chunk", slice->chunk);
+    }
+}
+
+static void add_front(JsonObject *object, const TcxAnswer *answer)
+{
+    JsonArray *front = tcx_json_add_array(object, "front");
+
+    for (guint i = 0; i < answer->front->len; i++) {
+        const TcxCost *cost = &tcx_plans_get(answer->front, i)->cost;
+        JsonObject *point = tcx_json_append_object(front);
+
+        tcx_json_set_count(point, "peak", cost->of[TCX_OBJECTIVE_PEAK]);
+        tcx_json_set_count(point, "madds", cost->of[TCX_OBJECTIVE_MADDS]);
+    }
+    json_object_set_boolean_member(object, "front_exact", answer->front_exact);
 }
 
 JsonObject *tcx_json_plan_object(const TcxAnswer *answer, const TcxBytes *bytes)
@@ -51,6 +76,17 @@ JsonObject *tcx_json_plan_object(const TcxAnswer *answer, const TcxBytes *bytes)
     tcx_json_set_count(memory, "workspace", bytes->workspace);
     tcx_json_set_count(memory, "total", bytes->total);
     json_object_set_double_member(object, "search_seconds", answer->plan->search_seconds);
+    if (answer->plan->problem->settings.memory_limit > 0)
+        json_object_set_int_member(object, "memory_limit",
+                                   answer->plan->problem->settings.memory_limit);
+    if (answer->front)
+        add_front(object, answer);
+    if (answer->roomier) {
+        JsonObject *unlimited = tcx_json_add_object(object, "unlimited");
+
+        tcx_json_set_count(unlimited, "madds", answer->roomier->cost.of[TCX_OBJECTIVE_MADDS]);
+        tcx_json_set_count(unlimited, "bytes", answer->roomier_bytes);
+    }
     if (answer->cheaper) {
         g_autofree char *note = tcx_describe_cheaper(answer);
 
@@ -60,9 +96,14 @@ JsonObject *tcx_json_plan_object(const TcxAnswer *answer, const TcxBytes *bytes)
     return object;
 }
 
-char *tcx_json_plan(const TcxAnswer *answer, const TcxBytes *bytes)
+char *tcx_json_plan(const TcxAnswer *answer, const TcxBytes *bytes, gboolean with_orders)
 {
-    return tcx_json_finish(tcx_json_plan_object(answer, bytes));
+    JsonObject *object = tcx_json_plan_object(answer, bytes);
+    JsonArray *orders = with_orders ? tcx_json_add_array(object, "orders") : NULL;
+
+    for (guint rank = 0; orders && rank < answer->plans->len; rank++)
+        fill_plan(tcx_json_append_object(orders), answer->plans->pdata[rank]);
+    return tcx_json_finish(object);
 }
 
 static JsonObject *state_object(const TcxGraph *graph, int state)

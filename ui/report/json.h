@@ -6,5 +6,5 @@
 #include "ui/report/json-parts.h"
 
 JsonObject *tcx_json_plan_object(const TcxAnswer *answer, const TcxBytes *bytes);
-char *tcx_json_plan(const TcxAnswer *answer, const TcxBytes *bytes);
+char *tcx_json_plan(const TcxAnswer *answer, const TcxBytes *bytes, gboolean with_orders);
 char *tcx_json_graph(const TcxCaptions *captions);

@@ -1,0 +1,17 @@
+/* Reading the networks that cotengra and OMEinsum save as JSON. */
+#pragma once
+
+#include "engine/problem/source.h"
+
+/* Whether the name ends in .json, in either case. */
+gboolean tcx_is_json_name(const char *path);
+
+/* Whether the file is JSON with the keys of either format. */
+gboolean tcx_network_json_is_file(const char *path);
+
+/* The tensors are named T0, T1 and so on, and each index by its label. The source has no text of
+ * its own. Errors, later ones too, begin with the file's name. */
+TcxSource *tcx_network_json_load(const char *path, GError **error);
+
+/* The same problem as the text of a .tcn file. A label that is no name there gets one. */
+char *tcx_network_json_to_tcn(const char *path, GError **error);

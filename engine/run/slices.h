@@ -1,0 +1,29 @@
+/* The loops of a sliced program: which slice comes next, and where its tensors lie. A program that
+ * is not sliced has one slice. */
+#pragma once
+
+#include "engine/run/program.h"
+
+typedef struct {
+    const TcxProgram *program;
+    gint64 number;
+    gint64 end;
+    gboolean begun;
+    gint64 rounds[TCX_MAX_LOOPS]; /* by loop: the chunk that it is at */
+    int shape;                    /* which of the program's sets of kernels suits the slice */
+    int first_step;               /* those before it still have their results from the last slice */
+} TcxSliceCursor;
+
+/* Before the first of the slices that are one of `ways` even shares. */
+void tcx_slices_begin(TcxSliceCursor *cursor, const TcxProgram *program, int share, int ways);
+
+/* FALSE if there are no more. */
+gboolean tcx_slices_next(TcxSliceCursor *cursor);
+
+/* In bytes: where the slice starts in an input, or in the output if `tensor` is n_inputs. */
+gint64 tcx_slices_offset(const TcxSliceCursor *cursor, int tensor);
+
+static inline const TcxKernel *tcx_slices_kernel(const TcxSliceCursor *cursor, int step)
+{
+    return cursor->program->kernels[cursor->shape * tcx_plan_n_steps(cursor->program->plan) + step];
+}

@@ -1,0 +1,15 @@
+/* Reshapes a piece at random, by turning (A B) C into (A C) B. */
+#pragma once
+
+#include "engine/search/anytime/piece.h"
+
+/* A turn is judged by the ratio of what its two steps are charged after and before it, each time
+ * with `floor` added. A ratio r above 1 passes with the chance r^(-1 / temperature). With no floor
+ * small steps are tidied as keenly as large ones; with one, they give way to the large. */
+typedef struct {
+    double temperature;
+    TcxBits floor;
+} TcxHeat;
+
+/* Tries a turn at each inner node, so many times over. */
+void tcx_anneal(TcxPiece *piece, TcxHeat heat, int sweeps, TcxDice *dice);

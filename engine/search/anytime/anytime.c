@@ -1,0 +1,365 @@
+#include "engine/search/anytime/anytime.h"
+
+#include "engine/search/anytime/attempt.h"
+#include "engine/search/anytime/convert.h"
+#include "engine/search/anytime/greedy.h"
+
+#include <math.h>
+
+static double P(const char *n, double d)
+{
+    return g_getenv(n) ? atof(g_getenv(n)) : d;
+}
+
+#define POOL 6
+#define COLD_START 0
+
+/* With fixed work a round has this many tries, so that the threads do not change the answer. */
+#define FIXED_ROUND 8
+
+/* The length of a try, in sweeps over the simplified network. It grows with each round, to a share
+ * of the work so far, and stops growing where more tries do better than longer ones. */
+#define FIRST_SWEEPS 100
+#define MOST_SWEEPS 40000
+#define GROWTH_SHARE P("GS", 0.06)
+
+/* Below this many tensors the first plan is annealed too, to bound an exact search tightly. */
+#define QUICK_TENSORS 256
+
+/* A network of n tensors has settled after STALE_TURNS n^3 turns without a gain. */
+#define STALE_TURNS 1000.0
+
+/* Under index moves a step that sums nothing is part of the next one, and so nearly free. */
+#define INDEX_DISCOUNT (TcxBits)(P("DISC", 1) * TCX_BIT)
+
+typedef struct {
+    TcxTree *tree;
+    gboolean thawed; /* it need not begin as the simplified network does */
+    TcxCost cost;
+} Member;
+
+typedef struct {
+    TcxAttempt attempt;
+    TcxDice dice;
+    TcxGreed greed; /* if there is no tree to start from */
+    Member member;
+    TcxPlan *plan; /* NULL if it is not among the best */
+} Try;
+
+struct TcxAnytime {
+    const TcxQuestion *question;
+    TcxNetwork *network;
+    TcxTree *simplified;
+    TcxDice dice;
+    GArray *pool; /* of Member, best first */
+    GPtrArray *plans;
+    int n_tries;
+    double turns;     /* so far */
+    double last_gain; /* the turns when the best last changed */
+    double turn_rate; /* of one thread, in a second */
+
+    GArray *round; /* of Try */
+    int next_try;
+};
+
+static const Member *member_at(const TcxAnytime *search, guint place)
+{
+    return &g_array_index(search->pool, Member, place);
+}
+
+static int count_open(const TcxAnytime *search)
+{
+    return 2 * search->network->n_tensors - search->simplified->n_nodes;
+}
+
+static TcxPlan *best_plan_of(const TcxAnytime *search, const TcxTree *tree)
+{
+    const TcxQuestion *question = search->question;
+    TcxPlan *best = NULL;
+
+    for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
+        if (!tcx_question_allows(question, rule))
+            continue;
+
+        g_autoptr(TcxPlan) plan = tcx_tree_to_plan(tree, search->network, question, rule);
+
+        if (!best || tcx_question_compare(question, &plan->cost, &best->cost) < 0) {
+            g_clear_pointer(&best, tcx_plan_unref);
+            best = g_steal_pointer(&plan);
+        }
+    }
+    return best;
+}
+
+static void run_try(const TcxAnytime *search, Try *try)
+{
+    const GPtrArray *plans = search->plans;
+    Member *member = &try->member;
+
+    if (plans->len > 0 && tcx_effort_is_spent(try->attempt.effort, -INFINITY))
+        return;
+    if (!member->tree)
+        member->tree = tcx_greedy_tree(search->network, member->thawed ? NULL : search->simplified,
+                                       try->greed, &try->dice);
+
+    g_autofree TcxTree *finished = try->attempt.turns > 0
+                                       ? tcx_attempt_run(&try->attempt, member->tree, &try->dice)
+                                       : tcx_tree_copy(member->tree);
+
+    try->plan = best_plan_of(search, finished);
+    member->cost = try->plan->cost;
+    if (member->thawed) {
+        g_free(member->tree);
+        member->tree = g_steal_pointer(&finished);
+    }
+}
+
+static gpointer work(gpointer data)
+{
+    TcxAnytime *search = data;
+
+    for (int next; (next = g_atomic_int_add(&search->next_try, 1)) < (int)search->round->len;)
+        run_try(search, &g_array_index(search->round, Try, next));
+    return NULL;
+}
+
+/* Of members that cost nearly the same only the best stays, or copies of one would fill the pool.
+ */
+static gboolean are_alike(const TcxQuestion *question, const Member *a, const Member *b)
+{
+    return a->thawed == b->thawed &&
+           tcx_question_admits(question, &a->cost) == tcx_question_admits(question, &b->cost) &&
+           fabs(log2(tcx_count_ratio(a->cost.of[question->objective],
+                                     b->cost.of[question->objective]))) < P("AL", 0.03);
+}
+
+static void admit(TcxAnytime *search, Member member)
+{
+    guint place = 0;
+
+    while (place < search->pool->len &&
+           tcx_question_compare(search->question, &member_at(search, place)->cost, &member.cost) <
+               0)
+        place++;
+    g_array_insert_val(search->pool, place, member);
+    for (guint other = search->pool->len; other-- > 1;) {
+        gboolean spare = other >= POOL;
+
+        for (guint better = 0; better < other; better++)
+            spare |=
+                are_alike(search->question, member_at(search, better), member_at(search, other));
+        if (spare)
+            g_array_remove_index(search->pool, other);
+    }
+}
+
+static void collect(TcxAnytime *search, Try *try)
+{
+    const TcxQuestion *question = search->question;
+    g_autoptr(TcxPlan) plan = try->plan;
+
+    search->turns += try->attempt.turns;
+    if (!plan) {
+        g_free(try->member.tree);
+        return;
+    }
+    if (g_getenv("TCX_TRACE"))
+        g_printerr("%5.0fM try %d T%.2f thaw %d %s %.1fM: %.3f\n", search->turns / 1e6,
+                   search->n_tries, try->attempt.temperature, try->member.thawed,
+                   try->greed == 9 ? "reheat" : "fresh ", try->attempt.turns / 1e6,
+                   tcx_count_log2(plan->cost.of[question->objective]));
+    admit(search, try->member);
+    if (tcx_question_keep(question, search->plans, plan) == 0) {
+        search->last_gain = search->turns;
+        if (question->on_plan && tcx_question_admits(question, &plan->cost))
+            question->on_plan(plan, question->on_plan_data);
+    }
+}
+
+static void run_round(TcxAnytime *search, int threads)
+{
+    g_autoptr(GPtrArray) helpers = g_ptr_array_new();
+
+    search->next_try = 0;
+    for (int i = 1; i < MIN(threads, (int)search->round->len); i++) {
+        GThread *helper = g_thread_try_new("search", work, search, NULL);
+
+        if (helper)
+            g_ptr_array_add(helpers, helper);
+    }
+    work(search);
+    for (guint i = 0; i < helpers->len; i++)
+        g_thread_join(helpers->pdata[i]);
+    for (guint i = 0; i < search->round->len; i++)
+        collect(search, &g_array_index(search->round, Try, i));
+    g_array_set_size(search->round, 0);
+}
+
+static double between(TcxDice *dice, double low, double high)
+{
+    return low * pow(high / low, tcx_dice_share(dice));
+}
+
+/* A bottleneck is pressed by a cap at or under the best so far. A limit leaves a result part of the
+ * room, since its operands need some too. */
+static TcxPrice choose_price(const TcxAnytime *search, TcxDice *dice)
+{
+    const TcxQuestion *question = search->question;
+    TcxPrice price = {.by_size = question->objective == TCX_OBJECTIVE_MEMORY};
+    double cap = INFINITY;
+
+    if (question->peak_limit)
+        cap = tcx_count_log2(*question->peak_limit) - between(dice, 0.3, 3);
+    if (tcx_objective_is_bottleneck(question->objective)) {
+        price.by_size = search->pool->len == 0 || tcx_dice_share(dice) < P("BS", 0.5);
+        if (!price.by_size)
+            cap = MIN(cap, tcx_count_log2(member_at(search, 0)->cost.of[TCX_OBJECTIVE_LARGEST]) -
+                               (tcx_dice_share(dice) < 0.5 ? 0 : between(dice, 0.2, 2)));
+    }
+    price.cap = (TcxBits)(CLAMP(cap, 0, 1e9) * TCX_BIT);
+    if (!tcx_question_allows(question, TCX_MOVES_PAIR) ||
+        (question->rules != 1U << TCX_MOVES_PAIR && tcx_dice_share(dice) < 0.5))
+        price.discount = search->network->has_hubs ? INDEX_DISCOUNT : -INDEX_DISCOUNT;
+    return price;
+}
+
+static Try *add_try(TcxAnytime *search, double turns, const TcxEffort *effort)
+{
+    Try try = {.dice = tcx_dice_roll(&search->dice), .greed = search->n_tries % TCX_N_GREEDS};
+
+    try.attempt = (TcxAttempt){.network = search->network,
+                               .n_frozen = search->simplified->n_nodes,
+                               .price = choose_price(search, &try.dice),
+                               .turns = turns,
+                               .effort = effort};
+    search->n_tries++;
+    g_array_append_val(search->round, try);
+    return &g_array_index(search->round, Try, search->round->len - 1);
+}
+
+static void thaw(Try *try)
+{
+    try->member.thawed = TRUE;
+    try->attempt.n_frozen = 0;
+}
+
+/* Hot tries find a better basin, and mild ones the bottom of it. Which matters differs from network
+ * to network, so there are always some of each. */
+static void choose_start(const TcxAnytime *search, Try *try, gboolean fresh)
+{
+    TcxDice *dice = &try->dice;
+    const gboolean little_open = count_open(search) * P("LO", 16) < search->network->n_tensors;
+
+    if (fresh) {
+        try->attempt.temperature = tcx_dice_share(dice) < 0.15
+                                       ? between(dice, 0.05, 0.15)
+                                       : between(dice, P("F0", 0.25), P("F1", 1.2));
+    } else {
+        const Member *parent =
+            member_at(search, (guint)(pow(tcx_dice_share(dice), P("PW", 2)) * search->pool->len));
+
+        try->greed = 9;
+        try->member = (Member){tcx_tree_copy(parent->tree), parent->thawed, parent->cost};
+        try->attempt.temperature =
+            tcx_dice_share(dice) < 0.15 ? COLD_START : between(dice, P("R0", 0.12), P("R1", 0.6));
+    }
+    if (try->member.thawed || little_open || tcx_dice_share(dice) < P("TH", 0.05))
+        thaw(try);
+}
+
+static void clear_member(gpointer member)
+{
+    g_free(((Member *)member)->tree);
+}
+
+TcxAnytime *tcx_anytime_new(const TcxQuestion *question, const TcxEffort *effort)
+{
+    TcxAnytime *search = g_new0(TcxAnytime, 1);
+    const int n_tensors = question->problem->n_inputs;
+    TcxEffort untimed = *effort;
+
+    untimed.fixed = TRUE;
+    search->question = question;
+    search->network = tcx_network_new(question->problem);
+    search->simplified = tcx_simplify(search->network);
+    search->dice = effort->seed;
+    search->pool = g_array_new(FALSE, FALSE, sizeof(Member));
+    g_array_set_clear_func(search->pool, clear_member);
+    search->plans = tcx_plans_new();
+    search->round = g_array_new(FALSE, FALSE, sizeof(Try));
+    search->turn_rate = TCX_WORK_PER_SECOND;
+
+    Try *first = add_try(search, n_tensors <= QUICK_TENSORS ? P("Q", FIRST_SWEEPS) * n_tensors : 0,
+                         &untimed);
+
+    first->attempt.temperature = 0.5;
+    if (n_tensors <= QUICK_TENSORS)
+        thaw(first);
+    if (question->start) {
+        Try *given = add_try(search, 0, &untimed);
+
+        given->member.tree = tcx_tree_from_plan(question->start, search->network);
+        thaw(given);
+    }
+    run_round(search, 1);
+    if (question->start && question->start->problem == question->problem &&
+        question->start->slices->len == 0 &&
+        tcx_question_allows(question, question->start->moves)) {
+        g_autoptr(TcxPlan) given = tcx_plan_copy(question->start);
+
+        given->objective = question->objective;
+        given->exact = FALSE;
+        tcx_question_keep(question, search->plans, given);
+    }
+    return search;
+}
+
+void tcx_anytime_free(TcxAnytime *search)
+{
+    tcx_network_free(search->network);
+    g_free(search->simplified);
+    g_array_unref(search->pool);
+    g_array_unref(search->round);
+    g_ptr_array_unref(search->plans);
+    g_free(search);
+}
+
+void tcx_anytime_run(TcxAnytime *search, const TcxEffort *effort)
+{
+    const double n_tensors = search->network->n_tensors;
+    const double sweep = MAX(count_open(search), n_tensors / 8);
+    const int n_tries = effort->fixed ? FIXED_ROUND : effort->threads;
+    const double before = search->turns;
+
+    if (search->n_tries <= 2) {
+        for (int i = 0; i < TCX_N_GREEDS; i++)
+            add_try(search, 0, effort);
+        run_round(search, effort->threads);
+    }
+    while (!tcx_effort_is_spent(effort, search->turns - before) &&
+           search->turns - search->last_gain < STALE_TURNS * pow(n_tensors, 3)) {
+        const gint64 start = g_get_monotonic_time();
+        const double left = effort->fixed ? (effort->work - search->turns + before) / n_tries
+                                          : 0.9 * search->turn_rate *
+                                                (double)(effort->deadline - start) / G_USEC_PER_SEC;
+        const double wanted =
+            MIN(2 * GROWTH_SHARE * search->turns / n_tries, P("MS", MOST_SWEEPS) * sweep);
+        const double turns = MAX(MIN(wanted, left), P("FS", FIRST_SWEEPS) * sweep);
+
+        for (int i = 0; i < n_tries; i++) {
+            Try *try = add_try(search, turns, effort);
+
+            choose_start(search, try,
+                         turns >= wanted &&
+                             tcx_dice_share(&try->dice) <
+                                 (search->question->refines ? P("FRR", 0.1) : P("FR", 0.5)));
+        }
+        run_round(search, effort->threads);
+        search->turn_rate = turns * G_USEC_PER_SEC / (double)MAX(g_get_monotonic_time() - start, 1);
+    }
+}
+
+GPtrArray *tcx_anytime_plans(const TcxAnytime *search)
+{
+    return search->plans;
+}

@@ -1,0 +1,20 @@
+/* The search that has an answer at once and a better one the longer it runs. It keeps a few good
+ * trees, and in rounds of growing length anneals new ones and reheats the best, on all threads. */
+#pragma once
+
+#include "engine/search/effort.h"
+#include "engine/search/question.h"
+
+typedef struct TcxAnytime TcxAnytime;
+
+/* Finds the first plans, with work that depends only on the problem. The question must outlive the
+ * search, and its `order` is not read. Its `rules` may be narrowed between calls. */
+TcxAnytime *tcx_anytime_new(const TcxQuestion *question, const TcxEffort *effort);
+void tcx_anytime_free(TcxAnytime *search);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxAnytime, tcx_anytime_free)
+
+/* Goes on until the effort is spent, or a small problem has long stopped improving. */
+void tcx_anytime_run(TcxAnytime *search, const TcxEffort *effort);
+
+/* The best so far, by tcx_question_compare(). There is at least one. The search owns the array. */
+GPtrArray *tcx_anytime_plans(const TcxAnytime *search);

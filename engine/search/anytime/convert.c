@@ -1,0 +1,109 @@
+#include "engine/search/anytime/convert.h"
+
+#include "engine/search/anytime/forest.h"
+#include "engine/search/draft.h"
+#include "engine/search/profile.h"
+
+#include <math.h>
+
+/* An index that the input alone holds and that should be summed in a step of its own, or -1. That
+ * makes an intermediate, so it is done only to save work, and where it takes little of the limit.
+ */
+static int find_early_sum(const TcxNetwork *network, const TcxQuestion *question, int input,
+                          TcxBits size, TcxBits next_work)
+{
+    const TcxInput *held = &network->problem->inputs[input];
+    TcxBits loose = 0;
+    int found = -1;
+
+    for (int i = 0; i < held->n_indices; i++) {
+        if (network->holders[held->indices[i]].n == 0) {
+            found = held->indices[i];
+            loose += network->bits[found];
+        }
+    }
+
+    const gboolean saves =
+        exp2((double)(size - next_work) / TCX_BIT) < 1 - exp2(-(double)loose / TCX_BIT);
+    const gboolean fits =
+        !question->peak_limit || (double)size / TCX_BIT + 2 < tcx_count_log2(*question->peak_limit);
+
+    return question->objective == TCX_OBJECTIVE_MADDS && saves && fits ? found : -1;
+}
+
+/* By node: the first index that it sums; by index: the next. */
+static void link_sums(const TcxNetwork *network, const TcxTreeMeasures *measures, int *first,
+                      int *next)
+{
+    for (int index = network->n_indices - 1; index >= 0; index--) {
+        if (measures->summer[index] >= 0) {
+            next[index] = first[measures->summer[index]];
+            first[measures->summer[index]] = index;
+        }
+    }
+}
+
+TcxPlan *tcx_tree_to_plan(const TcxTree *tree, const TcxNetwork *network,
+                          const TcxQuestion *question, TcxMoves rule)
+{
+    g_autoptr(TcxDraft) draft = tcx_draft_new(question->problem, rule, question->objective);
+    g_auto(TcxTreeMeasures) measures = {0};
+    g_autofree int *operands = g_new0(int, tree->n_nodes);
+    g_autofree int *first = memset(g_new(int, tree->n_nodes), -1, tree->n_nodes * sizeof(int));
+    g_autofree int *next = g_new0(int, network->n_indices + 1);
+
+    tcx_tree_measure(tree, network, &measures);
+    link_sums(network, &measures, first, next);
+    for (guint place = measures.nodes->len; place-- > 0;) {
+        const int node = g_array_index(measures.nodes, int, place);
+        int pair[2];
+
+        for (int side = 0; node >= tree->n_leaves && side < 2; side++) {
+            const int child = tree->children[node][side];
+            const int early = child < tree->n_leaves
+                                  ? find_early_sum(network, question, child, measures.size[child],
+                                                   measures.work[node])
+                                  : -1;
+
+            pair[side] = child < tree->n_leaves ? child : operands[child];
+            if (early >= 0 && rule == TCX_MOVES_PAIR) {
+                pair[side] = tcx_draft_multiply(draft, (TcxList){&child, 1});
+            } else if (early >= 0) {
+                tcx_draft_sum(draft, early);
+                tcx_draft_sum_loose_ends(draft);
+            }
+        }
+        if (node >= tree->n_leaves && rule == TCX_MOVES_PAIR)
+            operands[node] = tcx_draft_multiply(draft, (TcxList){pair, 2});
+        for (int index = first[node]; rule != TCX_MOVES_PAIR && index >= 0; index = next[index]) {
+            tcx_draft_sum(draft, index);
+            tcx_draft_sum_loose_ends(draft);
+        }
+    }
+    for (int index = network->problem->n_output; index < network->n_indices; index++)
+        tcx_draft_sum(draft, index);
+
+    TcxPlan *plan = tcx_draft_finish(draft);
+
+    tcx_plan_schedule(plan);
+    return plan;
+}
+
+TcxTree *tcx_tree_from_plan(const TcxPlan *plan, const TcxNetwork *network)
+{
+    g_autoptr(TcxForest) forest = tcx_forest_new(network, NULL);
+    g_autoptr(GArray) nodes = tcx_ids_new(); /* by operand */
+    g_autoptr(GArray) taken = tcx_ids_new();
+
+    for (int input = 0; input < network->n_tensors; input++)
+        tcx_ids_add(nodes, input);
+    for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
+        const TcxList operands = tcx_plan_step(plan, k)->operands;
+
+        g_array_set_size(taken, 0);
+        for (int i = 0; i < operands.n; i++)
+            tcx_ids_add(taken, g_array_index(nodes, int, operands.at[i]));
+        tcx_ids_add(nodes, tcx_forest_join(forest, tcx_ids_list(taken)));
+    }
+    return g_steal_pointer(&forest->tree);
+}

@@ -1,0 +1,72 @@
+/* A connected part of a tree, as a small problem of its own whose factors are sets of bits. The
+ * subtrees that hang from it are its leaves. */
+#pragma once
+
+#include "engine/search/anytime/tree.h"
+
+/* What a step is charged: its work or its result, and dearly for a result above the cap. */
+typedef struct {
+    gboolean by_size;
+    TcxBits cap;      /* -TCX_NO_BITS for none */
+    TcxBits discount; /* on a step that sums nothing */
+} TcxPrice;
+
+/* A result twice the cap costs as much as 2^this times the work. */
+#define TCX_PRICE_PENALTY 3
+
+static inline TcxBits tcx_price_step(const TcxPrice *price, TcxBits work, TcxBits size)
+{
+    return (price->by_size ? size : work) - (work == size ? price->discount : 0) +
+           TCX_PRICE_PENALTY * MAX(size - price->cap, 0);
+}
+
+typedef struct {
+    int children[2];
+    int parent;
+    TcxBits size;
+    TcxBits work;
+    TcxBits charge;
+    guint64 in_use; /* bit b says whether any word b, b + 64, ... of its set is not 0 */
+} TcxPieceNode;
+
+/* Its nodes are numbered as a tree's are. */
+typedef struct {
+    int n_leaves;
+    int n_nodes;
+    TcxPieceNode *nodes;
+    int *origins; /* by node: the tree's */
+    TcxPrice price;
+    const TcxBitsTables *tables;
+
+    int words;
+    guint64 *sets;   /* by node: its indices */
+    TcxBits *bits;   /* by bit */
+    TcxBits uniform; /* the size of every index, or 0 if they differ */
+} TcxPiece;
+
+/* The nodes that tcx_tree_descend() lists. */
+TcxPiece *tcx_piece_cut(const TcxTree *tree, const TcxNetwork *network, int top,
+                        const gboolean *closed, TcxPrice price);
+void tcx_piece_free(TcxPiece *piece);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxPiece, tcx_piece_free)
+
+/* Gives the tree that it was cut from the piece's present shape. */
+void tcx_piece_paste(const TcxPiece *piece, TcxTree *tree);
+
+/* Of all its steps. */
+TcxBits tcx_piece_charge(const TcxPiece *piece);
+
+static inline guint64 *tcx_piece_set(const TcxPiece *piece, int node)
+{
+    return piece->sets + (gsize)node * piece->words;
+}
+
+/* The size of the indices in one word of a set. */
+static inline TcxBits tcx_piece_weigh(const TcxPiece *piece, int word, guint64 set)
+{
+    TcxBits size = 0;
+
+    for (; set; set &= set - 1)
+        size += piece->bits[64 * word + __builtin_ctzll(set)];
+    return size;
+}

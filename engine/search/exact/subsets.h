@@ -1,0 +1,19 @@
+/* Exact search over sets of inputs, for index and pair moves. What a factor costs does not depend
+ * on the rest of the state, so the best ways to make each set are found once, the cheapest first,
+ * and only while they can still be part of an order within a known bound. */
+#pragma once
+
+#include "engine/search/effort.h"
+#include "engine/search/question.h"
+
+/* Whether the search can take the problem. It needs sizes above 0, and costs that a double holds.
+ */
+gboolean tcx_subsets_apply(const TcxProblem *problem, TcxMoves rule, const TcxCost *bound);
+
+/* The best plans, best first, among those that cost no more than `bound` by the objective; `bound`
+ * may be NULL. Orders that differ only in the sequence of their steps count once. The question's
+ * `rules`, `order` and `start` are not read.
+ *
+ * Returns NULL if the effort or the memory ran out. Then no order costs less than `reached`. */
+GPtrArray *tcx_subsets_search(const TcxQuestion *question, TcxMoves rule, const TcxCost *bound,
+                              const TcxEffort *effort, double *reached);

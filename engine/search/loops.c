@@ -1,0 +1,150 @@
+#include "engine/search/loops.h"
+
+#include <math.h>
+
+#define BISECTIONS 12
+
+typedef struct {
+    TcxSlice slice;
+    double dependent; /* the work that changes with it */
+} Loop;
+
+/* By step: the greatest of `marks`, which is by index, over the inputs that it is made from. */
+static void spread(const TcxCutting *cutting, const int *marks, int *reached)
+{
+    const TcxProblem *problem = cutting->problem;
+
+    for (int k = 0; k < cutting->n_steps; k++) {
+        const TcxList operands = tcx_plan_step(cutting->order, k)->operands;
+
+        reached[k] = 0;
+        for (const int *at = operands.at; at < operands.at + operands.n; at++) {
+            if (*at >= problem->n_inputs)
+                reached[k] = MAX(reached[k], reached[*at - problem->n_inputs]);
+            for (int i = 0; *at < problem->n_inputs && i < problem->inputs[*at].n_indices; i++)
+                reached[k] = MAX(reached[k], marks[problem->inputs[*at].indices[i]]);
+        }
+    }
+}
+
+static int compare_loops(gconstpointer a, gconstpointer b)
+{
+    const double one = ((const Loop *)a)->dependent;
+    const double other = ((const Loop *)b)->dependent;
+
+    return (one < other) - (one > other);
+}
+
+/* The index that most work depends on goes outermost, which leaves the most outside the others.
+ * Beyond this many the sequence is left as it is: such a plan could never be run. */
+#define MOST_SORTED 64
+
+/* Fills `depths`, by step, with the level that it must have at least. */
+static GArray *nest(const TcxCutting *cutting, int *depths)
+{
+    const TcxProblem *problem = cutting->problem;
+    g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(Loop));
+    g_autofree int *marks = g_new0(int, problem->n_indices + 1);
+    GArray *slices = g_array_new(FALSE, FALSE, sizeof(TcxSlice));
+
+    for (int index = 0; index < problem->n_indices; index++) {
+        Loop loop = {{index, cutting->chunks[index]}, 0};
+
+        if (loop.slice.chunk == problem->indices[index].size)
+            continue;
+        if (loops->len < MOST_SORTED) {
+            marks[index] = 1;
+            spread(cutting, marks, depths);
+            marks[index] = 0;
+            for (int k = 0; k < cutting->n_steps; k++)
+                loop.dependent += depths[k] ? exp2(cutting->works[k]) : 0;
+        }
+        g_array_append_val(loops, loop);
+    }
+    g_array_sort(loops, compare_loops);
+    for (guint i = 0; i < loops->len; i++) {
+        g_array_append_val(slices, g_array_index(loops, Loop, i).slice);
+        marks[g_array_index(loops, Loop, i).slice.index] = (int)i + 1;
+    }
+    spread(cutting, marks, depths);
+    return slices;
+}
+
+static void choose_levels(const TcxCutting *cutting, const int *depths, double most_kept,
+                          int *levels)
+{
+    for (int k = cutting->n_steps - 1; k >= 0; k--)
+        levels[k] = k == cutting->n_steps - 1 || cutting->sizes[k] <= most_kept
+                        ? depths[k]
+                        : levels[cutting->consumers[k]];
+}
+
+/* `levels` is NULL if all are the same. */
+static double find_peak(const TcxCutting *cutting, const int *levels)
+{
+    const TcxProblem *problem = cutting->problem;
+    g_autoptr(GArray) sequence = levels ? tcx_sort_by_level(levels, cutting->n_steps) : NULL;
+    g_autofree double *freed = g_new0(double, cutting->n_steps);
+    double output = 1;
+    double alive = 0;
+    double peak = 0;
+
+    for (int index = 0; index < problem->n_output; index++)
+        output *= (double)problem->indices[index].size;
+    for (int place = 0; place < cutting->n_steps - 1; place++) {
+        const int k = levels ? g_array_index(sequence, int, place) : place;
+
+        alive += cutting->sizes[k];
+        peak = MAX(peak, alive);
+        alive -= freed[k];
+        if (!levels || levels[k] == levels[cutting->consumers[k]])
+            freed[cutting->consumers[k]] += cutting->sizes[k];
+    }
+    return output + peak;
+}
+
+double tcx_loops_peak(const TcxCutting *cutting, double most_kept)
+{
+    if (most_kept == 0)
+        return find_peak(cutting, NULL);
+
+    g_autofree int *depths = g_new0(int, cutting->n_steps);
+    g_autofree int *levels = g_new0(int, cutting->n_steps);
+
+    g_array_unref(nest(cutting, depths));
+    choose_levels(cutting, depths, most_kept, levels);
+    return find_peak(cutting, levels);
+}
+
+static void keep_most(const TcxCutting *cutting, const int *depths, double room, int *levels)
+{
+    double fitting = -1; /* log2 of the most that is kept */
+    double failing = log2(MAX(room, 1)) + 1;
+
+    for (int i = 0; i < BISECTIONS; i++) {
+        const double tried = i == 0 ? failing : (fitting + failing) / 2;
+
+        choose_levels(cutting, depths, exp2(tried), levels);
+        *(find_peak(cutting, levels) <= room ? &fitting : &failing) = tried;
+        if (fitting == failing)
+            break;
+    }
+    choose_levels(cutting, depths, exp2(fitting), levels);
+}
+
+TcxPlan *tcx_loops_plan(const TcxCutting *cutting, double room)
+{
+    const TcxPlan *order = cutting->order;
+    g_autofree int *depths = g_new0(int, cutting->n_steps);
+    g_autofree int *levels = g_new0(int, cutting->n_steps);
+    g_autoptr(GArray) slices = nest(cutting, depths);
+    TcxPlan *plan = tcx_plan_new(cutting->problem, order->moves, order->objective);
+
+    keep_most(cutting, depths, room, levels);
+    tcx_plan_set_slices(plan, (gconstpointer)slices->data, (int)slices->len);
+    for (int k = 0; k < cutting->n_steps; k++)
+        tcx_plan_add_step(plan, tcx_plan_step(order, k)->operands, tcx_plan_step(order, k)->summed,
+                          k == cutting->n_steps - 1);
+    tcx_plan_set_levels(plan, levels);
+    return plan;
+}

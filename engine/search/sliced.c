@@ -1,0 +1,118 @@
+#include "engine/search/sliced.h"
+
+TcxProblem *tcx_problem_of_slice(const TcxProblem *problem, const gint64 *chunks)
+{
+    TcxProblem *slice = tcx_problem_copy(problem, 0);
+
+    for (int index = 0; index < problem->n_indices; index++)
+        slice->indices[index].size = chunks[index];
+    return slice;
+}
+
+void tcx_plan_set_slices(TcxPlan *plan, const TcxSlice *slices, int n_slices)
+{
+    const TcxProblem *problem = plan->problem;
+    g_autofree gint64 *chunks = g_new0(gint64, problem->n_indices + 1);
+
+    if (n_slices == 0)
+        return;
+    for (int index = 0; index < problem->n_indices; index++)
+        chunks[index] = problem->indices[index].size;
+    for (int loop = 0; loop < n_slices; loop++)
+        chunks[slices[loop].index] = slices[loop].chunk;
+    g_array_append_vals(plan->slices, slices, n_slices);
+    tcx_problem_unref(plan->slice);
+    plan->slice = tcx_problem_of_slice(problem, chunks);
+}
+
+gint64 tcx_plan_loop_length(const TcxPlan *plan, int loop)
+{
+    const TcxSlice *slice = tcx_plan_slice(plan, loop);
+
+    return tcx_chunks_in(plan->problem->indices[slice->index].size, slice->chunk);
+}
+
+TcxCount tcx_plan_count_runs(const TcxPlan *plan, int level)
+{
+    TcxCount runs = tcx_count(1);
+
+    for (int loop = 0; loop < level; loop++)
+        runs = tcx_count_times(runs, (double)tcx_plan_loop_length(plan, loop));
+    return runs;
+}
+
+/* Over all slices a step covers each of its indices once, and does that again for each round of a
+ * loop that it is inside and does not touch. */
+static TcxCount count_madds(const TcxPlan *plan, const TcxPlanStep *step, gboolean *touched)
+{
+    const TcxList lists[] = {step->result, step->summed};
+    TcxCount madds = tcx_count(1);
+
+    for (const TcxList *list = lists; list < lists + 2; list++) {
+        for (int i = 0; i < list->n; i++) {
+            madds = tcx_count_times(madds, (double)plan->problem->indices[list->at[i]].size);
+            touched[list->at[i]] = TRUE;
+        }
+    }
+    for (int loop = 0; loop < step->level; loop++) {
+        if (!touched[tcx_plan_slice(plan, loop)->index])
+            madds = tcx_count_times(madds, (double)tcx_plan_loop_length(plan, loop));
+    }
+    for (const TcxList *list = lists; list < lists + 2; list++) {
+        for (int i = 0; i < list->n; i++)
+            touched[list->at[i]] = FALSE;
+    }
+    return madds;
+}
+
+static int compare_levels(gconstpointer a, gconstpointer b, gpointer levels)
+{
+    return ((const int *)levels)[*(const int *)a] - ((const int *)levels)[*(const int *)b];
+}
+
+GArray *tcx_sort_by_level(const int *levels, int n_steps)
+{
+    GArray *sequence = tcx_ids_new();
+
+    for (int k = 0; k < n_steps; k++)
+        tcx_ids_add(sequence, k);
+    g_array_sort_with_data(sequence, compare_levels, (gpointer)levels);
+    return sequence;
+}
+
+void tcx_plan_set_levels(TcxPlan *plan, const int *levels)
+{
+    g_autoptr(GArray) sequence = tcx_sort_by_level(levels, tcx_plan_n_steps(plan));
+    g_autofree gboolean *touched = g_new0(gboolean, plan->problem->n_indices + 1);
+
+    for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
+        TcxPlanStep *step = &g_array_index(plan->steps, TcxPlanStep, k);
+
+        step->level = levels[k];
+        step->cost.of[TCX_OBJECTIVE_MADDS] = count_madds(plan, step, touched);
+    }
+    tcx_plan_reorder(plan, tcx_ids_list(sequence));
+}
+
+TcxCount tcx_plan_held(const TcxPlan *plan)
+{
+    if (tcx_plan_n_sliced(plan) == 0)
+        return plan->cost.of[TCX_OBJECTIVE_PEAK];
+
+    const int last = tcx_plan_n_steps(plan) - 1;
+    const TcxList output = tcx_plan_step(plan, last)->result;
+    g_autofree int *consumers = tcx_plan_consumers(plan);
+    g_autofree TcxCount *spared = g_new0(TcxCount, last + 1); /* by step: its kept operands */
+    TcxCount kept = tcx_count(0);                             /* those of the steps so far */
+    TcxCount peak = tcx_count(0);
+
+    for (int k = 0; k < last; k++) {
+        const TcxPlanStep *step = tcx_plan_step(plan, k);
+
+        peak = tcx_count_max(peak, tcx_count_add(step->cost.of[TCX_OBJECTIVE_PEAK], kept));
+        kept = tcx_count_add(kept, spared[k]);
+        if (step->level < tcx_plan_step(plan, consumers[k])->level)
+            spared[consumers[k]] = tcx_count_add(spared[consumers[k]], step->size);
+    }
+    return tcx_count_add(peak, tcx_problem_size(plan->problem, output.at, output.n));
+}

@@ -1,0 +1,297 @@
+#include "engine/search/solve.h"
+
+#include "engine/search/anytime/anytime.h"
+#include "engine/search/draft.h"
+#include "engine/search/exact/subsets.h"
+
+#include <math.h>
+
+/* Up to these a graph has a few hundred states, and is as quick as anything else. */
+#define TINY_SUMS 8
+#define TINY_INPUTS 6
+
+/* The shares of what is left that go to a first exact search, then to a better bound, and then to a
+ * second exact search. The first is cut short where the budget is long. */
+#define FIRST_EXACT_SHARE 0.03
+#define FIRST_EXACT_SECONDS 0.2
+#define BOUND_SHARE 0.05
+#define SECOND_EXACT_SHARE 0.6
+
+/* Subsets multiply as their cost nears the bound. With this many inputs or more, a second search is
+ * made only if the first came within so many bits of it. */
+#define FEW_INPUTS 32
+#define HOPEFUL_BITS 10
+
+/* A thrifty search takes as long as a run at this many multiply-adds a second, or these seconds. */
+#define THRIFTY_RATE 1e9
+#define THRIFTY_SECONDS 0.5
+
+typedef struct {
+    const TcxQuestion *question;
+    TcxQuestion open;              /* for the rules that are not proven, after any --order */
+    GPtrArray *found[TCX_N_MOVES]; /* by rule, once it is proven */
+    double reached[TCX_N_MOVES];
+} Solver;
+
+static void solver_clear(Solver *solver)
+{
+    for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++)
+        g_clear_pointer(&solver->found[rule], g_ptr_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Solver, solver_clear)
+
+static void settle(Solver *solver, TcxMoves rule, GPtrArray *plans)
+{
+    solver->found[rule] = plans;
+    solver->open.rules &= ~((guint)(plans != NULL) << rule);
+    for (guint i = 0; plans && i < plans->len; i++)
+        tcx_plans_get(plans, i)->exact = TRUE;
+    if (plans && rule == TCX_MOVES_INDEX && solver->question->prefers_index)
+        solver->open.rules = 0;
+}
+
+/* NULL if the graph is too large or the effort runs out. */
+static GPtrArray *solve_by_graph(const TcxQuestion *question, TcxMoves rule,
+                                 const TcxEffort *effort)
+{
+    const TcxGraphOptions options = {rule, question->order, TRUE, effort};
+    g_autoptr(TcxGraph) graph = tcx_graph_build(question->problem, &options, NULL);
+
+    if (!graph)
+        return NULL;
+
+    g_autoptr(GArray) orders =
+        tcx_graph_rank(graph, question->objective, question->peak_limit, question->n_plans);
+    GPtrArray *plans = tcx_plans_new();
+
+    for (guint i = 0; i < orders->len; i++)
+        g_ptr_array_add(plans, tcx_plan_from_order(graph, &g_array_index(orders, TcxOrder, i),
+                                                   question->objective));
+    return plans;
+}
+
+gboolean tcx_solve_is_tiny(const TcxProblem *problem, TcxMoves rule)
+{
+    return (rule != TCX_MOVES_SINGLE && problem->n_inputs <= TINY_INPUTS) ||
+           (rule != TCX_MOVES_PAIR && problem->n_indices - problem->n_output <= TINY_SUMS);
+}
+
+static const TcxPlan *first_of(const GPtrArray *plans)
+{
+    return plans && plans->len > 0 ? tcx_plans_get(plans, 0) : NULL;
+}
+
+/* A cost that the last of the wanted plans will not exceed, or NULL. */
+static const TcxCost *find_bound(const Solver *solver, const TcxAnytime *anytime)
+{
+    const TcxQuestion *question = &solver->open;
+    const TcxCost *bound = NULL;
+
+    for (int source = 0; source <= TCX_N_MOVES; source++) {
+        const GPtrArray *plans =
+            source < TCX_N_MOVES ? solver->found[source] : tcx_anytime_plans(anytime);
+        const TcxCost *cost = plans && (int)plans->len >= question->n_plans
+                                  ? &tcx_plans_get(plans, question->n_plans - 1)->cost
+                                  : NULL;
+
+        if (cost && tcx_question_admits(question, cost) &&
+            (!bound || tcx_question_compare(question, cost, bound) < 0))
+            bound = cost;
+    }
+    return bound;
+}
+
+static gboolean is_hopeful(const Solver *solver, TcxMoves rule, const TcxCost *best)
+{
+    const TcxQuestion *question = &solver->open;
+
+    return question->problem->n_inputs < FEW_INPUTS ||
+           log2(solver->reached[rule]) + HOPEFUL_BITS >=
+               tcx_count_log2(best->of[question->objective]);
+}
+
+/* Index moves go first: they are quicker, and their optimum bounds the search of pairs. */
+static void try_exactly(Solver *solver, const TcxAnytime *anytime, TcxEffort *effort,
+                        gboolean again)
+{
+    const TcxQuestion *question = &solver->open;
+    const TcxCost *best = &first_of(tcx_anytime_plans(anytime))->cost;
+
+    for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
+        if (!tcx_question_allows(question, rule))
+            continue;
+
+        TcxEffort part = *effort;
+
+        if (!again)
+            tcx_effort_cap(&part, FIRST_EXACT_SECONDS);
+        if (!tcx_subsets_apply(question->problem, rule, best))
+            settle(solver, rule, solve_by_graph(question, rule, &part));
+        else if (!again || is_hopeful(solver, rule, best))
+            settle(solver, rule,
+                   tcx_subsets_search(question, rule, find_bound(solver, anytime), &part,
+                                      &solver->reached[rule]));
+    }
+}
+
+/* The best of the proven plans and of `unproven`, which may be NULL. An earlier rule wins a tie. */
+static GPtrArray *choose(const Solver *solver, GPtrArray *unproven)
+{
+    GPtrArray *best = NULL;
+
+    for (int source = 0; source <= TCX_N_MOVES; source++) {
+        GPtrArray *plans = source < TCX_N_MOVES ? solver->found[source] : unproven;
+
+        if (first_of(plans) &&
+            (!best || tcx_question_compare(solver->question, &first_of(plans)->cost,
+                                           &first_of(best)->cost) < 0))
+            best = plans;
+    }
+    return best ? g_ptr_array_ref(best) : tcx_plans_new();
+}
+
+static GPtrArray *search_open_rules(Solver *solver, TcxEffort *effort)
+{
+    const double shares[] = {FIRST_EXACT_SHARE, BOUND_SHARE, SECOND_EXACT_SHARE, 1};
+    const guint rules = solver->open.rules;
+    const gboolean prefers_index =
+        solver->open.prefers_index && tcx_question_allows(&solver->open, TCX_MOVES_INDEX);
+
+    /* Until index moves are given up, only their plans bound the exact search. */
+    if (prefers_index)
+        solver->open.rules = 1U << TCX_MOVES_INDEX;
+
+    g_autoptr(TcxAnytime) anytime = tcx_anytime_new(&solver->open, effort);
+    const GPtrArray *found = tcx_anytime_plans(anytime);
+
+    for (int stage = 0; stage < 4 && solver->open.rules != 0; stage++) {
+        if (solver->open.thrifty)
+            tcx_effort_cap(effort,
+                           MAX(tcx_count_to_double(first_of(found)->cost.of[TCX_OBJECTIVE_MADDS]) /
+                                   THRIFTY_RATE,
+                               THRIFTY_SECONDS));
+        if (prefers_index && stage == 3)
+            solver->open.rules = rules;
+
+        /* Fixed work that an exact search may not have used is not taken from the annealing. */
+        TcxEffort spare = *effort;
+        TcxEffort part = tcx_effort_take(stage % 2 == 0 ? &spare : effort, shares[stage]);
+
+        if (stage % 2 == 1)
+            tcx_anytime_run(anytime, &part);
+        else if (!solver->open.refines || stage == 0)
+            try_exactly(solver, anytime, &part, stage > 0);
+    }
+
+    /* A proven rule has nothing better, and a plan whose cost was rounded lower must not win. */
+    return choose(solver, first_of(solver->found[first_of(found)->moves])
+                              ? NULL
+                              : tcx_anytime_plans(anytime));
+}
+
+static TcxDraft *follow_order(const TcxQuestion *question, TcxMoves rule)
+{
+    TcxDraft *draft = tcx_draft_new(question->problem, rule, question->objective);
+
+    for (int i = 0; i < question->order.n; i++)
+        tcx_draft_sum(draft, question->order.at[i]);
+    return draft;
+}
+
+/* Makes the sums that were asked for, and searches what is left as a problem of its own. That is a
+ * proof only where the start has one way to go and does not change what the rest should be. */
+static GPtrArray *solve_after_order(const TcxQuestion *question, TcxMoves rule, TcxEffort effort,
+                                    gboolean *proven)
+{
+    g_autoptr(TcxDraft) start = follow_order(question, rule);
+    g_autoptr(TcxProblem) problem = tcx_draft_rest(start);
+    TcxQuestion rest = {problem,
+                        1U << rule,
+                        question->objective,
+                        question->peak_limit,
+                        .n_plans = question->n_plans,
+                        .thrifty = question->thrifty};
+    g_autoptr(GPtrArray) endings = problem ? tcx_solve(&rest, effort, proven, NULL) : NULL;
+    GPtrArray *plans = tcx_plans_new();
+
+    if (!problem)
+        g_ptr_array_add(plans, tcx_draft_finish(start));
+    for (guint i = 0; endings && i < endings->len; i++) {
+        g_autoptr(TcxDraft) draft = follow_order(question, rule);
+
+        tcx_draft_append(draft, tcx_plans_get(endings, i));
+
+        g_autoptr(TcxPlan) plan = tcx_draft_finish(draft);
+
+        tcx_question_keep(question, plans, plan);
+    }
+    *proven =
+        rule != TCX_MOVES_PAIR &&
+        (!problem || (*proven && !tcx_objective_is_bottleneck(question->objective) &&
+                      (plans->len == 0 || tcx_question_admits(question, &first_of(plans)->cost))));
+    for (guint i = 0; i < plans->len; i++)
+        tcx_plans_get(plans, i)->exact = *proven;
+    return plans;
+}
+
+/* Under an order the graph is the full answer, where there is one. Index moves need none unless the
+ * peak matters. Pairs are tried past it only if they are all that is allowed. */
+static GPtrArray *search_with_order(Solver *solver, TcxEffort *effort)
+{
+    const TcxQuestion *question = solver->question;
+    const gboolean plain =
+        !question->peak_limit && !tcx_objective_is_bottleneck(question->objective);
+    g_autoptr(GPtrArray) unproven = NULL;
+
+    for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
+        gboolean proven = FALSE;
+
+        if (tcx_question_allows(&solver->open, rule) && (rule == TCX_MOVES_PAIR || !plain)) {
+            const TcxEffort part = tcx_effort_take(effort, SECOND_EXACT_SHARE / 2);
+
+            settle(solver, rule, solve_by_graph(question, rule, &part));
+        }
+        if (!tcx_question_allows(&solver->open, rule) || question->rules % (1U << rule) != 0)
+            continue;
+        unproven = solve_after_order(question, rule, *effort, &proven);
+        if (proven)
+            settle(solver, rule, g_steal_pointer(&unproven));
+    }
+    return choose(solver, unproven);
+}
+
+GPtrArray *tcx_solve(const TcxQuestion *question, TcxEffort effort, gboolean *proven,
+                     GError **error)
+{
+    g_auto(Solver) solver = {question, *question, {NULL}, {0}};
+
+    for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
+        if (tcx_question_allows(&solver.open, rule) && tcx_solve_is_tiny(question->problem, rule))
+            settle(&solver, rule, solve_by_graph(question, rule, NULL));
+    }
+
+    g_autoptr(GPtrArray) plans = solver.open.rules == 0  ? choose(&solver, NULL)
+                                 : question->order.n > 0 ? search_with_order(&solver, &effort)
+                                                         : search_open_rules(&solver, &effort);
+
+    *proven = solver.open.rules == 0;
+    if (g_cancellable_is_cancelled(effort.cancellable))
+        tcx_fail(error, TCX_ERROR_STOPPED, "the search was stopped");
+    else if (plans->len == 0 && !question->peak_limit)
+        tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                 "no order of pair moves sums the indices in the sequence asked for; index moves "
+                 "can follow any");
+    else
+        return g_steal_pointer(&plans);
+    return NULL;
+}
+
+TcxPlan *tcx_solve_best(const TcxQuestion *question, TcxEffort effort, gboolean *proven)
+{
+    g_autoptr(GPtrArray) plans = tcx_solve(question, effort, proven, NULL);
+
+    return first_of(plans) && tcx_question_admits(question, &first_of(plans)->cost)
+               ? tcx_plan_ref(plans->pdata[0])
+               : NULL;
+}

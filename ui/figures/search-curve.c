@@ -1,0 +1,108 @@
+#include "ui/figures/search-curve.h"
+
+#include "ui/figures/axis.h"
+#include "ui/figures/charts.h"
+#include "ui/report/describe.h"
+
+#include <math.h>
+
+#define DOT_RADIUS 3.0
+
+/* The first plans can be worse by many powers of ten, and would flatten the rest. The axis goes up
+ * to this many doublings over the best. */
+#define MOST_BITS 4
+
+static const TcxSearchPoint *point_at(const TcxSearchCurve *curve, guint i)
+{
+    return &g_array_index(curve->points, TcxSearchPoint, i);
+}
+
+static double bits_at(const TcxSearchCurve *curve, guint i)
+{
+    return fmax(tcx_count_log2(point_at(curve, i)->cost), 0);
+}
+
+static char *format_bits(double bits)
+{
+    const double digits = bits * log10(2);
+
+    if (digits < 6)
+        return tcx_count_format(tcx_count(exp2(bits)));
+    return g_strdup_printf("%.2fe+%.0f", floor(100 * pow(10, digits - floor(digits))) / 100,
+                           floor(digits));
+}
+
+static void add_dot(TcxScene *scene, const TcxSearchPoint *point, TcxPoint at)
+{
+    g_autofree char *cost = tcx_count_format(point->cost);
+    g_autofree char *time = tcx_describe_seconds(point->seconds);
+
+    tcx_scene_begin_group(scene, "plan", g_strdup_printf("%s after %s", cost, time));
+    tcx_scene_add_box(scene, tcx_rect_grow((TcxRect){at.x, at.y, 0, 0}, DOT_RADIUS), DOT_RADIUS,
+                      (TcxStyle){.fill = scene->theme->best});
+    tcx_scene_end_group(scene);
+}
+
+static void add_line(TcxScene *scene, const TcxSearchCurve *curve, const TcxAxis *across,
+                     const TcxAxis *up)
+{
+    g_autoptr(GArray) corners = g_array_new(FALSE, FALSE, sizeof(TcxPoint));
+
+    for (guint i = 0; i < curve->points->len; i++) {
+        const double until =
+            i + 1 < curve->points->len ? point_at(curve, i + 1)->seconds : curve->seconds;
+        const double y = tcx_axis_place(up, fmin(bits_at(curve, i), up->high));
+        const TcxPoint ends[] = {{tcx_axis_place(across, point_at(curve, i)->seconds), y},
+                                 {tcx_axis_place(across, until), y}};
+        const gboolean above = bits_at(curve, i) > up->high;
+
+        if (above)
+            g_array_set_size(corners, 0);
+        g_array_append_vals(corners, ends + above, 2 - above);
+        if (!above && (i == 0 || bits_at(curve, i) < bits_at(curve, i - 1)))
+            add_dot(scene, point_at(curve, i), ends[0]);
+    }
+    tcx_scene_add_path(scene, TCX_ITEM_LINE, (gconstpointer)corners->data, (int)corners->len,
+                       (TcxStyle){.stroke = scene->theme->best, .line_width = 2});
+}
+
+TcxScene *tcx_search_curve_scene(const TcxSearchCurve *curve, double width, double height,
+                                 const TcxTheme *theme)
+{
+    TcxScene *scene = tcx_scene_new(width, height, theme);
+    g_autofree char *title =
+        g_strdup_printf("The least %s found so far", tcx_objective_noun(curve->objective));
+    TcxRect plot = tcx_chart_add_title(scene, curve->points->len > 0 ? title : "Searching");
+
+    if (curve->points->len == 0) {
+        tcx_chart_add_key(scene, "No order that fits has been found yet.");
+        return scene;
+    }
+
+    const double low = floor(bits_at(curve, curve->points->len - 1) - 0.05);
+    const double high = low + CLAMP(ceil(bits_at(curve, 0) - low), 1, MOST_BITS);
+    const double end = fmax(curve->seconds, curve->planned);
+    TcxAxis up = {low,
+                  high,
+                  plot.height < 16 * MOST_BITS ? high - low : 1,
+                  .format = format_bits,
+                  .start = plot.y + plot.height,
+                  .end = plot.y};
+    const double left = tcx_axis_widest_label(&up);
+
+    plot.x += left;
+    plot.width -= left + tcx_text_width("8 ms", TCX_FONT_CHART);
+
+    TcxAxis across = tcx_axis_linear(end, (int)(plot.width / 80), tcx_describe_seconds);
+
+    across.high = end > 0 ? end : across.high;
+    across.start = plot.x;
+    across.end = plot.x + plot.width;
+    tcx_chart_add_key(scene, curve->objective == TCX_OBJECTIVE_MADDS
+                                 ? "Log scale, against the time searched"
+                                 : "Elements on a log scale, against the time searched");
+    tcx_axis_add_horizontal(&across, scene, plot);
+    tcx_axis_add_vertical(&up, scene, plot);
+    add_line(scene, curve, &across, &up);
+    return scene;
+}
