@@ -71,10 +71,6 @@ char *tcx_count_format_enough_bytes(TcxCount bytes)
 
 TcxCount tcx_count_below(TcxCount count)
 {
-    const double value = count.value * (1 - 1e-12);
-
-    if (count.scale > 0)
-        return value < 1 ? (TcxCount){value * TCX_COUNT_BASE, count.scale - 1}
-                         : (TcxCount){value, count.scale};
-    return tcx_count(count.value < 0x1p53 ? MAX(count.value - 1, 0) : value);
+    return count.scale == 0 && count.value < 0x1p53 ? tcx_count(MAX(count.value - 1, 0))
+                                                    : tcx_count_divide(count, 1 + 1e-12);
 }

@@ -54,6 +54,15 @@ static inline TcxCount tcx_count_times(TcxCount count, double factor)
     return tcx_count_carry(count.value * factor, count.scale);
 }
 
+/* `divisor` is from 1 to 2^64. */
+static inline TcxCount tcx_count_divide(TcxCount count, double divisor)
+{
+    const double value = count.value / divisor;
+
+    return value < 1 && count.scale > 0 ? (TcxCount){value * TCX_COUNT_BASE, count.scale - 1}
+                                        : (TcxCount){value, count.scale};
+}
+
 /* The next count down, or where counts are rounded one that is surely less. 0 stays 0. */
 TcxCount tcx_count_below(TcxCount count);
 

@@ -132,6 +132,24 @@ TcxCount tcx_problem_size(const TcxProblem *problem, const int *indices, int n)
     return size;
 }
 
+TcxCount tcx_problem_output_size(const TcxProblem *problem)
+{
+    TcxCount size = tcx_count(1);
+
+    for (int index = 0; index < problem->n_output; index++)
+        size = tcx_count_times(size, (double)problem->indices[index].size);
+    return size;
+}
+
+gint64 *tcx_problem_list_sizes(const TcxProblem *problem)
+{
+    gint64 *sizes = g_new0(gint64, problem->n_indices + 1);
+
+    for (int index = 0; index < problem->n_indices; index++)
+        sizes[index] = problem->indices[index].size;
+    return sizes;
+}
+
 TcxCount tcx_tensor_size(const TcxTensor *tensor)
 {
     TcxCount size = tcx_count(1);

@@ -85,6 +85,11 @@ int *tcx_problem_count_holders(const TcxProblem *problem);
 /* The product of the sizes of `n` indices. */
 TcxCount tcx_problem_size(const TcxProblem *problem, const int *indices, int n);
 
+TcxCount tcx_problem_output_size(const TcxProblem *problem);
+
+/* By index. Free with g_free(). */
+gint64 *tcx_problem_list_sizes(const TcxProblem *problem);
+
 TcxCount tcx_tensor_size(const TcxTensor *tensor);
 
 static inline const TcxTensor *tcx_problem_input_tensor(const TcxProblem *problem, int input)

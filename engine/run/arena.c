@@ -2,32 +2,58 @@
 
 #include "engine/search/list.h"
 
-static gboolean coexist(const TcxArenaBlock *blocks, int a, int b)
-{
-    return a <= blocks[b].consumer && b <= blocks[a].consumer;
-}
-
 static gint64 end_of(const TcxArenaBlock *block)
 {
     return block->offset + block->size;
 }
 
-/* Puts a block in the lowest gap among `placed`, which is kept sorted by offset. */
-static void place(TcxArenaBlock *blocks, GArray *placed, int block)
+typedef struct {
+    TcxArenaBlock *blocks;
+    const gboolean *from_top;
+    gboolean *placed;
+    int *longer; /* by block: the last before it that is needed for longer, or -1 */
+    GArray *rivals;
+} Packer;
+
+static void add_rival(Packer *packer, int block, int other)
 {
+    if (packer->placed[other] && packer->from_top[other] == packer->from_top[block])
+        tcx_ids_add(packer->rivals, other);
+}
+
+static int lower_first(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const TcxArenaBlock *blocks = data;
+    const gint64 one = blocks[*(const int *)a].offset;
+    const gint64 other = blocks[*(const int *)b].offset;
+
+    return (one > other) - (one < other);
+}
+
+/* Puts a block in the lowest gap among those at its end that are alive with it. */
+static void place(Packer *packer, int block)
+{
+    TcxArenaBlock *blocks = packer->blocks;
     gint64 offset = 0;
-    guint position = 0;
 
-    for (guint i = 0; i < placed->len; i++) {
-        const int other = g_array_index(placed, int, i);
-
-        if (coexist(blocks, block, other) && blocks[other].offset < offset + blocks[block].size)
-            offset = MAX(offset, end_of(&blocks[other]));
+    g_array_set_size(packer->rivals, 0);
+    for (int other = block + 1; other <= blocks[block].consumer; other++)
+        add_rival(packer, block, other);
+    for (int other = block - 1; other >= 0;) {
+        if (blocks[other].consumer >= block)
+            add_rival(packer, block, other--);
+        else
+            other = packer->longer[other];
     }
-    while (position < placed->len && blocks[g_array_index(placed, int, position)].offset < offset)
-        position++;
+    g_array_sort_with_data(packer->rivals, lower_first, blocks);
+    for (guint i = 0; i < packer->rivals->len; i++) {
+        const TcxArenaBlock *other = &blocks[g_array_index(packer->rivals, int, i)];
+
+        if (other->offset < offset + blocks[block].size)
+            offset = MAX(offset, end_of(other));
+    }
     blocks[block].offset = offset;
-    g_array_insert_val(placed, position, block);
+    packer->placed[block] = TRUE;
 }
 
 static int larger_first(gconstpointer a, gconstpointer b, gpointer data)
@@ -43,18 +69,21 @@ static int larger_first(gconstpointer a, gconstpointer b, gpointer data)
 static gint64 pack(TcxArenaBlock *blocks, int n_blocks, const gboolean *from_top)
 {
     g_autoptr(GArray) queue = tcx_ids_new();
-    g_autoptr(GArray) bottom = tcx_ids_new();
-    g_autoptr(GArray) top = tcx_ids_new();
+    g_autoptr(GArray) rivals = tcx_ids_new();
+    g_autofree gboolean *placed = g_new0(gboolean, n_blocks);
+    g_autofree int *longer = g_new0(int, n_blocks);
+    Packer packer = {blocks, from_top, placed, longer, rivals};
     gint64 size = 0;
 
-    for (int block = 0; block < n_blocks; block++)
+    for (int block = 0; block < n_blocks; block++) {
         tcx_ids_add(queue, block);
-    g_array_sort_with_data(queue, larger_first, blocks);
-    for (int i = 0; i < n_blocks; i++) {
-        const int block = g_array_index(queue, int, i);
-
-        place(blocks, from_top[block] ? top : bottom, block);
+        for (longer[block] = block - 1;
+             longer[block] >= 0 && blocks[longer[block]].consumer <= blocks[block].consumer;)
+            longer[block] = longer[longer[block]];
     }
+    g_array_sort_with_data(queue, larger_first, blocks);
+    for (int i = 0; i < n_blocks; i++)
+        place(&packer, g_array_index(queue, int, i));
 
     for (int a = 0; a < n_blocks; a++) {
         size = MAX(size, end_of(&blocks[a]));

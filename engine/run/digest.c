@@ -7,11 +7,7 @@
 
 static double count_output(const TcxProblem *problem)
 {
-    TcxCount count = tcx_count(1);
-
-    for (int index = 0; index < problem->n_output; index++)
-        count = tcx_count_times(count, (double)problem->indices[index].size);
-    return tcx_count_to_double(count);
+    return tcx_count_to_double(tcx_problem_output_size(problem));
 }
 
 void tcx_digest_init(TcxDigest *digest, const TcxProblem *problem)

@@ -72,9 +72,9 @@ static double find_room(const Fitter *fitter, int ranks)
     return floor(room);
 }
 
-static double output_elements(const TcxPlan *plan)
+static double output_elements(const Fitter *fitter)
 {
-    return tcx_count_to_double(tcx_plan_step(plan, tcx_plan_n_steps(plan) - 1)->size);
+    return tcx_count_to_double(tcx_problem_output_size(fitter->problem));
 }
 
 /* The first of `plans` that fits. If there is none, `excess` is that of the first. */
@@ -185,7 +185,7 @@ static TcxPlan *find_leanest(Fitter *fitter, const TcxQuestion *question, TcxEff
 static TcxPlan *find_slices(Fitter *fitter, const TcxQuestion *question, TcxEffort effort)
 {
     TcxPlan *whole = tcx_plans_get(fitter->misfits, 0);
-    const double output = output_elements(whole);
+    const double output = output_elements(fitter);
     TcxRoom room = {find_room(fitter, 1), fitter->config->ranks};
 
     for (int index = 0; index < fitter->problem->n_indices; index++) {
@@ -277,7 +277,7 @@ static gboolean find(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
         answer->roomier = tcx_plan_ref(plans->pdata[0]);
         answer->roomier->limit = 0;
         answer->roomier_bytes = tcx_predict_bytes(answer->roomier, fitter->config).total;
-        if (room >= output_elements(answer->roomier))
+        if (room >= output_elements(fitter))
             plan = find_order(fitter, question, &effort);
         if (!plan)
             plan = find_leanest(fitter, question, tcx_effort_take(&effort, HOPELESS_SHARE));

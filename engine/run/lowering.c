@@ -87,9 +87,7 @@ void tcx_lowering_init(TcxLowering *lowering, const TcxPlan *plan)
     lowering->plan = plan;
     lowering->layouts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     lowering->consumers = tcx_plan_consumers(plan);
-    lowering->sizes = g_new0(gint64, plan->problem->n_indices + 1);
-    for (int index = 0; index < plan->problem->n_indices; index++)
-        lowering->sizes[index] = plan->slice->indices[index].size;
+    lowering->sizes = tcx_problem_list_sizes(plan->slice);
     for (int input = 0; input < n_inputs; input++)
         g_ptr_array_add(lowering->layouts, input_layout(plan->problem, input));
     for (int k = 0; k < tcx_plan_n_steps(plan); k++)

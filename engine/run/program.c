@@ -186,14 +186,6 @@ static void set_up_loops(TcxProgram *program, TcxLowering *lowering)
     lowering->adds = program->adds;
 }
 
-static TcxCount output_bytes(const TcxPlan *plan)
-{
-    const TcxList indices = tcx_plan_step(plan, tcx_plan_n_steps(plan) - 1)->result;
-
-    return tcx_count_times(tcx_problem_size(plan->problem, indices.at, indices.n),
-                           (double)tcx_dtype_size(plan->problem->settings.dtype));
-}
-
 /* A result from outside a loop is needed until the loop is over. The output of a sliced run is
  * needed all along, so it lies beyond the rest. */
 static void place_results(TcxProgram *program, const TcxLowering *lowering)
@@ -221,7 +213,8 @@ static void place_results(TcxProgram *program, const TcxLowering *lowering)
 
     if (sliced) {
         program->blocks[last].offset = size;
-        program->blocks[last].size = tcx_round_up((gint64)output_bytes(plan).value, TCX_ALIGNMENT);
+        program->blocks[last].size = tcx_round_up(
+            bytes_of(program, (gint64)tcx_problem_output_size(plan->problem).value), TCX_ALIGNMENT);
         size += program->blocks[last].size;
     }
     program->bytes.peak = tcx_count((double)size);

@@ -81,10 +81,7 @@ void *tcx_run_output(const TcxRun *run)
 
 gint64 tcx_run_output_elements(const TcxRun *run)
 {
-    const TcxPlan *plan = run->program->plan;
-    const TcxList indices = tcx_plan_step(plan, tcx_plan_n_steps(plan) - 1)->result;
-
-    return (gint64)tcx_problem_size(plan->problem, indices.at, indices.n).value;
+    return (gint64)tcx_problem_output_size(run->program->plan->problem).value;
 }
 
 gsize tcx_run_output_bytes(const TcxRun *run)

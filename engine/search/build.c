@@ -1,4 +1,5 @@
 /* Builds the state graph outward from the start. Each move rule is one small generator. */
+#include "engine/search/freedom.h"
 #include "engine/search/graph.h"
 
 #define ANY_INDEX (-1)
@@ -372,39 +373,6 @@ static void sort_states(Builder *builder)
     builder->graph->sorted = (gpointer)g_array_free(sorted, FALSE);
 }
 
-static int find_group(int *groups, int input)
-{
-    for (; groups[input] != input; input = groups[input])
-        groups[input] = groups[groups[input]];
-    return input;
-}
-
-/* Indices that join two inputs each and form no ring can be summed or not in any combination, each
- * a state of its own. Counting them spares building a graph that is sure to be refused. */
-static int count_free_choices(const TcxProblem *problem, const TcxGraphOptions *options)
-{
-    g_autofree int *degrees = tcx_problem_count_holders(problem);
-    g_autofree int *earlier = g_new0(int, problem->n_indices + 1); /* by index: a holder, plus 1 */
-    g_autofree int *groups = g_new0(int, problem->n_inputs);
-    int choices = options->prune ? -options->order.n : 0;
-
-    for (int input = 0; input < problem->n_inputs; input++) {
-        groups[input] = input;
-        for (int i = 0; i < problem->inputs[input].n_indices; i++) {
-            const int index = problem->inputs[input].indices[i];
-
-            if (index >= problem->n_output && degrees[index] == 2 && earlier[index] > 0) {
-                const int group = find_group(groups, earlier[index] - 1);
-
-                choices += group != input;
-                groups[group] = input;
-            }
-            earlier[index] = input + 1;
-        }
-    }
-    return choices;
-}
-
 TcxGraph *tcx_graph_build(TcxProblem *problem, const TcxGraphOptions *options, GError **error)
 {
     g_autoptr(TcxGraph) graph = tcx_graph_new(problem, options->rule, options->order);
@@ -436,7 +404,8 @@ TcxGraph *tcx_graph_build(TcxProblem *problem, const TcxGraphOptions *options, G
     };
 
     if ((options->rule == TCX_MOVES_PAIR && problem->n_inputs > MAX_PAIR_INPUTS) ||
-        count_free_choices(problem, options) >= (int)g_bit_storage(TCX_GRAPH_MAX_STATES))
+        tcx_count_free_sums(problem) - (options->prune ? options->order.n : 0) >=
+            (int)g_bit_storage(TCX_GRAPH_MAX_STATES))
         refuse_count(&builder, TCX_GRAPH_MAX_STATES, "states");
     add_start(&builder);
     for (guint state = 0; state < graph->states->len && !builder.error; state++)

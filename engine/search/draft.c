@@ -138,6 +138,11 @@ static GArray *find_holders(TcxDraft *draft, int index)
     return holders;
 }
 
+int tcx_draft_count_holders(const TcxDraft *draft, int index)
+{
+    return draft->degrees[index];
+}
+
 void tcx_draft_sum(TcxDraft *draft, int index)
 {
     if (draft->degrees[index] == 0)

@@ -12,6 +12,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxDraft, tcx_draft_free)
 /* Multiplies operands that are at hand, and sums all that no other holds. Returns the result. */
 int tcx_draft_multiply(TcxDraft *draft, TcxList operands);
 
+/* The operands at hand that hold the index. */
+int tcx_draft_count_holders(const TcxDraft *draft, int index);
+
 /* Sums an index by the draft's rule, unless it is summed already. */
 void tcx_draft_sum(TcxDraft *draft, int index);
 

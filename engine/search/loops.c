@@ -82,15 +82,11 @@ static void choose_levels(const TcxCutting *cutting, const int *depths, double m
 /* `levels` is NULL if all are the same. */
 static double find_peak(const TcxCutting *cutting, const int *levels)
 {
-    const TcxProblem *problem = cutting->problem;
     g_autoptr(GArray) sequence = levels ? tcx_sort_by_level(levels, cutting->n_steps) : NULL;
     g_autofree double *freed = g_new0(double, cutting->n_steps);
-    double output = 1;
     double alive = 0;
     double peak = 0;
 
-    for (int index = 0; index < problem->n_output; index++)
-        output *= (double)problem->indices[index].size;
     for (int place = 0; place < cutting->n_steps - 1; place++) {
         const int k = levels ? g_array_index(sequence, int, place) : place;
 
@@ -100,7 +96,7 @@ static double find_peak(const TcxCutting *cutting, const int *levels)
         if (!levels || levels[k] == levels[cutting->consumers[k]])
             freed[cutting->consumers[k]] += cutting->sizes[k];
     }
-    return output + peak;
+    return tcx_count_to_double(tcx_problem_output_size(cutting->problem)) + peak;
 }
 
 double tcx_loops_peak(const TcxCutting *cutting, double most_kept)

@@ -83,6 +83,7 @@ void tcx_plan_add_step(TcxPlan *plan, TcxList operands, TcxList summed, gboolean
     const TcxProblem *problem = plan->slice;
     g_autoptr(GArray) all = tcx_ids_new();
     g_autoptr(GArray) kept = tcx_ids_new();
+    g_autoptr(GArray) gone = tcx_ids_new();
 
     for (int i = 0; i < operands.n; i++) {
         const TcxList indices = tcx_plan_operand_indices(plan, operands.at[i]);
@@ -93,8 +94,11 @@ void tcx_plan_add_step(TcxPlan *plan, TcxList operands, TcxList summed, gboolean
 
     const TcxList touched = tcx_ids_list(all);
 
-    for (int i = 0; i < touched.n; i++) {
-        if (tcx_list_find(summed, touched.at[i]) < 0)
+    tcx_ids_normalise(g_array_append_vals(gone, summed.at, summed.n));
+    for (int i = 0, next = 0; i < touched.n; i++) {
+        if (next < summed.n && g_array_index(gone, int, next) == touched.at[i])
+            next++;
+        else
             tcx_ids_add(kept, touched.at[i]);
     }
 

@@ -1,7 +1,7 @@
 /* What a search is asked, once every default is settled. */
 #pragma once
 
-#include "engine/search/plan.h"
+#include "engine/search/slicer.h"
 
 typedef struct {
     TcxProblem *problem;
@@ -11,7 +11,7 @@ typedef struct {
     TcxList order;              /* summed indices that must go first; may be empty */
     int n_plans;                /* how many of the best are wanted; at least 1 */
     const TcxPlan *start;       /* one to improve on, with the same inputs; may be NULL */
-    gboolean refines; /* the start is good, and the time is better spent on it than on new ones */
+    const TcxRoom *room; /* only for the anytime search: unless NULL, plans are sliced to fit it */
     gboolean prefers_index; /* if index moves can be proven, pair moves are not tried */
     gboolean thrifty;       /* search for no longer than a run of the plan might take */
     /* If not NULL, hears of each plan within the limit that is the best so far, on the thread that

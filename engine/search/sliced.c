@@ -12,12 +12,10 @@ TcxProblem *tcx_problem_of_slice(const TcxProblem *problem, const gint64 *chunks
 void tcx_plan_set_slices(TcxPlan *plan, const TcxSlice *slices, int n_slices)
 {
     const TcxProblem *problem = plan->problem;
-    g_autofree gint64 *chunks = g_new0(gint64, problem->n_indices + 1);
+    g_autofree gint64 *chunks = tcx_problem_list_sizes(problem);
 
     if (n_slices == 0)
         return;
-    for (int index = 0; index < problem->n_indices; index++)
-        chunks[index] = problem->indices[index].size;
     for (int loop = 0; loop < n_slices; loop++)
         chunks[slices[loop].index] = slices[loop].chunk;
     g_array_append_vals(plan->slices, slices, n_slices);
@@ -43,24 +41,20 @@ TcxCount tcx_plan_count_runs(const TcxPlan *plan, int level)
 
 /* Over all slices a step covers each of its indices once, and does that again for each round of a
  * loop that it is inside and does not touch. */
-static TcxCount count_madds(const TcxPlan *plan, const TcxPlanStep *step, gboolean *touched)
+static TcxCount count_madds(const TcxPlan *plan, const TcxPlanStep *step, TcxCount runs)
 {
     const TcxList lists[] = {step->result, step->summed};
-    TcxCount madds = tcx_count(1);
+    TcxCount madds = runs;
 
     for (const TcxList *list = lists; list < lists + 2; list++) {
         for (int i = 0; i < list->n; i++) {
-            madds = tcx_count_times(madds, (double)plan->problem->indices[list->at[i]].size);
-            touched[list->at[i]] = TRUE;
+            const gint64 size = plan->problem->indices[list->at[i]].size;
+
+            madds = tcx_count_times(
+                tcx_count_divide(
+                    madds, (double)tcx_chunks_in(size, plan->slice->indices[list->at[i]].size)),
+                (double)size);
         }
-    }
-    for (int loop = 0; loop < step->level; loop++) {
-        if (!touched[tcx_plan_slice(plan, loop)->index])
-            madds = tcx_count_times(madds, (double)tcx_plan_loop_length(plan, loop));
-    }
-    for (const TcxList *list = lists; list < lists + 2; list++) {
-        for (int i = 0; i < list->n; i++)
-            touched[list->at[i]] = FALSE;
     }
     return madds;
 }
@@ -83,13 +77,16 @@ GArray *tcx_sort_by_level(const int *levels, int n_steps)
 void tcx_plan_set_levels(TcxPlan *plan, const int *levels)
 {
     g_autoptr(GArray) sequence = tcx_sort_by_level(levels, tcx_plan_n_steps(plan));
-    g_autofree gboolean *touched = g_new0(gboolean, plan->problem->n_indices + 1);
+    g_autofree TcxCount *runs = g_new(TcxCount, tcx_plan_n_sliced(plan) + 1); /* by level */
 
+    runs[0] = tcx_count(1);
+    for (int loop = 0; loop < tcx_plan_n_sliced(plan); loop++)
+        runs[loop + 1] = tcx_count_times(runs[loop], (double)tcx_plan_loop_length(plan, loop));
     for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
         TcxPlanStep *step = &g_array_index(plan->steps, TcxPlanStep, k);
 
         step->level = levels[k];
-        step->cost.of[TCX_OBJECTIVE_MADDS] = count_madds(plan, step, touched);
+        step->cost.of[TCX_OBJECTIVE_MADDS] = count_madds(plan, step, runs[step->level]);
     }
     tcx_plan_reorder(plan, tcx_ids_list(sequence));
 }
@@ -100,7 +97,6 @@ TcxCount tcx_plan_held(const TcxPlan *plan)
         return plan->cost.of[TCX_OBJECTIVE_PEAK];
 
     const int last = tcx_plan_n_steps(plan) - 1;
-    const TcxList output = tcx_plan_step(plan, last)->result;
     g_autofree int *consumers = tcx_plan_consumers(plan);
     g_autofree TcxCount *spared = g_new0(TcxCount, last + 1); /* by step: its kept operands */
     TcxCount kept = tcx_count(0);                             /* those of the steps so far */
@@ -114,5 +110,5 @@ TcxCount tcx_plan_held(const TcxPlan *plan)
         if (step->level < tcx_plan_step(plan, consumers[k])->level)
             spared[consumers[k]] = tcx_count_add(spared[consumers[k]], step->size);
     }
-    return tcx_count_add(peak, tcx_problem_size(plan->problem, output.at, output.n));
+    return tcx_count_add(peak, tcx_problem_output_size(plan->problem));
 }

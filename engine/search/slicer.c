@@ -59,17 +59,15 @@ static void slicer_init(Slicer *slicer, TcxProblem *problem, const TcxPlan *orde
 
     *slicer = (Slicer){
         .cutting = {problem, order, n_steps, tcx_plan_consumers(order),
-                    g_new0(gint64, problem->n_indices + 1), g_new0(double, n_steps),
+                    tcx_problem_list_sizes(problem), g_new0(double, n_steps),
                     g_new0(double, n_steps)},
         .room = room,
         .steps = g_new0(GArray *, problem->n_indices + 1),
         .bits = g_new0(double, n_steps),
         .shares = g_new0(double, 2 * (gsize)problem->n_indices + 1),
     };
-    for (int index = 0; index < problem->n_indices; index++) {
+    for (int index = 0; index < problem->n_indices; index++)
         slicer->steps[index] = tcx_ids_new();
-        slicer->cutting.chunks[index] = size_of(slicer, index);
-    }
     for (int k = 0; k < n_steps; k++) {
         const TcxPlanStep *step = tcx_plan_step(order, k);
 
@@ -234,6 +232,17 @@ static void limit_ragged(Slicer *slicer)
     }
 }
 
+double tcx_room_beside_output(const TcxProblem *problem, TcxRoom room)
+{
+    return room.elements - tcx_count_to_double(tcx_problem_output_size(problem));
+}
+
+static TcxCount fuss_of(const TcxPlan *plan)
+{
+    return tcx_count_times(tcx_plan_count_runs(plan, tcx_plan_n_sliced(plan)),
+                           tcx_plan_n_sliced(plan));
+}
+
 gboolean tcx_sliced_is_better(const TcxPlan *a, const TcxPlan *b)
 {
     if (!a || !b)
@@ -242,10 +251,7 @@ gboolean tcx_sliced_is_better(const TcxPlan *a, const TcxPlan *b)
     const double ratio =
         tcx_count_ratio(a->cost.of[TCX_OBJECTIVE_MADDS], b->cost.of[TCX_OBJECTIVE_MADDS]);
 
-    return fabs(ratio - 1) > 1e-12
-               ? ratio < 1
-               : tcx_count_compare(tcx_plan_count_runs(a, tcx_plan_n_sliced(a)),
-                                   tcx_plan_count_runs(b, tcx_plan_n_sliced(b))) < 0;
+    return fabs(ratio - 1) > 1e-12 ? ratio < 1 : tcx_count_compare(fuss_of(a), fuss_of(b)) < 0;
 }
 
 /* Starts from the sizes of `from`, and cuts `first` before any other unless it is negative. */

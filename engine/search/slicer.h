@@ -8,6 +8,8 @@ typedef struct {
     double least_slices; /* so that each rank has one */
 } TcxRoom;
 
+double tcx_room_beside_output(const TcxProblem *problem, TcxRoom room);
+
 /* The steps of `order`, sliced for little work and few slices; NULL if no slicing fits. `order` may
  * be a plan for a slice of the problem, and the search then also starts from those chunks. */
 TcxPlan *tcx_slice_order(TcxProblem *problem, const TcxPlan *order, TcxRoom room);
@@ -15,5 +17,5 @@ TcxPlan *tcx_slice_order(TcxProblem *problem, const TcxPlan *order, TcxRoom room
 /* With every index that an intermediate holds taken one value at a time. */
 TcxPlan *tcx_slice_fully(TcxProblem *problem, const TcxPlan *order);
 
-/* By work, and then by the number of slices. Either may be NULL, which is worse. */
+/* By work, and then by the slices times the sliced indices. Either may be NULL, which is worse. */
 gboolean tcx_sliced_is_better(const TcxPlan *a, const TcxPlan *b);

@@ -1,96 +1,120 @@
 #include "engine/search/slicing.h"
 
+#include "engine/search/anytime/anytime.h"
 #include "engine/search/solve.h"
 
 #include <math.h>
 
 /* The room is narrowed over so many rounds at most, by this many bits in each at least, so that the
  * order can give way to each few slices before the next are chosen. */
-#define MOST_ROUNDS 8
+#define MOST_ROUNDS 6
 #define LEAST_BITS 2.0
 
-/* Then the room is widened by a bit or two and narrowed again, to trade some slices for others. */
-#define MORE_ROUNDS 6
+/* Where exact searches go first, they have this share of the effort. */
+#define EXACT_SHARE 0.5
 
 typedef struct {
     const TcxQuestion *question;
     TcxRoom room;
-    double output; /* its elements */
     TcxPlan *best;
+    gboolean proven; /* each order was the best for its slices */
 } Search;
 
-/* Says whether it is the best so far. */
-static gboolean try_order(Search *search, const TcxPlan *order)
+static void offer(TcxPlan *plan, gpointer data)
 {
+    Search *search = data;
     const TcxQuestion *question = search->question;
-    g_autoptr(TcxPlan) plan = tcx_slice_order(question->problem, order, search->room);
 
     if (!tcx_sliced_is_better(plan, search->best))
-        return FALSE;
+        return;
     g_clear_pointer(&search->best, tcx_plan_unref);
-    plan->objective = question->objective;
-    search->best = g_steal_pointer(&plan);
+    search->best = tcx_plan_copy(plan);
+    search->best->objective = question->objective;
     if (question->on_plan)
         question->on_plan(search->best, question->on_plan_data);
-    return TRUE;
+}
+
+static void try_order(Search *search, const TcxPlan *order)
+{
+    g_autoptr(TcxPlan) plan = tcx_slice_order(search->question->problem, order, search->room);
+
+    offer(plan, search);
 }
 
 /* Slices `order` for 2^spare times the room, and returns the best order of such a slice. */
-static TcxPlan *reorder(const Search *search, const TcxPlan *order, double spare, TcxEffort effort)
+static TcxPlan *reorder(Search *search, const TcxPlan *order, double spare, TcxEffort effort)
 {
-    const double room = (search->room.elements - search->output) * exp2(MIN(spare, 800));
-    g_autoptr(TcxPlan) sliced =
-        tcx_slice_order(search->question->problem, order,
-                        (TcxRoom){search->output + room, search->room.least_slices});
+    const TcxQuestion *question = search->question;
+    const double beside = tcx_room_beside_output(question->problem, search->room);
+    const double room = floor(beside * exp2(MIN(spare, 400)));
+    g_autoptr(TcxPlan) sliced = tcx_slice_order(
+        question->problem, order,
+        (TcxRoom){search->room.elements - beside + room, search->room.least_slices});
 
     if (!sliced)
         return NULL;
 
-    const TcxPlanStep *last = tcx_plan_step(sliced, tcx_plan_n_steps(sliced) - 1);
-    const TcxCount limit = tcx_count_add(tcx_count(floor(room)), last->size);
-    const TcxQuestion question = {sliced->slice, search->question->rules, TCX_OBJECTIVE_MADDS,
-                                  &limit,        search->question->order, 1,
-                                  sliced,        .refines = TRUE};
-    g_autoptr(GPtrArray) plans = tcx_solve(&question, effort, &(gboolean){FALSE}, NULL);
+    const TcxCount limit = tcx_count_add(tcx_count(room), tcx_problem_output_size(sliced->slice));
+    const TcxQuestion asked = {sliced->slice,  question->rules, TCX_OBJECTIVE_MADDS,
+                               &limit,         question->order, 1,
+                               .start = sliced};
+    gboolean proven = FALSE;
+    TcxPlan *plan = tcx_solve_best(&asked, effort, &proven);
 
-    return plans && plans->len > 0 ? tcx_plan_ref(plans->pdata[0]) : NULL;
+    search->proven &= proven;
+    return plan;
 }
 
+/* Narrows the room from what `start` needs, and goes on from each round's order. */
+static void narrow(Search *search, const TcxPlan *start, TcxEffort effort)
+{
+    const double excess =
+        tcx_count_log2(tcx_plan_held(start)) -
+        log2(MAX(tcx_room_beside_output(search->question->problem, search->room), 1));
+    const int rounds = (int)CLAMP(excess / LEAST_BITS, 1, MOST_ROUNDS);
+    g_autoptr(TcxPlan) order = tcx_plan_copy(start);
+
+    for (int left = rounds; left > 0 && order && !tcx_effort_is_spent(&effort, 0); left--) {
+        g_autoptr(TcxPlan) earlier = g_steal_pointer(&order);
+
+        order = reorder(search, earlier, excess * (left - 1) / rounds,
+                        tcx_effort_take(&effort, 1.0 / left));
+        if (order)
+            try_order(search, order);
+    }
+}
+
+static void anneal(Search *search, const TcxEffort *effort)
+{
+    g_autoptr(TcxPlan) start = tcx_plan_ref(search->best);
+    const TcxQuestion asked = {search->question->problem,
+                               search->question->rules,
+                               TCX_OBJECTIVE_MADDS,
+                               .n_plans = 1,
+                               .start = start,
+                               .room = &search->room,
+                               .on_plan = offer,
+                               .on_plan_data = search};
+    g_autoptr(TcxAnytime) anytime = tcx_anytime_new(&asked, effort);
+
+    tcx_anytime_run(anytime, effort);
+}
+
+/* An order of little work may slice far worse than a lean one, so each start is followed. The
+ * annealing cannot keep to a sequence of sums. */
 TcxPlan *tcx_search_slices(const TcxQuestion *question, const GPtrArray *starts, TcxRoom room,
                            TcxEffort effort)
 {
-    const TcxProblem *problem = question->problem;
-    Search search = {question, room, 1, NULL};
-    g_autoptr(TcxPlan) order = NULL;
+    const gboolean ordered = question->order.n > 0;
+    const gboolean alternates = ordered || tcx_plans_get(starts, 0)->exact;
+    TcxEffort exact = tcx_effort_take(&effort, ordered ? 1 : alternates ? EXACT_SHARE : 0);
+    Search search = {question, room, NULL, alternates};
 
-    for (int index = 0; index < problem->n_output; index++)
-        search.output *= (double)problem->indices[index].size;
-    for (guint i = 0; i < starts->len; i++) {
-        if (try_order(&search, starts->pdata[i])) {
-            g_clear_pointer(&order, tcx_plan_unref);
-            order = tcx_plan_ref(starts->pdata[i]);
-        }
+    for (guint i = 0; i < starts->len && (!search.best || !tcx_effort_is_spent(&exact, 0)); i++) {
+        try_order(&search, starts->pdata[i]);
+        narrow(&search, starts->pdata[i], tcx_effort_take(&exact, 1.0 / (starts->len - i)));
     }
-    if (!order)
-        return NULL;
-
-    const double excess = tcx_count_log2(order->cost.of[TCX_OBJECTIVE_PEAK]) -
-                          log2(MAX(room.elements - search.output, 1));
-    const int narrowing = (int)CLAMP(excess / LEAST_BITS, 1, MOST_ROUNDS);
-    const int rounds = narrowing + MORE_ROUNDS;
-
-    for (int round = 0; round < rounds && order && !tcx_effort_is_spent(&effort, 0); round++) {
-        const int left = rounds - round;
-        const double spare = round < narrowing ? excess * (narrowing - 1 - round) / narrowing
-                                               : 2.0 * (left % 2 == 0);
-        TcxEffort part = tcx_effort_take(&effort, 1.0 / left);
-        g_autoptr(TcxPlan) earlier = g_steal_pointer(&order);
-
-        part.seed += round;
-        order =
-            reorder(&search, round >= narrowing && spare > 0 ? search.best : earlier, spare, part);
-        if (order)
-            try_order(&search, order);
-    }
+    if (search.best && !ordered && !search.proven && !tcx_effort_is_spent(&effort, 0))
+        anneal(&search, &effort);
     return search.best;
 }

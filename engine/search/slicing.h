@@ -7,6 +7,7 @@
 #include "engine/search/slicer.h"
 
 /* The sliced plan of least work that was found, starting from the orders in `starts`; NULL if none
- * fits. The question's objective and peak limit are not read. */
+ * fits. The question's objective and peak limit are not
+ * read. */
 TcxPlan *tcx_search_slices(const TcxQuestion *question, const GPtrArray *starts, TcxRoom room,
                            TcxEffort effort);

@@ -180,7 +180,7 @@ static GPtrArray *search_open_rules(Solver *solver, TcxEffort *effort)
 
         if (stage % 2 == 1)
             tcx_anytime_run(anytime, &part);
-        else if (!solver->open.refines || stage == 0)
+        else
             try_exactly(solver, anytime, &part, stage > 0);
     }
 

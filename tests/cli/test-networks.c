@@ -23,11 +23,11 @@ static void test_example_fits_its_limit(void)
     assert_json(plan, "$.exact", "[true]");
     assert_json(plan, "$.cost.madds", "[408000000000]");
     assert_json(plan, "$.unlimited.madds", "[396000000000]");
-    assert_json(plan, "$.orders[*].cost.madds", "[408000000000]");
+    assert_json(plan, "$.orders[*].cost.madds", "[408000000000,434400000000]");
     assert_json(plan, "$.front[*].madds", "[408000000000,396000000000]");
     assert_json(unlimited, "$.cost.madds", "[396000000000]");
-    assert_contains(text, "it needs 21.7 GB. Fitting takes 3% more work.");
-    assert_contains(text, "needs 15.5 GB");
+    assert_contains(text, "it needs 21.7\u00a0GB. Fitting takes 3% more work.");
+    assert_contains(text, "needs 15.5\u00a0GB");
     command_fails(too_little, 3, "the least that would do is 14.52 GB");
 }
 
@@ -120,7 +120,7 @@ static void test_faults_name_their_place(void)
     }
     command_fails("plan " RING " --memory-limit lots", 2, "16GB, 512MiB");
     command_fails("plan " RING " --work 1 --budget 1", 2, "not both");
-    command_fails("run " RING " --strategy full --memory-limit 1GB", 3, "1.0 GB is the limit");
+    command_fails("run " RING " --strategy full --memory-limit 1GB", 3, "1.0\u00a0GB is the limit");
 }
 
 int main(int argc, char **argv)

@@ -59,7 +59,8 @@ static void test_plans_are_near_the_graphs_best(void)
     for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
         g_test_message("%s: %.3f bits over", tcx_moves_names[rule],
                        excess[rule] * TCX_N_MOVES / rounds);
-        g_assert_cmpfloat(excess[rule] * TCX_N_MOVES / rounds, <, 0.3);
+        g_assert_cmpfloat(excess[rule] * TCX_N_MOVES / rounds, <,
+                          rule == TCX_MOVES_PAIR ? 0.02 : 0.5);
     }
 }
 

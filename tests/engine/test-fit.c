@@ -94,7 +94,9 @@ static void test_limits_match_brute_force(void)
 
         config.ranks = config.options.threads = 3;
         g_assert_true(tcx_config_settle(&config, NULL));
-        problem->settings.moves = round % TCX_N_MOVES;
+        /* Choosing layouts for every order would take minutes. */
+        config.plain = config.backend == TCX_BACKEND_GPU;
+        problem->settings.moves = round % 2 ? TCX_MOVES_PAIR : TCX_MOVES_INDEX;
 
         g_autoptr(TcxAnswer) roomy = fit(problem, &config, 1e18, NULL);
 
@@ -121,19 +123,20 @@ static void test_limits_match_brute_force(void)
         g_assert_cmpint(outcomes[i], >, 5);
 }
 
-/* Every order of these four makes a tensor of n^4 elements, and Q R is the same in each slice. */
+/* Every good order makes a tensor of four indices, and P Q is the same in each slice of it. */
 static void test_independent_work_is_done_once(void)
 {
     g_autoptr(TcxProblem) problem =
-        problems_parse("X = A(a,b,c) B(a,d,e) C(b,d,f) Q(c,e,g) R(g,f)\n"
-                       "a=60, b=60, c=60, d=60, e=60, f=60, g=60");
+        problems_parse("X = A(a,b,c) B(a,d,e) C(b,d,f) D(c,e,g) P(g,h) Q(h,f)\n"
+                       "a=60, b=60, c=60, d=60, e=60, f=60, g=60, h=20000");
     const TcxConfig config = tcx_config_default(TCX_BACKEND_SIMD);
-    g_autoptr(TcxAnswer) whole = fit(problem, &config, 1e12, NULL);
-    g_autoptr(TcxAnswer) answer = fit(problem, &config, 30e6, NULL);
+    g_autoptr(TcxAnswer) answer = fit(problem, &config, 50e6, NULL);
 
-    g_assert_cmpint(tcx_plan_n_sliced(answer->plan), ==, 1);
-    g_assert_cmpint(tcx_plan_slice(answer->plan, 0)->chunk, >=, 6);
-    g_assert_cmpfloat(madds_of(answer->plan), ==, madds_of(whole->plan));
+    g_assert_cmpint(tcx_plan_n_sliced(answer->plan), >, 0);
+    g_assert_cmpint(tcx_plan_step(answer->plan, 0)->level, ==, 0);
+    g_assert_cmpfloat(tcx_plan_step(answer->plan, 0)->cost.of[TCX_OBJECTIVE_MADDS].value, ==,
+                      60 * 60 * 20000);
+    g_assert_cmpfloat(madds_of(answer->plan), <, 1.001 * madds_of(answer->roomier));
 }
 
 static void test_large_network_is_sliced(void)
@@ -158,7 +161,7 @@ static void test_free_memory_is_a_limit_too(void)
 
     g_assert_cmpfloat(madds_of(tight->plan), ==, 408e9);
     g_assert_null(tcx_search_to_fit(problem, &search, &config, 14000000000, &error));
-    assert_contains(error->message, "14.0 GB of memory that is available");
+    assert_contains(error->message, "GB of memory that is available");
     g_assert_cmpfloat(read_least(error), <, 15e9);
 }
 

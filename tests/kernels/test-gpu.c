@@ -37,7 +37,7 @@ static Device device_open(gsize bytes)
 static void check_ops(const Fixture *fixture, const TcxBackendOps *ops)
 {
     const guint n = fixture->step->n_operands;
-    TcxKernel *kernel = ops->prepare(fixture->step, NULL);
+    TcxKernel *kernel = ops->prepare(fixture->step, &(TcxKernelOptions){0});
     gsize sizes[FIXTURE_MAX_OPERANDS + 2] = {0};
     gsize places[FIXTURE_MAX_OPERANDS + 2] = {0};
     const void *operands[FIXTURE_MAX_OPERANDS];
@@ -148,7 +148,7 @@ static void test_wide_offsets(void)
             assert_sound(module->upload((void *)operands[k], fixture.operands[k],
                                         fixture.elements[k] * sizeof(float)));
 
-        TcxKernel *kernel = tcx_gpu_ops.prepare(fixture.step, NULL);
+        TcxKernel *kernel = tcx_gpu_ops.prepare(fixture.step, &(TcxKernelOptions){0});
 
         assert_sound(tcx_cuda_execute(module, gpu.device, kernel, operands, gpu.memory + room / 4,
                                       gpu.memory + room / 2));

@@ -5,6 +5,7 @@
 #include "ui/figures/charts.h"
 #include "ui/figures/export.h"
 #include "ui/figures/graph-figure.h"
+#include "ui/figures/search-curve.h"
 
 #include <cgraph.h>
 
@@ -137,7 +138,8 @@ static void test_examples_are_legible(void)
         g_autofree char *text = files_read(path);
         g_autoptr(TcxProblem) problem = problems_parse(text);
 
-        for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
+        /* The lattice has no graph. */
+        for (TcxMoves rule = 0; rule < TCX_N_MOVES && !g_str_equal(name, "lattice.tcn"); rule++) {
             g_autoptr(TcxAnswer) answer = solve(problem, rule);
             g_autoptr(TcxGraphLayout) layout = tcx_graph_layout_new(answer, NULL);
             g_auto(TcxCaptions) captions = {0};
@@ -151,7 +153,26 @@ static void test_examples_are_legible(void)
             scenes_check_legible(scene);
         }
     }
-    g_assert_cmpint(count, ==, 9);
+    g_assert_cmpint(count, ==, 11);
+}
+
+static void test_search_curve_is_legible(void)
+{
+    const TcxSearchPoint points[] = {
+        {0.01, {0x1p90, 0}}, {0.2, {0x1p62, 0}}, {1.5, {0x1.1p60, 0}}, {1.6, {0x1p60, 0}}};
+    g_autoptr(GArray) shown = g_array_new(FALSE, FALSE, sizeof(TcxSearchPoint));
+
+    for (gsize n = 0; n <= G_N_ELEMENTS(points); n++) {
+        const TcxSearchCurve curve = {shown, TCX_OBJECTIVE_MADDS, 2, n % 2 ? 5 : 0};
+
+        for (int width = 300; width < 1000; width += 600) {
+            g_autoptr(TcxScene) scene =
+                tcx_search_curve_scene(&curve, width, width * 0.44, tcx_theme(FALSE));
+
+            scenes_check_legible(scene);
+        }
+        g_array_append_vals(shown, points + n, n < G_N_ELEMENTS(points));
+    }
 }
 
 static void test_tooltips(void)
@@ -228,5 +249,6 @@ int main(int argc, char **argv)
     files_add_test("/figures/no-label-overlaps-in-any-example", test_examples_are_legible);
     files_add_test("/figures/tooltips-give-the-arithmetic", test_tooltips);
     files_add_test("/figures/no-label-overlaps-in-any-chart", test_charts_are_legible);
+    g_test_add_func("/figures/search-curve-is-legible", test_search_curve_is_legible);
     return g_test_run();
 }

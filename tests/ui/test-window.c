@@ -107,17 +107,89 @@ static void test_fault_shows_in_place(void)
 static void test_stale_answer_never_wins(void)
 {
     g_autofree char *slow = problems_tucker_text(16);
-    g_autofree char *too_large = problems_tucker_text(25);
 
     open_window();
     gtk_text_buffer_set_text(tcx_document_get_buffer(document()), slow, -1);
     gtk_text_buffer_set_text(tcx_document_get_buffer(document()), "ab,bc\na=2,b=3,c=4", -1);
     settle();
     g_assert_cmpstr(label("headline"), ==, "Best order: b");
+    close_window();
+}
 
-    gtk_text_buffer_set_text(tcx_document_get_buffer(document()), too_large, -1);
+static double best_cost(void)
+{
+    const TcxPlan *plan = tcx_document_get_plan(document());
+
+    return plan->cost.of[plan->objective].value;
+}
+
+static void test_large_network(void)
+{
+    g_autofree char *text = problems_lattice_text(20, 20, 1);
+    g_autofree char *timed = g_strconcat(text, "\n@objective madds", NULL);
+
+    open_window();
+    gtk_text_buffer_set_text(tcx_document_get_buffer(document()), timed, -1);
+    wait_until(strstr(label("standing"), "best found so far") &&
+               gtk_widget_get_visible(find("curve")));
+    click(find("stop-search"));
     settle();
-    assert_contains(label("fault"), "too large to solve exactly");
+    g_assert_cmpstr(label("headline"), ==, "Best found: 399 steps");
+    g_assert_null(strstr(label("standing"), "optimal"));
+    g_assert_false(gtk_widget_get_visible(find("graph")));
+
+    const double before = best_cost();
+    const double seconds = tcx_progress_get_curve(tcx_document_get_progress(document()))->seconds;
+
+    click(find("search-longer"));
+    wait_until(tcx_progress_get_curve(tcx_document_get_progress(document()))->seconds >
+               seconds + 0.2);
+    activate("stop", NULL);
+    settle();
+    g_assert_cmpfloat(best_cost(), <=, before);
+
+    click(find("search-longer"));
+    close_window();
+}
+
+static void test_memory_limit(void)
+{
+    open_window();
+    activate("example", "tucker3-16gb");
+    settle();
+    g_assert_cmpstr(gtk_editable_get_text(find("memory-limit")), ==, "16GB");
+    g_assert_cmpstr(label("headline"), ==, "Best order: p → q → r");
+    assert_contains(label("remark"), "21.7");
+
+    gtk_editable_set_text(find("memory-limit"), "15 GB");
+    settle();
+    assert_contains(label("remark"), "slices: i by");
+
+    gtk_editable_set_text(find("memory-limit"), "1GB");
+    settle();
+    assert_contains(label("fault"), "the least that would do is 14.5");
+
+    activate("undo", NULL);
+    activate("undo", NULL);
+    settle();
+    g_assert_cmpstr(gtk_editable_get_text(find("memory-limit")), !=, "1GB");
+
+    gtk_editable_set_text(find("memory-limit"), "");
+    settle();
+    g_assert_null(strstr(tcx_document_get_source(document())->text, "@memory-limit"));
+    close_window();
+}
+
+static void test_json_network(void)
+{
+    files_write(
+        "n.json",
+        "{\"einsum\": {\"ixs\": [[1, 2], [2]], \"iy\": [1]}, \"size\": {\"1\": 2, \"2\": 3}}");
+    open_window();
+    tcx_window_open(window, "n.json");
+    settle();
+    g_assert_cmpstr(label("headline"), ==, "Best order: i2");
+    g_assert_null(tcx_document_get_path(document()));
     close_window();
 }
 
@@ -286,11 +358,14 @@ static void test_examples_fit_a_small_screen(void)
     for (const char *file; (file = g_dir_read_name(examples));) {
         g_autofree char *name = g_strndup(file, strlen(file) - strlen(".tcn"));
         GtkRequisition least;
+        const gboolean large = g_str_equal(name, "lattice");
 
         activate("example", name);
+        if (large)
+            activate("stop", NULL);
         settle();
         g_assert_cmpstr(tcx_document_get_title(document()), ==, name);
-        g_assert_true(g_str_has_prefix(label("headline"), "Best order"));
+        g_assert_true(g_str_has_prefix(label("headline"), large ? "Best found" : "Best order"));
         gtk_widget_get_preferred_size(GTK_WIDGET(window), &least, NULL);
         g_assert_cmpint(least.width, <=, 1024);
         g_assert_cmpint(least.height, <=, 640);
@@ -313,5 +388,8 @@ int main(int argc, char **argv)
     files_add_test("/window/save-loses-no-edit-here-or-elsewhere", test_save_loses_nothing);
     files_add_test("/window/result-of-another-problem-cannot-be-saved", test_outdated_result);
     files_add_test("/window/examples-fit-a-small-screen", test_examples_fit_a_small_screen);
+    files_add_test("/window/large-network-is-searched-live", test_large_network);
+    files_add_test("/window/memory-limit-picks-the-order", test_memory_limit);
+    files_add_test("/window/json-network-opens-unsaved", test_json_network);
     return g_test_run();
 }

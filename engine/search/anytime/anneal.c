@@ -31,7 +31,7 @@ static ALWAYS_INLINE Overlap overlap(const TcxPiece *piece, Sets sets, guint64 w
         int word = __builtin_ctzll(words);
 
         do {
-            const guint64 shared = sets.a[word] & sets.c[word];
+            const guint64 shared = sets.a[word] & sets.c[word] & piece->whole[word];
             const guint64 summed = shared & ~(sets.b[word] | sets.above[word]);
 
             found.shared += piece->uniform ? piece->uniform * __builtin_popcountll(shared)

@@ -6,31 +6,53 @@
 
 #include <math.h>
 
-static double P(const char *n, double d)
-{
-    return g_getenv(n) ? atof(g_getenv(n)) : d;
-}
-
+/* The trees that are kept. Those within so many bits of a better one count as its copies. */
 #define POOL 6
-#define COLD_START 0
+#define ALIKE_BITS 0.03
 
 /* With fixed work a round has this many tries, so that the threads do not change the answer. */
 #define FIXED_ROUND 8
 
 /* The length of a try, in sweeps over the simplified network. It grows with each round, to a share
  * of the work so far, and stops growing where more tries do better than longer ones. */
-#define FIRST_SWEEPS 100
+#define FIRST_SWEEPS 400
 #define MOST_SWEEPS 40000
-#define GROWTH_SHARE P("GS", 0.06)
+#define ROUND_SHARE 0.16
 
 /* Below this many tensors the first plan is annealed too, to bound an exact search tightly. */
 #define QUICK_TENSORS 256
+#define QUICK_SWEEPS 100
+#define QUICK_TEMPERATURE 0.5
 
 /* A network of n tensors has settled after STALE_TURNS n^3 turns without a gain. */
 #define STALE_TURNS 1000.0
 
-/* Under index moves a step that sums nothing is part of the next one, and so nearly free. */
-#define INDEX_DISCOUNT (TcxBits)(P("DISC", 1) * TCX_BIT)
+/* Under index moves a step that sums nothing is part of the next one, and so nearly free, where
+ * indices join many tensors. Elsewhere it is an outer product, which those moves cannot make. */
+#define INDEX_DISCOUNT (2 * TCX_BIT)
+
+/* The shares of tries that start from a new tree, of those that stay cool, and of those that undo
+ * the simplification. All do that where it has left under this share of the tensors. */
+#define FRESH_SHARE 0.5
+#define COOL_SHARE 0.15
+#define THAWED_SHARE 0.05
+#define LITTLE_OPEN 0.0625
+
+typedef struct {
+    double low;
+    double high;
+} Range;
+
+/* Temperatures to start from. A greedy tree's shape survives the first, and melts in the second. */
+static const Range cool_start = {0.05, 0.15};
+static const Range hot_start = {0.25, 1.2};
+static const Range reheating = {0.12, 0.6};
+
+/* The bits by which a cap is under a limit, under the room of a slice, and under the best
+ * bottleneck so far. */
+static const Range under_limit = {0.3, 3};
+static const Range under_room = {1, 2};
+static const Range under_best = {0.2, 2};
 
 typedef struct {
     TcxTree *tree;
@@ -43,7 +65,7 @@ typedef struct {
     TcxDice dice;
     TcxGreed greed; /* if there is no tree to start from */
     Member member;
-    TcxPlan *plan; /* NULL if it is not among the best */
+    TcxPlan *plan; /* NULL if there was no time to begin */
 } Try;
 
 struct TcxAnytime {
@@ -72,16 +94,16 @@ static int count_open(const TcxAnytime *search)
     return 2 * search->network->n_tensors - search->simplified->n_nodes;
 }
 
-static TcxPlan *best_plan_of(const TcxAnytime *search, const TcxTree *tree)
+static TcxPlan *best_plan_of(const TcxTree *tree, const TcxNetwork *network,
+                             const TcxQuestion *question)
 {
-    const TcxQuestion *question = search->question;
     TcxPlan *best = NULL;
 
     for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
         if (!tcx_question_allows(question, rule))
             continue;
 
-        g_autoptr(TcxPlan) plan = tcx_tree_to_plan(tree, search->network, question, rule);
+        g_autoptr(TcxPlan) plan = tcx_tree_to_plan(tree, network, question, rule);
 
         if (!best || tcx_question_compare(question, &plan->cost, &best->cost) < 0) {
             g_clear_pointer(&best, tcx_plan_unref);
@@ -91,27 +113,48 @@ static TcxPlan *best_plan_of(const TcxAnytime *search, const TcxTree *tree)
     return best;
 }
 
+/* Finishes the tree for one slice of the problem, and then settles the chunks. */
+static TcxPlan *finish_in_slices(const TcxQuestion *question, Try *try, TcxTree *tree)
+{
+    g_autoptr(TcxProblem) slice = tcx_problem_of_slice(question->problem, try->attempt.chunks);
+    g_autoptr(TcxNetwork) network = tcx_network_new(slice);
+    TcxQuestion own = *question;
+    TcxAttempt attempt = try->attempt;
+
+    own.problem = slice;
+    attempt.network = network;
+    tcx_attempt_finish(&attempt, tree, &try->dice);
+
+    g_autoptr(TcxPlan) order = best_plan_of(tree, network, &own);
+    TcxPlan *plan = tcx_slice_order(question->problem, order, *question->room);
+
+    return plan ? plan : tcx_slice_fully(question->problem, order);
+}
+
 static void run_try(const TcxAnytime *search, Try *try)
 {
-    const GPtrArray *plans = search->plans;
+    const TcxQuestion *question = search->question;
     Member *member = &try->member;
+    g_autofree gint64 *chunks = question->room ? tcx_problem_list_sizes(question->problem) : NULL;
 
-    if (plans->len > 0 && tcx_effort_is_spent(try->attempt.effort, -INFINITY))
+    if (search->plans->len > 0 && tcx_effort_is_spent(try->attempt.effort, -INFINITY))
         return;
     if (!member->tree)
         member->tree = tcx_greedy_tree(search->network, member->thawed ? NULL : search->simplified,
                                        try->greed, &try->dice);
+    try->attempt.chunks = chunks;
+    tcx_attempt_heat(&try->attempt, member->tree, &try->dice);
 
-    g_autofree TcxTree *finished = try->attempt.turns > 0
-                                       ? tcx_attempt_run(&try->attempt, member->tree, &try->dice)
-                                       : tcx_tree_copy(member->tree);
+    g_autofree TcxTree *copy = member->thawed ? NULL : tcx_tree_copy(member->tree);
+    TcxTree *finished = copy ? copy : member->tree;
 
-    try->plan = best_plan_of(search, finished);
-    member->cost = try->plan->cost;
-    if (member->thawed) {
-        g_free(member->tree);
-        member->tree = g_steal_pointer(&finished);
+    if (chunks) {
+        try->plan = finish_in_slices(question, try, finished);
+    } else {
+        tcx_attempt_finish(&try->attempt, finished, &try->dice);
+        try->plan = best_plan_of(finished, search->network, question);
     }
+    member->cost = try->plan->cost;
 }
 
 static gpointer work(gpointer data)
@@ -130,7 +173,7 @@ static gboolean are_alike(const TcxQuestion *question, const Member *a, const Me
     return a->thawed == b->thawed &&
            tcx_question_admits(question, &a->cost) == tcx_question_admits(question, &b->cost) &&
            fabs(log2(tcx_count_ratio(a->cost.of[question->objective],
-                                     b->cost.of[question->objective]))) < P("AL", 0.03);
+                                     b->cost.of[question->objective]))) < ALIKE_BITS;
 }
 
 static void admit(TcxAnytime *search, Member member)
@@ -163,11 +206,6 @@ static void collect(TcxAnytime *search, Try *try)
         g_free(try->member.tree);
         return;
     }
-    if (g_getenv("TCX_TRACE"))
-        g_printerr("%5.0fM try %d T%.2f thaw %d %s %.1fM: %.3f\n", search->turns / 1e6,
-                   search->n_tries, try->attempt.temperature, try->member.thawed,
-                   try->greed == 9 ? "reheat" : "fresh ", try->attempt.turns / 1e6,
-                   tcx_count_log2(plan->cost.of[question->objective]));
     admit(search, try->member);
     if (tcx_question_keep(question, search->plans, plan) == 0) {
         search->last_gain = search->turns;
@@ -195,9 +233,14 @@ static void run_round(TcxAnytime *search, int threads)
     g_array_set_size(search->round, 0);
 }
 
-static double between(TcxDice *dice, double low, double high)
+static double within(TcxDice *dice, Range range)
 {
-    return low * pow(high / low, tcx_dice_share(dice));
+    return range.low * pow(range.high / range.low, tcx_dice_share(dice));
+}
+
+static gboolean by_chance(TcxDice *dice, double chance)
+{
+    return tcx_dice_share(dice) < chance;
 }
 
 /* A bottleneck is pressed by a cap at or under the best so far. A limit leaves a result part of the
@@ -209,16 +252,19 @@ static TcxPrice choose_price(const TcxAnytime *search, TcxDice *dice)
     double cap = INFINITY;
 
     if (question->peak_limit)
-        cap = tcx_count_log2(*question->peak_limit) - between(dice, 0.3, 3);
+        cap = tcx_count_log2(*question->peak_limit) - within(dice, under_limit);
+    if (question->room)
+        cap = log2(MAX(tcx_room_beside_output(question->problem, *question->room), 1)) -
+              within(dice, under_room);
     if (tcx_objective_is_bottleneck(question->objective)) {
-        price.by_size = search->pool->len == 0 || tcx_dice_share(dice) < P("BS", 0.5);
+        price.by_size = search->pool->len == 0 || by_chance(dice, 0.4);
         if (!price.by_size)
-            cap = MIN(cap, tcx_count_log2(member_at(search, 0)->cost.of[TCX_OBJECTIVE_LARGEST]) -
-                               (tcx_dice_share(dice) < 0.5 ? 0 : between(dice, 0.2, 2)));
+            cap = fmin(cap, tcx_count_log2(member_at(search, 0)->cost.of[TCX_OBJECTIVE_LARGEST]) -
+                                (by_chance(dice, 0.5) ? 0 : within(dice, under_best)));
     }
     price.cap = (TcxBits)(CLAMP(cap, 0, 1e9) * TCX_BIT);
     if (!tcx_question_allows(question, TCX_MOVES_PAIR) ||
-        (question->rules != 1U << TCX_MOVES_PAIR && tcx_dice_share(dice) < 0.5))
+        (question->rules != 1U << TCX_MOVES_PAIR && by_chance(dice, 0.25)))
         price.discount = search->network->has_hubs ? INDEX_DISCOUNT : -INDEX_DISCOUNT;
     return price;
 }
@@ -245,25 +291,22 @@ static void thaw(Try *try)
 
 /* Hot tries find a better basin, and mild ones the bottom of it. Which matters differs from network
  * to network, so there are always some of each. */
-static void choose_start(const TcxAnytime *search, Try *try, gboolean fresh)
+static void choose_start(const TcxAnytime *search, Try *try, gboolean may_be_fresh)
 {
     TcxDice *dice = &try->dice;
-    const gboolean little_open = count_open(search) * P("LO", 16) < search->network->n_tensors;
+    const gboolean cool = !search->question->room && by_chance(dice, COOL_SHARE);
 
-    if (fresh) {
-        try->attempt.temperature = tcx_dice_share(dice) < 0.15
-                                       ? between(dice, 0.05, 0.15)
-                                       : between(dice, P("F0", 0.25), P("F1", 1.2));
+    if (may_be_fresh && by_chance(dice, FRESH_SHARE)) {
+        try->attempt.temperature = within(dice, cool ? cool_start : hot_start);
     } else {
         const Member *parent =
-            member_at(search, (guint)(pow(tcx_dice_share(dice), P("PW", 2)) * search->pool->len));
+            member_at(search, (guint)(pow(tcx_dice_share(dice), 2) * search->pool->len));
 
-        try->greed = 9;
         try->member = (Member){tcx_tree_copy(parent->tree), parent->thawed, parent->cost};
-        try->attempt.temperature =
-            tcx_dice_share(dice) < 0.15 ? COLD_START : between(dice, P("R0", 0.12), P("R1", 0.6));
+        try->attempt.temperature = cool ? 0 : within(dice, reheating);
     }
-    if (try->member.thawed || little_open || tcx_dice_share(dice) < P("TH", 0.05))
+    if (try->member.thawed || count_open(search) < LITTLE_OPEN * search->network->n_tensors ||
+        by_chance(dice, THAWED_SHARE))
         thaw(try);
 }
 
@@ -289,10 +332,10 @@ TcxAnytime *tcx_anytime_new(const TcxQuestion *question, const TcxEffort *effort
     search->round = g_array_new(FALSE, FALSE, sizeof(Try));
     search->turn_rate = TCX_WORK_PER_SECOND;
 
-    Try *first = add_try(search, n_tensors <= QUICK_TENSORS ? P("Q", FIRST_SWEEPS) * n_tensors : 0,
-                         &untimed);
+    Try *first =
+        add_try(search, n_tensors <= QUICK_TENSORS ? QUICK_SWEEPS * n_tensors : 0, &untimed);
 
-    first->attempt.temperature = 0.5;
+    first->attempt.temperature = QUICK_TEMPERATURE;
     if (n_tensors <= QUICK_TENSORS)
         thaw(first);
     if (question->start) {
@@ -303,7 +346,7 @@ TcxAnytime *tcx_anytime_new(const TcxQuestion *question, const TcxEffort *effort
     }
     run_round(search, 1);
     if (question->start && question->start->problem == question->problem &&
-        question->start->slices->len == 0 &&
+        question->start->slices->len == 0 && !question->room &&
         tcx_question_allows(question, question->start->moves)) {
         g_autoptr(TcxPlan) given = tcx_plan_copy(question->start);
 
@@ -342,17 +385,14 @@ void tcx_anytime_run(TcxAnytime *search, const TcxEffort *effort)
         const double left = effort->fixed ? (effort->work - search->turns + before) / n_tries
                                           : 0.9 * search->turn_rate *
                                                 (double)(effort->deadline - start) / G_USEC_PER_SEC;
-        const double wanted =
-            MIN(2 * GROWTH_SHARE * search->turns / n_tries, P("MS", MOST_SWEEPS) * sweep);
-        const double turns = MAX(MIN(wanted, left), P("FS", FIRST_SWEEPS) * sweep);
+        const double wanted = MIN(ROUND_SHARE * search->turns / n_tries, MOST_SWEEPS * sweep);
+        const double turns =
+            MAX(MIN(MAX(wanted, FIRST_SWEEPS * sweep), left), QUICK_SWEEPS * sweep / 4);
 
         for (int i = 0; i < n_tries; i++) {
             Try *try = add_try(search, turns, effort);
 
-            choose_start(search, try,
-                         turns >= wanted &&
-                             tcx_dice_share(&try->dice) <
-                                 (search->question->refines ? P("FRR", 0.1) : P("FR", 0.5)));
+            choose_start(search, try, turns >= wanted);
         }
         run_round(search, effort->threads);
         search->turn_rate = turns * G_USEC_PER_SEC / (double)MAX(g_get_monotonic_time() - start, 1);

@@ -1,6 +1,7 @@
 #include "engine/search/anytime/attempt.h"
 
 #include "engine/search/anytime/anneal.h"
+#include "engine/search/anytime/cuts.h"
 #include "engine/search/anytime/polish.h"
 
 #include <math.h>
@@ -21,6 +22,7 @@
 
 /* A cooling has at most so many temperatures, and looks at the clock after so many turns. */
 #define LEVELS 100
+#define SLICING_LEVELS 400
 #define LEAST_SWEEPS 4
 #define TURNS_BETWEEN_CHECKS 100000
 
@@ -29,6 +31,7 @@ typedef struct {
     double cold;
     gboolean finishes;
     double turns;
+    gboolean slices;
 } Cooling;
 
 static gboolean is_over(const TcxAttempt *attempt)
@@ -53,10 +56,13 @@ static void cool(const TcxAttempt *attempt, TcxPiece *piece, Cooling cooling, Tc
                  TcxDice *dice)
 {
     const double sweeps = cooling.turns / piece->n_leaves;
-    const int levels = (int)CLAMP(sweeps / LEAST_SWEEPS, 2, LEVELS);
+    const int levels =
+        (int)CLAMP(sweeps / LEAST_SWEEPS, 2, cooling.slices ? SLICING_LEVELS : LEVELS);
     const int batch = TURNS_BETWEEN_CHECKS / piece->n_leaves + 1;
     TcxBits least = cooling.finishes ? tcx_piece_charge(piece) : G_MAXINT64;
 
+    if (cooling.slices)
+        tcx_cuts_choose(piece, dice);
     for (int level = 0; level < levels && !is_over(attempt); level++) {
         const TcxHeat heat = {cooling.warm *
                                   pow(cooling.cold / cooling.warm, level / (levels - 1.0)),
@@ -65,7 +71,10 @@ static void cool(const TcxAttempt *attempt, TcxPiece *piece, Cooling cooling, Tc
         for (gint64 left = (gint64)(sweeps / levels) + 1; left > 0 && !is_over(attempt);
              left -= batch)
             tcx_anneal(piece, heat, (int)MIN(left, batch), dice);
-        keep_if_better(piece, tree, &least);
+        if (cooling.slices)
+            tcx_cuts_choose(piece, dice);
+        if (keep_if_better(piece, tree, &least) && cooling.slices)
+            tcx_cuts_list(piece, attempt->network->problem, attempt->chunks);
     }
 }
 
@@ -121,6 +130,7 @@ static void work_on_pieces(const TcxAttempt *attempt, TcxTree *tree, Cooling coo
             tcx_piece_cut(tree, attempt->network, top, closed, attempt->price);
         Cooling own = cooling;
 
+        own.slices &= tops->len == 1;
         own.turns *= (double)piece->n_leaves / n_leaves;
         cool(attempt, piece, own, tree, dice);
         if (cooling.finishes && own.turns > 0) {
@@ -132,18 +142,21 @@ static void work_on_pieces(const TcxAttempt *attempt, TcxTree *tree, Cooling coo
     }
 }
 
-TcxTree *tcx_attempt_run(const TcxAttempt *attempt, TcxTree *tree, TcxDice *dice)
+void tcx_attempt_heat(const TcxAttempt *attempt, TcxTree *tree, TcxDice *dice)
 {
-    const double finish = attempt->temperature > COLD ? FINISH_SHARE : 1;
-
-    if (finish < 1)
+    if (attempt->temperature > COLD && attempt->turns > 0)
         work_on_pieces(attempt, tree,
-                       (Cooling){attempt->temperature, COLD, FALSE, attempt->turns * (1 - finish)},
+                       (Cooling){attempt->temperature, COLD, FALSE,
+                                 attempt->turns * (1 - FINISH_SHARE), attempt->chunks != NULL},
                        dice);
+}
 
-    TcxTree *finished = tcx_tree_copy(tree);
+void tcx_attempt_finish(const TcxAttempt *attempt, TcxTree *tree, TcxDice *dice)
+{
+    const double share = attempt->temperature > COLD ? FINISH_SHARE : 1;
 
-    work_on_pieces(attempt, finished,
-                   (Cooling){FINISH_WARM, FINISH_COLD, TRUE, attempt->turns * finish / 2}, dice);
-    return finished;
+    if (attempt->turns > 0)
+        work_on_pieces(attempt, tree,
+                       (Cooling){FINISH_WARM, FINISH_COLD, TRUE, attempt->turns * share / 2, FALSE},
+                       dice);
 }

@@ -10,9 +10,13 @@ typedef struct {
     TcxPrice price;
     double temperature; /* to start from */
     double turns;
+    gint64
+        *chunks; /* unless NULL, indices are sliced to keep to the cap, and this is set by index */
     const TcxEffort *effort; /* only its clock and its cancellables end an attempt early */
 } TcxAttempt;
 
-/* Anneals `tree` in place, which keeps its frozen nodes. Returns the finished copy, which may not.
- */
-TcxTree *tcx_attempt_run(const TcxAttempt *attempt, TcxTree *tree, TcxDice *dice);
+/* The hot part, after which the tree still has its frozen nodes. */
+void tcx_attempt_heat(const TcxAttempt *attempt, TcxTree *tree, TcxDice *dice);
+
+/* The rest, which opens every node and slices nothing more. */
+void tcx_attempt_finish(const TcxAttempt *attempt, TcxTree *tree, TcxDice *dice);

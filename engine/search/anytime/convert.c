@@ -7,28 +7,35 @@
 #include <math.h>
 
 /* An index that the input alone holds and that should be summed in a step of its own, or -1. That
- * makes an intermediate, so it is done only to save work, and where it takes little of the limit.
+ * makes an intermediate, so it is done only where it takes little of the limit, and saves work or
+ * would be a step of its own in any case.
  */
 static int find_early_sum(const TcxNetwork *network, const TcxQuestion *question, int input,
-                          TcxBits size, TcxBits next_work)
+                          TcxMoves rule, const TcxTreeMeasures *measures, int reader)
 {
     const TcxInput *held = &network->problem->inputs[input];
+    const TcxBits size = measures->size[input];
     TcxBits loose = 0;
     int found = -1;
 
     for (int i = 0; i < held->n_indices; i++) {
         if (network->holders[held->indices[i]].n == 0) {
-            found = held->indices[i];
-            loose += network->bits[found];
+            if (found < 0 || network->bits[held->indices[i]] > network->bits[found])
+                found = held->indices[i];
+            loose += network->bits[held->indices[i]];
         }
     }
 
-    const gboolean saves =
-        exp2((double)(size - next_work) / TCX_BIT) < 1 - exp2(-(double)loose / TCX_BIT);
+    const gboolean saves = exp2((double)(size - measures->work[reader]) / TCX_BIT) <
+                           1 - exp2(-(double)loose / TCX_BIT);
     const gboolean fits =
         !question->peak_limit || (double)size / TCX_BIT + 2 < tcx_count_log2(*question->peak_limit);
 
-    return question->objective == TCX_OBJECTIVE_MADDS && saves && fits ? found : -1;
+    const gboolean pays = question->objective == TCX_OBJECTIVE_MADDS
+                              ? saves
+                              : rule == TCX_MOVES_SINGLE && size < measures->size[reader] + loose;
+
+    return pays && fits ? found : -1;
 }
 
 /* By node: the first index that it sums; by index: the next. */
@@ -39,6 +46,29 @@ static void link_sums(const TcxNetwork *network, const TcxTreeMeasures *measures
         if (measures->summer[index] >= 0) {
             next[index] = first[measures->summer[index]];
             first[measures->summer[index]] = index;
+        }
+    }
+}
+
+/* The index with the most holders goes first, since its move takes most of the others with it. */
+static void make_sums(TcxDraft *draft, const TcxNetwork *network, int first, const int *next)
+{
+    for (int pick = first; pick >= 0;) {
+        int most = 0;
+
+        pick = -1;
+        for (int index = first; index >= 0; index = next[index]) {
+            const int holders = tcx_draft_count_holders(draft, index);
+
+            if (holders > most ||
+                (holders == most && pick >= 0 && network->bits[index] > network->bits[pick])) {
+                most = holders;
+                pick = index;
+            }
+        }
+        if (pick >= 0) {
+            tcx_draft_sum(draft, pick);
+            tcx_draft_sum_loose_ends(draft);
         }
     }
 }
@@ -61,8 +91,7 @@ TcxPlan *tcx_tree_to_plan(const TcxTree *tree, const TcxNetwork *network,
         for (int side = 0; node >= tree->n_leaves && side < 2; side++) {
             const int child = tree->children[node][side];
             const int early = child < tree->n_leaves
-                                  ? find_early_sum(network, question, child, measures.size[child],
-                                                   measures.work[node])
+                                  ? find_early_sum(network, question, child, rule, &measures, node)
                                   : -1;
 
             pair[side] = child < tree->n_leaves ? child : operands[child];
@@ -75,10 +104,8 @@ TcxPlan *tcx_tree_to_plan(const TcxTree *tree, const TcxNetwork *network,
         }
         if (node >= tree->n_leaves && rule == TCX_MOVES_PAIR)
             operands[node] = tcx_draft_multiply(draft, (TcxList){pair, 2});
-        for (int index = first[node]; rule != TCX_MOVES_PAIR && index >= 0; index = next[index]) {
-            tcx_draft_sum(draft, index);
-            tcx_draft_sum_loose_ends(draft);
-        }
+        else
+            make_sums(draft, network, first[node], next);
     }
     for (int index = network->problem->n_output; index < network->n_indices; index++)
         tcx_draft_sum(draft, index);

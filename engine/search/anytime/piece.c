@@ -70,7 +70,10 @@ static void fill_ends(TcxPiece *piece, const TcxNetwork *network, const int *own
 {
     const int root = piece->n_nodes - 1;
 
+    piece->n_indices = indices.n;
+    piece->indices = (int *)tcx_list_copy(indices).at;
     piece->words = indices.n / 64 + 1;
+    piece->whole = memset(g_new(guint64, piece->words), 0xff, piece->words * sizeof(guint64));
     piece->sets = g_new0(guint64, (gsize)piece->n_nodes * piece->words);
     piece->bits = g_new0(TcxBits, 64 * (gsize)piece->words);
     for (int bit = 0; bit < indices.n; bit++) {
@@ -152,6 +155,8 @@ void tcx_piece_free(TcxPiece *piece)
     g_free(piece->origins);
     g_free(piece->sets);
     g_free(piece->bits);
+    g_free(piece->indices);
+    g_free(piece->whole);
     g_free(piece);
 }
 
@@ -175,5 +180,5 @@ TcxBits tcx_piece_charge(const TcxPiece *piece)
         if (piece->nodes[node].charge > most - 24 * TCX_BIT)
             sum += exp2((double)(piece->nodes[node].charge - most) / TCX_BIT);
     }
-    return most + tcx_bits_of(sum);
+    return most + tcx_bits_of(sum) + piece->sliced;
 }

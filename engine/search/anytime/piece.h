@@ -12,7 +12,7 @@ typedef struct {
 } TcxPrice;
 
 /* A result twice the cap costs as much as 2^this times the work. */
-#define TCX_PRICE_PENALTY 3
+#define TCX_PRICE_PENALTY 2
 
 static inline TcxBits tcx_price_step(const TcxPrice *price, TcxBits work, TcxBits size)
 {
@@ -38,10 +38,14 @@ typedef struct {
     TcxPrice price;
     const TcxBitsTables *tables;
 
+    int n_indices;
+    int *indices; /* by bit: the network's */
     int words;
     guint64 *sets;   /* by node: its indices */
     TcxBits *bits;   /* by bit */
     TcxBits uniform; /* the size of every index, or 0 if they differ */
+    guint64 *whole;  /* the indices that are not sliced */
+    TcxBits sliced;  /* the size of the rest */
 } TcxPiece;
 
 /* The nodes that tcx_tree_descend() lists. */
@@ -53,7 +57,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxPiece, tcx_piece_free)
 /* Gives the tree that it was cut from the piece's present shape. */
 void tcx_piece_paste(const TcxPiece *piece, TcxTree *tree);
 
-/* Of all its steps. */
+/* Of all its steps, in all its slices. */
 TcxBits tcx_piece_charge(const TcxPiece *piece);
 
 static inline guint64 *tcx_piece_set(const TcxPiece *piece, int node)
