@@ -126,7 +126,7 @@ static void show_orders(TcxOrderPane *self, const TcxSolution *solution)
                    tcx_count_compare(solution->n_orders, tcx_count(count)) == 0
                        ? g_strdup_printf("All orders, by %s", noun)
                    : solution->answer->plan->limit > 0
-                       ? g_strdup_printf("Best orders that fit, by %s", noun)
+                       ? g_strdup_printf("Orders that fit, by %s", noun)
                        : g_strdup_printf("Best %d of %s orders, by %s", count, total, noun));
     tcx_list_box_resize(self->orders, count, GTK_TYPE_LIST_BOX_ROW);
     for (int rank = 0; rank < count; rank++)

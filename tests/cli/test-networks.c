@@ -125,6 +125,8 @@ static void test_faults_name_their_place(void)
 
 int main(int argc, char **argv)
 {
+    /* Filling each allocation would make its unused alignment count as held. */
+    g_unsetenv("MALLOC_PERTURB_");
     g_test_init(&argc, &argv, NULL);
     files_add_test("/networks/example-fits-its-limit", test_example_fits_its_limit);
     files_add_test("/networks/sliced-run-keeps-to-its-limit", test_sliced_run_keeps_to_its_limit);

@@ -4,6 +4,7 @@
 
 #define MAX_JOINED_NAME 6
 #define MAX_LISTED 16
+#define FEW_LISTED 2
 
 #define MOST_STEPS 100
 #define DEAREST_STEPS 12
@@ -74,7 +75,7 @@ char *tcx_describe_arithmetic(const TcxProblem *problem, TcxList indices)
     g_autofree char *product = tcx_count_format(tcx_problem_size(problem, indices.at, indices.n));
     GString *text = g_string_new(NULL);
 
-    for (int i = 0; indices.n > 1 && i < indices.n; i++) {
+    for (int i = 0; indices.n > 1 && indices.n <= 2 * MAX_LISTED && i < indices.n; i++) {
         g_autofree char *size = tcx_count_format(tcx_problem_size(problem, &indices.at[i], 1));
 
         g_string_append_printf(text, "%s %s ", size, i + 1 < indices.n ? "×" : "=");
@@ -129,11 +130,21 @@ static void append_operands(GString *text, const TcxPlan *plan, TcxList operands
         g_string_append_printf(text, "·(%d more)", operands.n - MAX_LISTED);
 }
 
+/* "i,j,k", or "i,j,…40 more". */
+static char *list_briefly(const TcxProblem *problem, TcxList indices)
+{
+    const int shown = indices.n > MAX_LISTED ? FEW_LISTED : indices.n;
+    g_autofree char *first = tcx_describe_index_list(problem, (TcxList){indices.at, shown}, ",");
+
+    return shown < indices.n ? g_strdup_printf("%s,…%d\u00a0more", first, indices.n - shown)
+                             : g_steal_pointer(&first);
+}
+
 char *tcx_describe_step(const TcxPlan *plan, int step)
 {
     const TcxPlanStep *own = tcx_plan_step(plan, step);
-    g_autofree char *result = tcx_describe_index_list(plan->problem, own->result, ",");
-    g_autofree char *summed = tcx_describe_index_list(plan->problem, own->summed, ",");
+    g_autofree char *result = list_briefly(plan->problem, own->result);
+    g_autofree char *summed = list_briefly(plan->problem, own->summed);
     GString *text = g_string_new(NULL);
 
     append_name(text, plan, plan->problem->n_inputs + step);
@@ -180,7 +191,7 @@ char *tcx_describe_order(const TcxPlan *plan)
 
     for (int k = 0; k < n_steps; k++) {
         const TcxPlanStep *step = tcx_plan_step(plan, k);
-        g_autofree char *summed = tcx_describe_index_list(plan->problem, step->summed, ",");
+        g_autofree char *summed = list_briefly(plan->problem, step->summed);
 
         g_string_append(text, k > 0 ? " → " : "");
         if (n_steps > MAX_LISTED + 1 && k == MAX_LISTED / 2) {
@@ -289,6 +300,14 @@ char *tcx_describe_slices(const TcxPlan *plan)
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
+static char *name_other_order(const TcxPlan *plan)
+{
+    g_autofree char *order = tcx_describe_order(plan);
+
+    return tcx_plan_n_steps(plan) > MAX_LISTED ? g_strdup("another order")
+                                               : g_strconcat("the order ", order, NULL);
+}
+
 char *tcx_describe_roomier(const TcxAnswer *answer)
 {
     const TcxObjective objective =
@@ -296,7 +315,7 @@ char *tcx_describe_roomier(const TcxAnswer *answer)
     const double ratio =
         tcx_count_ratio(answer->plan->cost.of[objective], answer->roomier->cost.of[objective]);
     const char *noun = objective == TCX_OBJECTIVE_MADDS ? "work" : tcx_objective_noun(objective);
-    g_autofree char *order = tcx_describe_the_order(answer->roomier);
+    g_autofree char *order = name_other_order(answer->roomier);
     g_autofree char *bytes = tcx_count_format_bytes(answer->roomier_bytes);
     g_autofree char *times = tcx_describe_ratio(ratio);
     g_autofree char *price =
@@ -305,8 +324,8 @@ char *tcx_describe_roomier(const TcxAnswer *answer)
             ? g_strdup_printf("%.2g%% more %s", CLAMP(100 * (ratio - 1), 0.001, 99), noun)
             : g_strdup_printf("no more %s", noun);
 
-    return g_strdup_printf("With no limit the %s is best, but it needs %s. Fitting takes %s.",
-                           order, bytes, price);
+    return g_strdup_printf("With no limit %s is best, but it needs %s. Fitting takes %s.", order,
+                           bytes, price);
 }
 
 char *tcx_describe_ratio(double ratio)
@@ -334,10 +353,10 @@ char *tcx_describe_cheaper(const TcxAnswer *answer)
     const TcxCount least = answer->cheaper->cost.of[TCX_OBJECTIVE_MADDS];
     g_autofree char *times = tcx_describe_ratio(tcx_count_ratio(own, least));
     g_autofree char *work = tcx_describe_cost(answer->cheaper, TCX_OBJECTIVE_MADDS);
-    g_autofree char *order = tcx_describe_the_order(answer->cheaper);
+    g_autofree char *order = name_other_order(answer->cheaper);
 
-    return g_strdup_printf("This takes %s times the work of the %s, which needs only %s.", times,
-                           order, work);
+    return g_strdup_printf("This takes %s times the work of %s, which needs only %s.", times, order,
+                           work);
 }
 
 char *tcx_describe_random_tensors(const TcxProblem *problem)
@@ -392,7 +411,8 @@ const char *tcx_describe_unused_option(const TcxProgram *program)
             return NULL;
     }
     if (strassen && (program->config.options.room > 0 || program->adds))
-        return "Strassen's algorithm has no room under the memory limit, so all steps are classic.";
+        return "No step is as large as Strassen's cut-off and has the memory for it, so all are "
+               "classic.";
     return strassen ? "No step is a matrix product as large as Strassen's cut-off, so all are "
                       "classic."
                     : "No step is a product of two matrices, so none uses Cannon's algorithm.";
