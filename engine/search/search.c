@@ -137,6 +137,12 @@ static void rank_by_graph(TcxAnswer *answer, const TcxQuestion *question, int mo
     }
 }
 
+static int compare_plans(gconstpointer a, gconstpointer b, gpointer question)
+{
+    return tcx_question_compare(question, &(*(TcxPlan *const *)a)->cost,
+                                &(*(TcxPlan *const *)b)->cost);
+}
+
 static void rank_by_search(TcxAnswer *answer, TcxQuestion question, TcxEffort effort)
 {
     g_autoptr(GPtrArray) plans = tcx_solve(&question, effort, &(gboolean){FALSE}, NULL);
@@ -148,14 +154,10 @@ static void rank_by_search(TcxAnswer *answer, TcxQuestion question, TcxEffort ef
             g_ptr_array_add(answer->plans, tcx_plan_ref(plan));
     }
 
-    /* A search that proves nothing may have come upon a better plan while it looked for others. */
-    for (guint i = 1; i < answer->plans->len && !answer->plan->exact && !question.peak_limit &&
-                      tcx_question_compare(&question, &tcx_plans_get(answer->plans, i)->cost,
-                                           &answer->plan->cost) < 0;
-         i++) {
-        answer->plans->pdata[i - 1] = answer->plans->pdata[i];
-        answer->plans->pdata[i] = answer->plan;
-    }
+    /* A search that proves nothing may come upon a better plan while it looks for others. Under a
+     * limit only the first is known to fit. */
+    if (!answer->plan->exact && !question.peak_limit)
+        g_ptr_array_sort_with_data(answer->plans, compare_plans, &question);
     tcx_plan_unref(answer->plan);
     answer->plan = tcx_plan_ref(answer->plans->pdata[0]);
 }

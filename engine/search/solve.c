@@ -24,7 +24,7 @@
 
 /* A thrifty search takes as long as a run at this many multiply-adds a second, or these seconds. */
 #define THRIFTY_RATE 1e9
-#define THRIFTY_SECONDS 0.5
+#define THRIFTY_SECONDS 0.3
 
 typedef struct {
     const TcxQuestion *question;
@@ -252,7 +252,8 @@ static GPtrArray *search_with_order(Solver *solver, TcxEffort *effort)
 
             settle(solver, rule, solve_by_graph(question, rule, &part));
         }
-        if (!tcx_question_allows(&solver->open, rule) || question->rules % (1U << rule) != 0)
+        if (!tcx_question_allows(&solver->open, rule) ||
+            (rule == TCX_MOVES_PAIR && tcx_question_allows(question, TCX_MOVES_INDEX)))
             continue;
         unproven = solve_after_order(question, rule, *effort, &proven);
         if (proven)
