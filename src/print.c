@@ -1,6 +1,7 @@
 #include "src/print.h"
 
 #include "ui/report/describe.h"
+#include "ui/report/standing.h"
 
 #include <unistd.h>
 

@@ -2,6 +2,7 @@
 
 #include "ui/chart-view.h"
 #include "ui/report/describe.h"
+#include "ui/report/standing.h"
 #include "ui/widgets.h"
 
 /* A search shows its progress after this long. A graph stays up longer, since most edits to a

@@ -13,6 +13,7 @@ report_sources = files(
   'report/json-parts.c',
   'report/json-run.c',
   'report/json.c',
+  'report/standing.c',
 )
 report_deps = [engine_dep]
 
@@ -28,7 +29,7 @@ if have_figures
     'figures/graph-layout.c',
     'figures/paint.c',
     'figures/scene.c',
-      'figures/search-curve.c',
+    'figures/search-curve.c',
     'figures/svg.c',
     'figures/text.c',
     'figures/theme.c',

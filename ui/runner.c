@@ -2,6 +2,7 @@
 
 #include "engine/run/fit.h"
 #include "ui/report/describe.h"
+#include "ui/report/standing.h"
 
 struct _TcxRunner {
     GObject parent;

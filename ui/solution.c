@@ -3,6 +3,7 @@
 #include "engine/run/fit.h"
 #include "ui/figures/export.h"
 #include "ui/report/describe.h"
+#include "ui/report/standing.h"
 
 TcxSolution *tcx_solution_ref(TcxSolution *solution)
 {

@@ -219,31 +219,34 @@ static TcxPlan *find_slices(Fitter *fitter, const TcxQuestion *question, TcxEffo
     return NULL;
 }
 
-static gboolean refuse(const Fitter *fitter, GError **error)
+static void refuse(const Fitter *fitter, GError **error)
 {
     const gboolean asked = fitter->limit == fitter->problem->settings.memory_limit;
     g_autofree char *limit = g_format_size(asked ? (guint64)fitter->limit : fitter->available);
     g_autofree char *least = tcx_count_format_enough_bytes(
         tcx_count_times(fitter->least, asked ? 1 : 1 / (1 - SPARE_SHARE)));
 
-    return tcx_fail(error, TCX_ERROR_CANNOT_RUN,
-                    "no order fits in the %s %s%s, even in slices; the least that would do is %s",
-                    limit, asked ? "memory limit" : "of memory that is available",
-                    tcx_config_memory_place(fitter->config), least);
+    tcx_fail(error, TCX_ERROR_CANNOT_RUN,
+             "no order fits in the %s %s%s, even in slices; the least that would do is %s", limit,
+             asked ? "memory limit" : "of memory that is available",
+             tcx_config_memory_place(fitter->config), least);
 }
 
-static gboolean prefers_start(Fitter *fitter, const TcxPlan *start, const TcxPlan *found)
+/* A search that goes on from an earlier answer never ends on a worse one. */
+static gboolean prefers_start(const Fitter *fitter, const TcxPlan *start, const TcxPlan *found)
 {
-    if (!start || (found && tcx_plan_n_sliced(found) == 0 && tcx_plan_n_sliced(start) > 0))
+    if (!start || start->limit != fitter->limit)
         return FALSE;
-    return start->limit == fitter->limit &&
-           (!found || tcx_plan_n_sliced(start) < MIN(tcx_plan_n_sliced(found), 1) ||
-            tcx_cost_compare(&start->cost, &found->cost,
-                             tcx_plan_n_sliced(start) > 0 ? TCX_OBJECTIVE_MADDS
-                                                          : start->objective) < 0);
+
+    const gboolean sliced = tcx_plan_n_sliced(start) > 0;
+
+    if (!found || sliced != (tcx_plan_n_sliced(found) > 0))
+        return !found || !sliced;
+    return sliced ? tcx_sliced_is_better(start, found)
+                  : tcx_cost_compare(&start->cost, &found->cost, start->objective) < 0;
 }
 
-static gboolean find(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer, gpointer data,
+static TcxPlan *find(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer, gpointer data,
                      GError **error)
 {
     Fitter *fitter = data;
@@ -258,7 +261,7 @@ static gboolean find(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
         tcx_solve(&unlimited, tcx_effort_take(&effort, UNLIMITED_SHARE), &proven, error);
 
     if (!plans)
-        return FALSE;
+        return NULL;
 
     g_autoptr(TcxPlan) plan = first_fit(fitter, plans, &(double){0});
 
@@ -284,9 +287,11 @@ static gboolean find(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
         if (!plan)
             plan = find_slices(fitter, question, effort);
     }
-    answer->plan =
-        prefers_start(fitter, start, plan) ? tcx_plan_copy(start) : g_steal_pointer(&plan);
-    return answer->plan || refuse(fitter, error);
+    if (prefers_start(fitter, start, plan))
+        return tcx_plan_copy(start);
+    if (!plan)
+        refuse(fitter, error);
+    return g_steal_pointer(&plan);
 }
 
 /* Leaves out the other plans that do not fit. */

@@ -194,9 +194,11 @@ TcxAnswer *tcx_search_with(TcxProblem *problem, const TcxSearch *search, TcxFind
                                       : 0;
     g_autoptr(TcxAnswer) answer = g_new0(TcxAnswer, 1);
 
-    if (!find(&question,
-              tcx_effort_take(&effort, (1 - for_front) * (1 - for_ranking) * (1 - for_cheaper)),
-              answer, data, error))
+    answer->plan =
+        find(&question,
+             tcx_effort_take(&effort, (1 - for_front) * (1 - for_ranking) * (1 - for_cheaper)),
+             answer, data, error);
+    if (!answer->plan)
         return NULL;
 
     answer->objective = question.objective;
@@ -223,17 +225,16 @@ TcxAnswer *tcx_search_with(TcxProblem *problem, const TcxSearch *search, TcxFind
     return g_steal_pointer(&answer);
 }
 
-static gboolean find_plainly(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
+static TcxPlan *find_plainly(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
                              gpointer data, GError **error)
 {
     g_autoptr(GPtrArray) plans = tcx_solve(question, effort, &(gboolean){FALSE}, error);
 
-    if (!plans)
-        return FALSE;
-    if (plans->len == 0 || !tcx_question_admits(question, &tcx_plans_get(plans, 0)->cost))
-        return tcx_fail(error, TCX_ERROR_CANNOT_RUN, "no order fits");
-    answer->plan = tcx_plan_ref(plans->pdata[0]);
-    return TRUE;
+    if (plans && plans->len > 0 && tcx_question_admits(question, &tcx_plans_get(plans, 0)->cost))
+        return tcx_plan_ref(plans->pdata[0]);
+    if (plans)
+        tcx_fail(error, TCX_ERROR_CANNOT_RUN, "no order fits");
+    return NULL;
 }
 
 TcxAnswer *tcx_search(TcxProblem *problem, const TcxSearch *search, GError **error)

@@ -59,9 +59,9 @@ typedef struct {
  * if no order is within the peak limit. */
 TcxAnswer *tcx_search(TcxProblem *problem, const TcxSearch *search, GError **error);
 
-/* Finds the best plan in place of the plain search, and may narrow the question as it goes. It sets
- * the answer's plan, or else the error. */
-typedef gboolean (*TcxFindFunc)(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
+/* Finds the best plan in place of the plain search. It may narrow the question as it goes, and set
+ * what the answer says of a roomier plan. */
+typedef TcxPlan *(*TcxFindFunc)(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
                                 gpointer data, GError **error);
 
 TcxAnswer *tcx_search_with(TcxProblem *problem, const TcxSearch *search, TcxFindFunc find,

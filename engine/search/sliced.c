@@ -77,7 +77,7 @@ GArray *tcx_sort_by_level(const int *levels, int n_steps)
 void tcx_plan_set_levels(TcxPlan *plan, const int *levels)
 {
     g_autoptr(GArray) sequence = tcx_sort_by_level(levels, tcx_plan_n_steps(plan));
-    g_autofree TcxCount *runs = g_new(TcxCount, tcx_plan_n_sliced(plan) + 1); /* by level */
+    g_autofree TcxCount *runs = g_new0(TcxCount, tcx_plan_n_sliced(plan) + 1); /* by level */
 
     runs[0] = tcx_count(1);
     for (int loop = 0; loop < tcx_plan_n_sliced(plan); loop++)

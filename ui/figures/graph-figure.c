@@ -1,6 +1,7 @@
 #include "ui/figures/graph-figure.h"
 
 #include "ui/report/describe.h"
+#include "ui/report/standing.h"
 
 #include <math.h>
 

@@ -35,26 +35,11 @@ char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective);
 /* "memory", "peak memory", "largest intermediate" or "multiply-adds". Not to be freed. */
 const char *tcx_objective_noun(TcxObjective objective);
 
-/* The best order's cost, how it stands among all orders, and whether that is proven. */
-char *tcx_describe_standing(const TcxAnswer *answer);
-
 /* "4.51", to be followed by "times". */
 char *tcx_describe_ratio(double ratio);
 
 /* "12.56", "1.00" or "0.0014" */
 char *tcx_describe_speed_up(double ratio);
-
-/* What the plan takes beside the answer's cheaper one, which must exist. */
-char *tcx_describe_cheaper(const TcxAnswer *answer);
-
-/* "proven optimal" or "best found". Not to be freed. */
-const char *tcx_describe_proof(const TcxPlan *plan);
-
-/* "In 12 slices: i in chunks of 250. 1 of the 3 steps is run once." NULL if it is not sliced. */
-char *tcx_describe_slices(const TcxPlan *plan);
-
-/* What the memory limit costs beside the answer's roomier plan, which must exist. */
-char *tcx_describe_roomier(const TcxAnswer *answer);
 
 /* "B and C have no data file and get random values.", if other tensors have files; else NULL. */
 char *tcx_describe_random_tensors(const TcxProblem *problem);

@@ -1,6 +1,7 @@
 #include "ui/report/json.h"
 
 #include "ui/report/describe.h"
+#include "ui/report/standing.h"
 
 static JsonArray *append_names(JsonArray *array, const TcxProblem *problem, TcxList indices)
 {

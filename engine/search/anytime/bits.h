@@ -12,12 +12,12 @@ typedef gint64 TcxBits;
 /* Stands for the logarithm of 0, and when negated for no limit. */
 #define TCX_NO_BITS (-((TcxBits)1 << 50))
 
-#define TCX_BITS_STEP (TCX_BIT / 128)
-#define TCX_BITS_TABLE (18 * 128)
+#define TCX_BITS_STEPS 128
+#define TCX_BITS_TABLE (18 * TCX_BITS_STEPS)
 #define TCX_LUCK_TABLE 1024
 
 typedef struct {
-    gint32 carry[TCX_BITS_TABLE]; /* log(1 + 2^-x), by x / TCX_BITS_STEP */
+    gint32 carry[TCX_BITS_TABLE]; /* log(1 + 2^-x), in so many steps for each bit of x */
     gint32 luck[TCX_LUCK_TABLE];  /* -log(u), for u spread evenly over 0 to 1 */
 } TcxBitsTables;
 
@@ -29,7 +29,7 @@ TcxBits tcx_bits_of(double value);
 /* The logarithm of the sum. */
 static inline TcxBits tcx_bits_add(const TcxBitsTables *tables, TcxBits a, TcxBits b)
 {
-    const guint64 place = (guint64)ABS(a - b) / TCX_BITS_STEP;
+    const guint64 place = (guint64)ABS(a - b) / (TCX_BIT / TCX_BITS_STEPS);
 
     return MAX(a, b) + tables->carry[MIN(place, TCX_BITS_TABLE - 1)];
 }

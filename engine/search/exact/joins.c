@@ -84,7 +84,8 @@ TcxJoiner *tcx_joiner_new(TcxLabels *labels, TcxMoves rule, const TcxEffort *eff
         hand->common = hand->shared + sets->bundle_words;
     }
     joiner->hands[0].work = 1;
-    memset(joiner->hands[0].common, 0xff, sets->bundle_words * sizeof(guint64));
+    for (int word = 0; word < sets->bundle_words; word++)
+        joiner->words[each - 1 - word] = G_MAXUINT64; /* the empty hand has all in common */
     return joiner;
 }
 
