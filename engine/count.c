@@ -65,7 +65,8 @@ char *tcx_count_format_enough_bytes(TcxCount bytes)
     const double scale = value < 10 ? 1000 : value < 100 ? 100 : 10;
 
     return g_strdup_printf(
-        "%s %s", g_ascii_formatd(digits, sizeof digits, "%.4g", ceil(value * scale) / scale),
+        "%s\u00a0%s",
+        g_ascii_formatd(digits, sizeof digits, "%.4g", ceil(value * scale * (1 - 1e-14)) / scale),
         units[unit]);
 }
 

@@ -83,7 +83,8 @@ void print_headline(const TcxAnswer *answer)
     g_autofree char *order = tcx_describe_order(plan);
     g_autofree char *cost = tcx_describe_cost(plan, answer->objective);
     g_autofree char *slices = tcx_describe_slices(plan);
-    g_autofree char *limit = g_format_size(plan->problem->settings.memory_limit);
+    g_autofree char *limit =
+        tcx_count_format_enough_bytes(tcx_count((double)plan->problem->settings.memory_limit));
 
     printf("Best order%s: %s\n%s; %s for objective %s with %s moves%s", plan->exact ? "" : " found",
            order, cost, tcx_describe_proof(plan), tcx_objective_names[answer->objective],

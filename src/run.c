@@ -5,9 +5,12 @@
 #include "src/print.h"
 #include "ui/report/describe.h"
 #include "ui/report/json-run.h"
+#include "ui/report/standing.h"
 
 /* Beyond this many, --json has the ranks' times. */
 #define MOST_LISTED_RANKS 16
+
+#define MANY_SLICES 10000
 
 typedef struct {
     const char *output;
@@ -152,6 +155,22 @@ static void print_report(const TcxAnswer *answer, const TcxRecord *record, const
     print_remarks(stdout, answer);
 }
 
+/* The report comes after the run, which is too late to learn why it is taking so long. */
+static char *warn_of_slices(const TcxAnswer *answer)
+{
+    const TcxPlan *plan = answer->plan;
+
+    if (!answer->roomier ||
+        tcx_count_to_double(tcx_plan_count_runs(plan, tcx_plan_n_sliced(plan))) < MANY_SLICES)
+        return NULL;
+
+    g_autofree char *slices = tcx_describe_slices(plan);
+    g_autofree char *price = tcx_describe_roomier(answer);
+
+    return g_strconcat(slices, " ", price, " So many slices are slow; more memory needs fewer.",
+                       NULL);
+}
+
 gboolean command_run(Options *options, GError **error)
 {
     if ((options->output && !tcx_save_check(options->output, error)) ||
@@ -168,7 +187,8 @@ gboolean command_run(Options *options, GError **error)
 
     g_autoptr(TcxRecord) record = tcx_record_new(answer->plan, &options->config);
     g_autofree char *random = tcx_describe_random_tensors(options->problem);
-    const char *notes[] = {random, tcx_describe_unused_option(record->program)};
+    g_autofree char *warning = warn_of_slices(answer);
+    const char *notes[] = {random, tcx_describe_unused_option(record->program), warning};
 
     for (gsize i = 0; i < G_N_ELEMENTS(notes); i++) {
         if (notes[i])

@@ -46,9 +46,7 @@ static char *describe_remarks(const TcxAnswer *answer)
     g_autofree char *slices = tcx_describe_slices(answer->plan);
     g_autofree char *roomier = answer->roomier ? tcx_describe_roomier(answer) : NULL;
 
-    return g_strconcat(slices ? slices : "", slices ? " " : "", roomier ? roomier : "",
-                       roomier ? " " : "",
-                       answer->graph ? "" : "There are too many states to draw.", NULL);
+    return g_strconcat(slices ? slices : "", slices ? " " : "", roomier ? roomier : "", NULL);
 }
 
 static void show_progress(TcxGraphPane *self, const TcxPlan *plan)

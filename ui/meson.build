@@ -68,6 +68,7 @@ if have_gui
       'graph-view.c',
       'hardware.c',
       'history.c',
+      'limit-entry.c',
       'message-dialogs.c',
       'mpi-settings.c',
       'order-pane.c',

@@ -2,6 +2,7 @@
 
 #include "engine/problem/einsum.h"
 #include "ui/editor.h"
+#include "ui/limit-entry.h"
 #include "ui/size-row.h"
 #include "ui/tensor-row.h"
 #include "ui/widgets.h"
@@ -10,8 +11,6 @@
  * shows only a few, which keeps the settings under them within reach. */
 #define MAX_ROWS 80
 #define FEW_ROWS 3
-
-#define LIMIT "memory-limit"
 
 struct _TcxProblemPane {
     GtkBox parent;
@@ -23,8 +22,7 @@ struct _TcxProblemPane {
     AdwComboRow *objective;
     AdwComboRow *moves;
     AdwComboRow *dtype;
-    GtkEditable *limit;
-    gint64 shown_limit;
+    TcxLimitEntry *limit;
     TcxDocument *document;
     gboolean showing; /* the settings are being set, not chosen */
 };
@@ -66,22 +64,14 @@ static void show_rows(TcxProblemPane *self, const TcxSource *source)
     gtk_widget_set_visible(self->more, MAX(indices->len, source->factors->len) > MAX_ROWS);
 }
 
-/* What the text leaves open is shown as the search settled it. The limit's entry keeps what is
- * being typed for as long as the text has not changed under it. */
-static void show_settings(TcxProblemPane *self, const TcxSource *source)
+/* What the text leaves open is shown as the search settled it. */
+static void show_settings(TcxProblemPane *self, const TcxSettings *settings)
 {
-    const TcxSettings *settings = &source->settings;
     const TcxSolution *solution = tcx_document_get_solution(self->document);
-    const TcxEntry *limit = tcx_source_find(source, TCX_ENTRY_SETTING, LIMIT);
     const int objective = settings->memory_limit > 0 ? TCX_OBJECTIVE_MADDS : TCX_OBJECTIVE_MEMORY;
     const int moves = solution ? (int)solution->answer->plan->moves : TCX_MOVES_INDEX;
-    g_autofree char *typed = g_strstrip(g_strdup(gtk_editable_get_text(self->limit)));
 
     self->showing = TRUE;
-    if (settings->memory_limit != self->shown_limit &&
-        g_strcmp0(typed, limit ? limit->value : "") != 0)
-        gtk_editable_set_text(self->limit, limit ? limit->value : "");
-    self->shown_limit = settings->memory_limit;
     adw_combo_row_set_selected(self->objective,
                                settings->objective == TCX_UNSET ? objective : settings->objective);
     adw_combo_row_set_selected(self->moves, settings->moves == TCX_UNSET ? moves : settings->moves);
@@ -99,7 +89,7 @@ static void on_read(TcxProblemPane *self)
     gtk_widget_set_sensitive(self->rows, source != NULL);
     if (source) {
         show_rows(self, source);
-        show_settings(self, source);
+        show_settings(self, &source->settings);
     }
 }
 
@@ -117,20 +107,6 @@ static void on_setting(TcxProblemPane *self, GParamSpec *property, AdwComboRow *
     else
         tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, "dtype",
                                choice == 0 ? NULL : tcx_dtype_names[choice - 1]);
-}
-
-static void on_limit(TcxProblemPane *self)
-{
-    g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(self->limit)));
-    g_autoptr(GError) error = NULL;
-
-    if (*text)
-        tcx_settings_set(&(TcxSettings){0}, LIMIT, text, &error);
-    tcx_widget_set_class(self->limit, "error", error != NULL);
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self->limit),
-                                error ? "Write it as 16GB, 512MiB or a number of bytes" : NULL);
-    if (!error && !self->showing && self->document)
-        tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, LIMIT, *text ? text : NULL);
 }
 
 static char *unused_name(const TcxSource *source)
@@ -169,6 +145,7 @@ void tcx_problem_pane_set_document(TcxProblemPane *self, TcxDocument *document)
 {
     self->document = document;
     tcx_editor_set_document(self->editor, document);
+    tcx_limit_entry_set_document(self->limit, document);
     tcx_observe(document, "read", on_read, self);
 }
 
@@ -177,6 +154,7 @@ static void tcx_problem_pane_class_init(TcxProblemPaneClass *class)
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
 
     g_type_ensure(TCX_TYPE_EDITOR);
+    g_type_ensure(TCX_TYPE_LIMIT_ENTRY);
     gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "problem-pane.ui");
     gtk_widget_class_bind_template_child(widget, TcxProblemPane, editor);
     gtk_widget_class_bind_template_child(widget, TcxProblemPane, rows);
@@ -187,7 +165,6 @@ static void tcx_problem_pane_class_init(TcxProblemPaneClass *class)
     gtk_widget_class_bind_template_child(widget, TcxProblemPane, moves);
     gtk_widget_class_bind_template_child(widget, TcxProblemPane, dtype);
     gtk_widget_class_bind_template_child(widget, TcxProblemPane, limit);
-    gtk_widget_class_bind_template_callback(widget, on_limit);
     gtk_widget_class_bind_template_callback(widget, on_setting);
     gtk_widget_class_bind_template_callback(widget, on_add_tensor);
 }

@@ -1,6 +1,7 @@
 #include "ui/window-private.h"
 
 #include "ui/history.h"
+#include "ui/limit-entry.h"
 #include "ui/tensor-row.h"
 #include "ui/widgets.h"
 
@@ -25,9 +26,12 @@ void tcx_window_finish_editing(TcxWindow *self)
 {
     GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(self));
     GtkWidget *row = focus ? gtk_widget_get_ancestor(focus, TCX_TYPE_TENSOR_ROW) : NULL;
+    GtkWidget *limit = focus ? gtk_widget_get_ancestor(focus, TCX_TYPE_LIMIT_ENTRY) : NULL;
 
     if (row)
         tcx_tensor_row_finish_editing(TCX_TENSOR_ROW(row));
+    if (limit)
+        tcx_limit_entry_finish_editing(TCX_LIMIT_ENTRY(limit));
 }
 
 /* With ~ for the home folder. */

@@ -8,12 +8,12 @@
 /* What is free changes between the search and the run, and the worker takes some. */
 #define SPARE_SHARE 0.02
 
-/* The shares of what is left for a search with no limit, and then for each under a lower peak. If
- * the first plan is this many times too large, the second is unlikely to fit and gets little. */
+/* The shares of what is left for a search with no limit, and then for each under a lower peak. That
+ * gets less the more the first plan is too large, since it is then unlikely to find one that fits.
+ */
 #define UNLIMITED_SHARE 0.12
 #define LIMITED_SHARE 0.5
-#define HOPELESS_RATIO 1000
-#define HOPELESS_SHARE 0.05
+#define LEAST_SHARE 0.05
 
 /* An order within the peak may still not fit, for its arena's gaps and its workspace. So many lower
  * peaks are tried then, and in a tiny problem so many orders within each. */
@@ -134,7 +134,7 @@ static TcxPlan *find_order(Fitter *fitter, TcxQuestion *question, TcxEffort *eff
 {
     const double ratio =
         tcx_count_ratio(last_misfit(fitter)->cost.of[TCX_OBJECTIVE_PEAK], fitter->peak_limit);
-    const double share = ratio > HOPELESS_RATIO ? HOPELESS_SHARE : LIMITED_SHARE;
+    const double share = fmax(LIMITED_SHARE / fmax(log2(ratio), 1), LEAST_SHARE);
 
     for (int round = 0; round < MOST_ROUNDS; round++) {
         const guint n_misfits = fitter->misfits->len;
@@ -222,13 +222,14 @@ static TcxPlan *find_slices(Fitter *fitter, const TcxQuestion *question, TcxEffo
 static void refuse(const Fitter *fitter, GError **error)
 {
     const gboolean asked = fitter->limit == fitter->problem->settings.memory_limit;
-    g_autofree char *limit = g_format_size(asked ? (guint64)fitter->limit : fitter->available);
+    g_autofree char *limit = asked ? tcx_count_format_enough_bytes(tcx_count((double)fitter->limit))
+                                   : g_format_size(fitter->available);
     g_autofree char *least = tcx_count_format_enough_bytes(
         tcx_count_times(fitter->least, asked ? 1 : 1 / (1 - SPARE_SHARE)));
 
     tcx_fail(error, TCX_ERROR_CANNOT_RUN,
-             "no order fits in the %s %s%s, even in slices; the least that would do is %s", limit,
-             asked ? "memory limit" : "of memory that is available",
+             "no order fits in the %s %s%s, however it is sliced; the least that would do is %s",
+             limit, asked ? "memory limit" : "of memory that is available",
              tcx_config_memory_place(fitter->config), least);
 }
 
@@ -283,7 +284,7 @@ static TcxPlan *find(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
         if (room >= output_elements(fitter))
             plan = find_order(fitter, question, &effort);
         if (!plan)
-            plan = find_leanest(fitter, question, tcx_effort_take(&effort, HOPELESS_SHARE));
+            plan = find_leanest(fitter, question, tcx_effort_take(&effort, LEAST_SHARE));
         if (!plan)
             plan = find_slices(fitter, question, effort);
     }

@@ -84,8 +84,10 @@ static gboolean may_have_cheaper(const TcxQuestion *question)
            (question->prefers_index && question->rules == BOTH_MOVES);
 }
 
-static TcxPlan *find_cheaper(const TcxQuestion *question, const TcxPlan *plan, TcxEffort effort)
+/* The search for least work may also beat an unproven plan by that plan's own objective. */
+static void add_cheaper(TcxAnswer *answer, const TcxQuestion *question, TcxEffort effort)
 {
+    const TcxPlan *plan = answer->plan;
     const TcxQuestion asked = {question->problem,    question->rules, TCX_OBJECTIVE_MADDS,
                                question->peak_limit, .n_plans = 1,    .start = plan};
 
@@ -94,10 +96,16 @@ static TcxPlan *find_cheaper(const TcxQuestion *question, const TcxPlan *plan, T
 
     g_autoptr(TcxPlan) least = tcx_solve_best(&asked, effort, &(gboolean){FALSE});
 
-    if (least && tcx_count_compare(tcx_count_times(least->cost.of[TCX_OBJECTIVE_MADDS], 2),
-                                   plan->cost.of[TCX_OBJECTIVE_MADDS]) < 0)
-        return g_steal_pointer(&least);
-    return NULL;
+    if (least && !plan->exact && !answer->ordered && !question->peak_limit &&
+        tcx_question_compare(question, &least->cost, &plan->cost) < 0) {
+        tcx_plan_unref(answer->plan);
+        least->exact &= question->objective == TCX_OBJECTIVE_MADDS;
+        least->objective = question->objective;
+        answer->plan = g_steal_pointer(&least);
+    } else if (least && tcx_count_compare(tcx_count_times(least->cost.of[TCX_OBJECTIVE_MADDS], 2),
+                                          plan->cost.of[TCX_OBJECTIVE_MADDS]) < 0) {
+        answer->cheaper = g_steal_pointer(&least);
+    }
 }
 
 static gboolean same_steps(const TcxPlan *a, const TcxPlan *b)
@@ -149,8 +157,11 @@ static void rank_by_search(TcxAnswer *answer, TcxQuestion question, TcxEffort ef
 
     for (guint i = 0; plans && i < plans->len && (int)answer->plans->len < question.n_plans; i++) {
         TcxPlan *plan = tcx_plans_get(plans, i);
+        const gboolean repeats =
+            plan->exact ? same_steps(plan, answer->plan)
+                        : tcx_question_compare(&question, &plan->cost, &answer->plan->cost) == 0;
 
-        if (tcx_question_admits(&question, &plan->cost) && !same_steps(plan, answer->plan))
+        if (tcx_question_admits(&question, &plan->cost) && !repeats)
             g_ptr_array_add(answer->plans, tcx_plan_ref(plan));
     }
 
@@ -203,12 +214,11 @@ TcxAnswer *tcx_search_with(TcxProblem *problem, const TcxSearch *search, TcxFind
 
     answer->objective = question.objective;
     answer->ordered = search->order.n > 0;
+    if (for_cheaper > 0 && tcx_plan_n_sliced(answer->plan) == 0)
+        add_cheaper(answer, &question,
+                    tcx_effort_take(&effort, for_front + for_ranking > 0 ? for_cheaper : 1));
     answer->plans = tcx_plans_new();
     g_ptr_array_add(answer->plans, tcx_plan_ref(answer->plan));
-    if (for_cheaper > 0 && tcx_plan_n_sliced(answer->plan) == 0)
-        answer->cheaper =
-            find_cheaper(&question, answer->plan,
-                         tcx_effort_take(&effort, for_front + for_ranking > 0 ? for_cheaper : 1));
 
     question.rules = 1U << answer->plan->moves;
     question.start = answer->plan;

@@ -28,7 +28,7 @@ static void test_example_fits_its_limit(void)
     assert_json(unlimited, "$.cost.madds", "[396000000000]");
     assert_contains(text, "it needs 21.7\u00a0GB. Fitting takes 3% more work.");
     assert_contains(text, "needs 15.5\u00a0GB");
-    command_fails(too_little, 3, "the least that would do is 14.52 GB");
+    command_fails(too_little, 3, "the least that would do is 14.52\u00a0GB");
 }
 
 static void test_sliced_run_keeps_to_its_limit(void)

@@ -144,6 +144,25 @@ static void test_limit_and_start_are_kept_to(void)
     }
 }
 
+static void test_nothing_listed_beats_the_answer(void)
+{
+    for (guint32 seed = 0; seed < 4; seed++) {
+        g_autoptr(TcxProblem) problem = lattice(10, seed);
+        g_autoptr(TcxAnswer) answer =
+            tcx_search(problem, &(TcxSearch){.work = 0.2, .n_ranked = 3}, NULL);
+
+        g_assert_cmpuint(answer->plans->len, >, 1);
+        for (guint rank = 1; rank < answer->plans->len; rank++)
+            g_assert_cmpint(tcx_cost_compare(&tcx_plans_get(answer->plans, rank - 1)->cost,
+                                             &tcx_plans_get(answer->plans, rank)->cost,
+                                             answer->objective),
+                            <, 0);
+        g_assert_true(
+            !answer->cheaper ||
+            tcx_cost_compare(&answer->plan->cost, &answer->cheaper->cost, answer->objective) < 0);
+    }
+}
+
 static void stop_at_first(TcxPlan *plan, gpointer stop)
 {
     g_cancellable_cancel(stop);
@@ -223,5 +242,7 @@ int main(int argc, char **argv)
     g_test_add_func("/anytime/awkward-shapes-get-a-plan", test_awkward_shapes_get_a_plan);
     g_test_add_func("/anytime/large-network-is-annealed-in-pieces",
                     test_large_network_is_annealed_in_pieces);
+    g_test_add_func("/anytime/nothing-listed-beats-the-answer",
+                    test_nothing_listed_beats_the_answer);
     return g_test_run();
 }

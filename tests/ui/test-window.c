@@ -152,6 +152,13 @@ static void test_large_network(void)
     close_window();
 }
 
+static void enter_limit(const char *text)
+{
+    gtk_editable_set_text(find("memory-limit"), text);
+    g_signal_emit_by_name(find("memory-limit"), "activate");
+    settle();
+}
+
 static void test_memory_limit(void)
 {
     open_window();
@@ -162,20 +169,17 @@ static void test_memory_limit(void)
     assert_contains(label("remark"), "21.7");
 
     gtk_editable_set_text(find("memory-limit"), "15 GB");
-    settle();
-    assert_contains(label("remark"), "slices: i by");
+    wait_until(strstr(label("remark"), "slices: i by"));
 
-    gtk_editable_set_text(find("memory-limit"), "1GB");
-    settle();
+    enter_limit("abc");
+    g_assert_cmpstr(gtk_editable_get_text(find("memory-limit")), ==, "15 GB");
+
+    enter_limit("1GB");
     assert_contains(label("fault"), "the least that would do is 14.5");
-
     activate("undo", NULL);
-    activate("undo", NULL);
-    settle();
-    g_assert_cmpstr(gtk_editable_get_text(find("memory-limit")), !=, "1GB");
+    g_assert_cmpstr(gtk_editable_get_text(find("memory-limit")), ==, "15 GB");
 
-    gtk_editable_set_text(find("memory-limit"), "");
-    settle();
+    enter_limit("");
     g_assert_null(strstr(tcx_document_get_source(document())->text, "@memory-limit"));
     close_window();
 }

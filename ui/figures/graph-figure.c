@@ -288,7 +288,8 @@ TcxScene *tcx_graph_figure(const TcxAnswer *answer, const TcxCaptions *captions,
     const Figure figure = figure_on(scene, captions, layout);
     const double width = scene->width - 2 * FIGURE_MARGIN;
     g_autofree char *order = tcx_describe_order(answer->plan);
-    g_autofree char *title = g_strconcat("Best order: ", order, NULL);
+    g_autofree char *title =
+        g_strconcat(answer->plan->exact ? "Best order: " : "Best found: ", order, NULL);
     g_autofree char *standing = tcx_describe_standing(answer);
     TcxPoint pen = {FIGURE_MARGIN, FIGURE_MARGIN};
 

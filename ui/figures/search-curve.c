@@ -8,9 +8,9 @@
 
 #define DOT_RADIUS 3.0
 
-/* The first plans can be worse by many powers of ten, and would flatten the rest. The axis goes up
- * to this many doublings over the best. */
-#define MOST_BITS 4
+/* The first plans can be worse by many powers of ten, and would flatten the rest. The axis has this
+ * many steps at most, each a doubling or less. */
+#define MOST_STEPS 5
 
 static const TcxSearchPoint *point_at(const TcxSearchCurve *curve, guint i)
 {
@@ -26,8 +26,10 @@ static char *format_bits(double bits)
 {
     const double digits = bits * log10(2);
 
-    if (digits < 6)
-        return tcx_count_format(tcx_count(exp2(bits)));
+    if (digits < 2)
+        return g_strdup_printf("%.3g", exp2(bits));
+    if (digits < 9)
+        return tcx_count_format(tcx_count(round(exp2(bits))));
     return g_strdup_printf("%.2fe+%.0f", floor(100 * pow(10, digits - floor(digits))) / 100,
                            floor(digits));
 }
@@ -71,20 +73,25 @@ TcxScene *tcx_search_curve_scene(const TcxSearchCurve *curve, double width, doub
 {
     TcxScene *scene = tcx_scene_new(width, height, theme);
     g_autofree char *title =
-        g_strdup_printf("The least %s found so far", tcx_objective_noun(curve->objective));
-    TcxRect plot = tcx_chart_add_title(scene, curve->points->len > 0 ? title : "Searching");
+        g_strdup_printf("The best order so far, by %s", tcx_objective_noun(curve->objective));
+    TcxRect plot =
+        tcx_chart_add_title(scene, curve->points->len > 0 ? title
+                                   : curve->planned > 0   ? "Looking for an order that fits"
+                                                          : "No order fits");
 
-    if (curve->points->len == 0) {
-        tcx_chart_add_key(scene, "No order that fits has been found yet.");
+    if (curve->points->len == 0)
         return scene;
-    }
 
-    const double low = floor(bits_at(curve, curve->points->len - 1) - 0.05);
-    const double high = low + CLAMP(ceil(bits_at(curve, 0) - low), 1, MOST_BITS);
+    const double best = bits_at(curve, curve->points->len - 1);
+    const double step = bits_at(curve, 0) - best > 2   ? 1
+                        : bits_at(curve, 0) - best > 1 ? 0.5
+                                                       : 0.25;
+    const double low = step * floor(best / step - 0.05);
+    const double high = low + step * CLAMP(ceil((bits_at(curve, 0) - low) / step), 1, MOST_STEPS);
     const double end = fmax(curve->seconds, curve->planned);
-    TcxAxis up = {low,
-                  high,
-                  plot.height < 16 * MOST_BITS ? high - low : 1,
+    TcxAxis up = {.low = low,
+                  .high = high,
+                  .step = plot.height < 16 * MOST_STEPS ? high - low : step,
                   .format = format_bits,
                   .start = plot.y + plot.height,
                   .end = plot.y};
@@ -98,9 +105,11 @@ TcxScene *tcx_search_curve_scene(const TcxSearchCurve *curve, double width, doub
     across.high = end > 0 ? end : across.high;
     across.start = plot.x;
     across.end = plot.x + plot.width;
-    tcx_chart_add_key(scene, curve->objective == TCX_OBJECTIVE_MADDS
-                                 ? "Log scale, against the time searched"
-                                 : "Elements on a log scale, against the time searched");
+    g_autofree char *key =
+        g_strconcat(curve->objective == TCX_OBJECTIVE_MADDS ? "Log scale" : "Elements, log scale",
+                    curve->planned > 0 ? NULL : ". The graph has too many states to draw.", NULL);
+
+    tcx_chart_add_key(scene, key);
     tcx_axis_add_horizontal(&across, scene, plot);
     tcx_axis_add_vertical(&up, scene, plot);
     add_line(scene, curve, &across, &up);

@@ -35,7 +35,8 @@ char *tcx_describe_standing(const TcxAnswer *answer)
 {
     const TcxPlan *plan = answer->plan;
     g_autofree char *cost = tcx_describe_cost(plan, answer->objective);
-    g_autofree char *limit = g_format_size(plan->problem->settings.memory_limit);
+    g_autofree char *limit =
+        tcx_count_format_enough_bytes(tcx_count((double)plan->problem->settings.memory_limit));
     GString *text = g_string_new(cost);
 
     if (answer->graph && tcx_plan_n_sliced(plan) == 0)
@@ -45,6 +46,8 @@ char *tcx_describe_standing(const TcxAnswer *answer)
                            answer->ordered ? " and the given start" : "");
     if (plan->problem->settings.memory_limit > 0)
         g_string_append_printf(text, " within %s", limit);
+    if (tcx_plan_n_sliced(plan) > 0)
+        g_string_append(text, ", in slices");
     return g_string_free(text, FALSE);
 }
 
@@ -96,11 +99,14 @@ char *tcx_describe_roomier(const TcxAnswer *answer)
     g_autofree char *bytes = tcx_count_format_bytes(answer->roomier_bytes);
     g_autofree char *times = tcx_describe_ratio(ratio);
     g_autofree char *price =
-        ratio >= 2 ? g_strdup_printf("%s times the %s", times, noun)
+        !isfinite(ratio) ? g_strdup_printf("far more %s", noun)
+        : ratio >= 2     ? g_strdup_printf("%s times the %s", times, noun)
         : ratio > 1 + 1e-9
             ? g_strdup_printf("%.2g%% more %s", CLAMP(100 * (ratio - 1), 0.001, 99), noun)
             : g_strdup_printf("no more %s", noun);
 
+    if (tcx_plan_n_sliced(answer->plan) > 0)
+        return g_strdup_printf("The best order needs %s whole. Fitting takes %s.", bytes, price);
     return g_strdup_printf("With no limit %s is best, but it needs %s. Fitting takes %s.", order,
                            bytes, price);
 }

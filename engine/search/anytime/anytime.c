@@ -243,12 +243,14 @@ static gboolean by_chance(TcxDice *dice, double chance)
     return tcx_dice_share(dice) < chance;
 }
 
-/* A bottleneck is pressed by a cap at or under the best so far. A limit leaves a result part of the
- * room, since its operands need some too. */
+/* Some tries for memory go by work, whose landscape is smoother. A bottleneck is pressed by a cap
+ * at or under the best so far. A limit leaves a result part of the room, since its operands need
+ * some too. */
 static TcxPrice choose_price(const TcxAnytime *search, TcxDice *dice)
 {
     const TcxQuestion *question = search->question;
-    TcxPrice price = {.by_size = question->objective == TCX_OBJECTIVE_MEMORY};
+    TcxPrice price = {.by_size = question->objective == TCX_OBJECTIVE_MEMORY &&
+                                 (search->pool->len == 0 || by_chance(dice, 0.7))};
     double cap = INFINITY;
 
     if (question->peak_limit)
