@@ -82,6 +82,7 @@ engine_dep = declare_dependency(
     'search/anytime/network.c',
     'search/anytime/piece.c',
     'search/anytime/polish.c',
+    'search/anytime/sweep.c',
     'search/anytime/tree.c',
     'search/exact/joins.c',
     'search/exact/labels.c',

@@ -83,6 +83,16 @@ static void test_lattice_beats_the_plain_sweep(void)
     }
 }
 
+static void test_wide_lattice_is_swept(void)
+{
+    const int side = 40;
+    g_autoptr(TcxProblem) problem = lattice(side, 5);
+    g_autoptr(TcxAnswer) answer =
+        problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS, &(TcxSearch){.work = 1});
+
+    g_assert_cmpfloat(madds_of(answer->plan), <=, side * side * exp2(side + 3));
+}
+
 static void test_shuffling_does_not_matter(void)
 {
     double least = INFINITY;
@@ -234,6 +244,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/anytime/plans-are-near-the-graphs-best", test_plans_are_near_the_graphs_best);
     g_test_add_func("/anytime/lattice-beats-the-plain-sweep", test_lattice_beats_the_plain_sweep);
+    g_test_add_func("/anytime/wide-lattice-is-swept", test_wide_lattice_is_swept);
     g_test_add_func("/anytime/shuffling-does-not-matter", test_shuffling_does_not_matter);
     g_test_add_func("/anytime/fixed-work-repeats-on-any-threads",
                     test_fixed_work_repeats_on_any_threads);

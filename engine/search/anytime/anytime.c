@@ -3,6 +3,7 @@
 #include "engine/search/anytime/attempt.h"
 #include "engine/search/anytime/convert.h"
 #include "engine/search/anytime/greedy.h"
+#include "engine/search/anytime/sweep.h"
 
 #include <math.h>
 
@@ -38,6 +39,9 @@
 #define THAWED_SHARE 0.05
 #define LITTLE_OPEN 0.0625
 
+#define SWEEP TCX_N_GREEDS
+#define N_STARTS (SWEEP + 1)
+
 typedef struct {
     double low;
     double high;
@@ -63,7 +67,7 @@ typedef struct {
 typedef struct {
     TcxAttempt attempt;
     TcxDice dice;
-    TcxGreed greed; /* if there is no tree to start from */
+    int start; /* if there is no tree yet: a TcxGreed, or SWEEP */
     Member member;
     TcxPlan *plan; /* NULL if there was no time to begin */
 } Try;
@@ -135,13 +139,16 @@ static void run_try(const TcxAnytime *search, Try *try)
 {
     const TcxQuestion *question = search->question;
     Member *member = &try->member;
+    const TcxTree *begun = member->thawed ? NULL : search->simplified;
     g_autofree gint64 *chunks = question->room ? tcx_problem_list_sizes(question->problem) : NULL;
 
     if (search->plans->len > 0 && tcx_effort_is_spent(try->attempt.effort, -INFINITY))
         return;
+    if (!member->tree && try->start == SWEEP)
+        member->tree = tcx_sweep_tree(search->network, begun, &try->dice);
     if (!member->tree)
-        member->tree = tcx_greedy_tree(search->network, member->thawed ? NULL : search->simplified,
-                                       try->greed, &try->dice);
+        member->tree =
+            tcx_greedy_tree(search->network, begun, try->start % TCX_N_GREEDS, &try->dice);
     try->attempt.chunks = chunks;
     tcx_attempt_heat(&try->attempt, member->tree, &try->dice);
 
@@ -273,7 +280,7 @@ static TcxPrice choose_price(const TcxAnytime *search, TcxDice *dice)
 
 static Try *add_try(TcxAnytime *search, double turns, const TcxEffort *effort)
 {
-    Try try = {.dice = tcx_dice_roll(&search->dice), .greed = search->n_tries % TCX_N_GREEDS};
+    Try try = {.dice = tcx_dice_roll(&search->dice), .start = search->n_tries % N_STARTS};
 
     try.attempt = (TcxAttempt){.network = search->network,
                                .n_frozen = search->simplified->n_nodes,
@@ -377,7 +384,7 @@ void tcx_anytime_run(TcxAnytime *search, const TcxEffort *effort)
     const double before = search->turns;
 
     if (search->n_tries <= 2) {
-        for (int i = 0; i < TCX_N_GREEDS; i++)
+        for (int i = 0; i < N_STARTS; i++)
             add_try(search, 0, effort);
         run_round(search, effort->threads);
     }
