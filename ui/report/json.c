@@ -10,8 +10,21 @@ static JsonArray *append_names(JsonArray *array, const TcxProblem *problem, TcxL
     return array;
 }
 
+/* The results of a large network list millions of indices, so each name is one shared node. */
+static GPtrArray *make_name_nodes(const TcxProblem *problem)
+{
+    GPtrArray *nodes = g_ptr_array_new_with_free_func((GDestroyNotify)json_node_unref);
+
+    for (int index = 0; index < problem->n_indices; index++)
+        g_ptr_array_add(nodes,
+                        json_node_init_string(json_node_alloc(), problem->indices[index].name));
+    return nodes;
+}
+
 static void fill_plan(JsonObject *object, const TcxPlan *plan)
 {
+    g_autoptr(GPtrArray) names = make_name_nodes(plan->problem);
+
     json_object_set_boolean_member(object, "exact", plan->exact);
     json_object_set_string_member(object, "moves", tcx_moves_names[plan->moves]);
     json_object_set_string_member(object, "objective", tcx_objective_names[plan->objective]);
@@ -30,7 +43,11 @@ static void fill_plan(JsonObject *object, const TcxPlan *plan)
         for (int i = 0; i < from->operands.n; i++)
             json_array_add_int_element(operands, from->operands.at[i]);
         append_names(tcx_json_add_array(step, "summed"), plan->problem, from->summed);
-        append_names(tcx_json_add_array(step, "result"), plan->problem, from->result);
+
+        JsonArray *result = tcx_json_add_array(step, "result");
+
+        for (int i = 0; i < from->result.n; i++)
+            json_array_add_element(result, json_node_ref(names->pdata[from->result.at[i]]));
         append_names(order, plan->problem, from->summed);
         if (tcx_plan_n_sliced(plan) > 0)
             json_object_set_int_member(step, "loops", from->level);

@@ -39,8 +39,10 @@
 #define THAWED_SHARE 0.05
 #define LITTLE_OPEN 0.0625
 
+/* The sweep comes second, since with the largest networks there is time for few starts. */
 #define SWEEP TCX_N_GREEDS
 #define N_STARTS (SWEEP + 1)
+#define START_OF(try) ((N_STARTS - (try) % N_STARTS) % N_STARTS)
 
 typedef struct {
     double low;
@@ -280,7 +282,7 @@ static TcxPrice choose_price(const TcxAnytime *search, TcxDice *dice)
 
 static Try *add_try(TcxAnytime *search, double turns, const TcxEffort *effort)
 {
-    Try try = {.dice = tcx_dice_roll(&search->dice), .start = search->n_tries % N_STARTS};
+    Try try = {.dice = tcx_dice_roll(&search->dice), .start = START_OF(search->n_tries)};
 
     try.attempt = (TcxAttempt){.network = search->network,
                                .n_frozen = search->simplified->n_nodes,
