@@ -245,7 +245,7 @@ static gboolean read_problem(Options *options, Flags *flags, char **operands, GE
             options->problem, flag(flags, "order") ? flag(flags, "order") : "", error);
     if (!options->order)
         return FALSE;
-    options->search.order = tcx_ids_list(options->order);
+    options->search.given = tcx_given_of(options->problem, tcx_ids_list(options->order));
     return TRUE;
 }
 

@@ -88,7 +88,7 @@ void print_headline(const TcxAnswer *answer)
 
     printf("Best order%s: %s\n%s; %s for objective %s with %s moves%s", plan->exact ? "" : " found",
            order, cost, tcx_describe_proof(plan), tcx_objective_names[answer->objective],
-           tcx_moves_names[plan->moves], answer->ordered ? " and the given --order" : "");
+           tcx_moves_names[plan->moves], answer->ordered ? " and the given start" : "");
     if (plan->problem->settings.memory_limit > 0)
         printf(", within %s", limit);
     printf("\n%s%s", slices ? slices : "", slices ? "\n" : "");
@@ -143,5 +143,6 @@ void print_remarks(FILE *stream, const TcxAnswer *answer)
         fprintf(stream, "\nNote: %s\n", roomier);
     if (cheaper)
         fprintf(stream, "\nNote: %s\nGet it with --objective madds --moves %s%s.\n", cheaper,
-                tcx_moves_names[answer->cheaper->moves], answer->ordered ? " and no --order" : "");
+                tcx_moves_names[answer->cheaper->moves],
+                answer->ordered ? " and no --order or @steps" : "");
 }

@@ -14,7 +14,7 @@ static void clear(gpointer data)
 {
     TcxSolution *solution = data;
 
-    g_clear_pointer(&solution->answer, tcx_answer_free);
+    g_clear_pointer(&solution->answer, tcx_answer_unref);
     g_clear_pointer(&solution->layout, tcx_graph_layout_free);
     g_free(solution->bytes);
     g_free(solution->standing);

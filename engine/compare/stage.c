@@ -31,7 +31,7 @@ static gboolean plan_trial(TcxStage *stage, TcxTrial *trial, const TcxRequest *r
     const TcxSearch search = {
         .purpose = TCX_PURPOSE_RUN,
         .strategy = contender.config.strategy,
-        .order = tcx_ids_list(request->order),
+        .given = tcx_given_of(problem, tcx_ids_list(request->order)),
         .budget = request->budget,
         .work = request->work,
         .threads = request->threads,

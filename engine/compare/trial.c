@@ -18,7 +18,7 @@
 void tcx_trial_free(TcxTrial *trial)
 {
     g_clear_pointer(&trial->job, tcx_job_free);
-    g_clear_pointer(&trial->answer, tcx_answer_free);
+    g_clear_pointer(&trial->answer, tcx_answer_unref);
     g_clear_pointer(&trial->record, tcx_record_unref);
     g_clear_error(&trial->error);
     g_free(trial->label);

@@ -29,6 +29,8 @@ static void clear(gpointer data)
     g_free(problem->tensors);
     g_free(problem->inputs);
     g_free(problem->output_name);
+    g_clear_pointer(&problem->steps, g_array_unref);
+    g_clear_pointer(&problem->places, g_array_unref);
 }
 
 void tcx_problem_unref(TcxProblem *problem)
@@ -42,6 +44,8 @@ TcxProblem *tcx_problem_copy(const TcxProblem *problem, int room)
 
     *copy = *problem;
     copy->output_name = g_strdup(problem->output_name);
+    copy->steps = problem->steps ? g_array_ref(problem->steps) : NULL;
+    copy->places = NULL;
     copy->indices = g_new0(TcxIndex, problem->n_indices + room);
     copy->tensors = g_new0(TcxTensor, problem->n_tensors + room);
     copy->inputs = g_new0(TcxInput, problem->n_inputs + room);
@@ -202,5 +206,25 @@ gboolean tcx_problem_same_result(const TcxProblem *a, const TcxProblem *b)
 
     for (int input = 0; same && input < a->n_inputs; input++)
         same = same_input(a, b, input);
+    return same;
+}
+
+gboolean tcx_problem_same_question(const TcxProblem *a, const TcxProblem *b)
+{
+    gboolean same = tcx_problem_same_result(a, b) && a->n_indices == b->n_indices &&
+                    a->settings.moves == b->settings.moves &&
+                    a->settings.objective == b->settings.objective &&
+                    a->settings.memory_limit == b->settings.memory_limit &&
+                    g_str_equal(a->output_name, b->output_name);
+
+    for (int index = 0; same && index < a->n_indices; index++)
+        same = g_str_equal(a->indices[index].name, b->indices[index].name) &&
+               a->indices[index].size == b->indices[index].size;
+    for (int input = 0; same && input < a->n_inputs; input++) {
+        const TcxTensor *one = tcx_problem_input_tensor(a, input);
+        const TcxTensor *other = tcx_problem_input_tensor(b, input);
+
+        same = g_str_equal(one->name, other->name) && one->fortran == other->fortran;
+    }
     return same;
 }

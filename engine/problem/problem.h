@@ -41,6 +41,8 @@ typedef struct {
     int n_probes; /* 0, but in a problem that checks another: see engine/run/digest.h */
     char *output_name;
     TcxSettings settings; /* its dtype is always set */
+    GArray *steps;        /* these two may be NULL: see choices.h */
+    GArray *places;
 } TcxProblem;
 
 /* Settles every size, reading the headers of data files. */
@@ -59,6 +61,9 @@ gboolean tcx_tensor_matches(const TcxTensor *tensor, const TcxNpyHeader *header)
 
 /* Whether the two have the same result, whatever their objective and moves. */
 gboolean tcx_problem_same_result(const TcxProblem *a, const TcxProblem *b);
+
+/* Whether they differ in nothing but their steps and places. */
+gboolean tcx_problem_same_question(const TcxProblem *a, const TcxProblem *b);
 
 /* An empty problem, for a reader to fill. */
 TcxProblem *tcx_problem_new(void);

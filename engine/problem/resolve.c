@@ -1,4 +1,5 @@
 /* From a source to a problem: finds the tensors, numbers the indices and settles their sizes. */
+#include "engine/problem/choices.h"
 #include "engine/problem/npy.h"
 #include "engine/problem/problem.h"
 
@@ -406,7 +407,7 @@ TcxProblem *tcx_problem_draft(const TcxSource *source, GError **error)
             return NULL;
     }
     tcx_problem_list_indices(problem);
-    return g_steal_pointer(&resolver.problem);
+    return tcx_choices_read(problem, source, error) ? g_steal_pointer(&resolver.problem) : NULL;
 }
 
 static TcxSpan first_use(const TcxSource *source, const char *index)

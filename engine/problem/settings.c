@@ -74,10 +74,12 @@ gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *v
         OBJECTIVE,
         DTYPE,
         MEMORY_LIMIT,
-        SEED
+        SEED,
+        STEPS,
+        PLACES,
     };
-    static const char *const names[] = {"version",      "moves", "objective", "dtype",
-                                        "memory-limit", "seed",  NULL};
+    static const char *const names[] = {"version", "moves", "objective", "dtype", "memory-limit",
+                                        "seed",    "steps", "places",    NULL};
     int which = 0;
 
     if (!tcx_choose_name(names, "setting", name, &which, error))
@@ -98,6 +100,9 @@ gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *v
         return tcx_choose_name(tcx_dtype_names, "data type", value, &settings->dtype, error);
     case MEMORY_LIMIT:
         return read_bytes(value, &settings->memory_limit, error);
+    case STEPS:
+    case PLACES:
+        return TRUE;
     default:
         return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &settings->seed, NULL) ||
                tcx_fail(error, TCX_ERROR_BAD_INPUT,

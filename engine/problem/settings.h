@@ -43,7 +43,8 @@ typedef struct {
 
 #define TCX_SETTINGS_INIT ((TcxSettings){TCX_UNSET, TCX_UNSET, TCX_UNSET, 0, 0})
 
-/* Sets "version", "moves", "objective", "dtype", "memory-limit" or "seed" from its text. */
+/* Sets "version", "moves", "objective", "dtype", "memory-limit" or "seed" from its text. Passes
+ * over "steps" and "places", which need the problem: see choices.h. */
 gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *value,
                           GError **error);
 

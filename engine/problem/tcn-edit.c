@@ -1,5 +1,6 @@
 #include "engine/problem/tcn-edit.h"
 
+#include "engine/problem/choices.h"
 #include "engine/problem/equation.h"
 #include "engine/problem/npy.h"
 #include "engine/problem/problem.h"
@@ -193,6 +194,26 @@ static void drop_unheld_output_indices(TcxSource *source)
     }
 }
 
+static gboolean same_labels(const TcxTerm *a, const TcxTerm *b)
+{
+    gboolean same = a->labels->len == b->labels->len;
+
+    for (guint i = 0; same && i < a->labels->len; i++)
+        same = tcx_term_holds(b, tcx_term_label(a, i)->name) &&
+               tcx_term_holds(a, tcx_term_label(b, i)->name);
+    return same;
+}
+
+static gboolean changes_indices(const TcxSource *before, const TcxSource *after)
+{
+    gboolean same =
+        before->factors->len == after->factors->len && same_labels(before->output, after->output);
+
+    for (guint i = 0; same && i < before->factors->len; i++)
+        same = same_labels(before->factors->pdata[i], after->factors->pdata[i]);
+    return !same;
+}
+
 gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GError **error)
 {
     g_autoptr(TcxSource) edited = tcx_edit_copy(*source);
@@ -225,6 +246,11 @@ gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GErro
     if (!splice(&edited, edited->equation, equation, NULL))
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                         "this einsum string has no equation form; edit it in the text");
+
+    if (changes_indices(*source, edited))
+        remove_entries(&edited, TCX_ENTRY_SETTING, TCX_STEPS_SETTING, 0);
+    if (!term)
+        remove_entries(&edited, TCX_ENTRY_SETTING, TCX_PLACES_SETTING, 0);
 
     const TcxEntry *data = old_name ? tcx_source_find(*source, TCX_ENTRY_DATA, old_name) : NULL;
 

@@ -22,7 +22,7 @@ gboolean tcx_edit_detach(TcxSource **source, const char *tensor, GError **error)
 
 /* Replaces a factor or the output with `term`, such as "A(i,p)". A position one past the last
  * factor adds one, and NULL removes one. An einsum string becomes an equation. A renamed tensor
- * keeps its data file. */
+ * keeps its data file. Steps and places that the change outdates are dropped. */
 gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GError **error);
 
 /* Rewrites data paths so that they name the same files from a problem file in `folder`. */

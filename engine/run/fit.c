@@ -171,7 +171,7 @@ static TcxPlan *find_order(Fitter *fitter, TcxQuestion *question, TcxEffort *eff
 static TcxPlan *find_leanest(Fitter *fitter, const TcxQuestion *question, TcxEffort effort)
 {
     const TcxQuestion lean = {
-        question->problem,           question->rules, TCX_OBJECTIVE_PEAK, NULL, question->order, 1,
+        question->problem,           question->rules, TCX_OBJECTIVE_PEAK, NULL, question->given, 1,
         .start = last_misfit(fitter)};
     TcxPlan *plan = solve_and_fit(fitter, &lean, effort, &(double){0});
 
@@ -268,6 +268,8 @@ static TcxPlan *find(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
 
     fitter->peak_limit = tcx_count(CLAMP(room, 0, 0x1p500));
     question->peak_limit = &fitter->peak_limit;
+    answer->limited = TRUE;
+    answer->room = fitter->peak_limit;
     if (plan && !proven) {
         question->start = plan;
 

@@ -106,6 +106,9 @@ static void take(TcxJob *job, TcxMessage kind, GVariant *payload)
     case TCX_MESSAGE_BYTES:
         record->measured_bytes = MAX(record->measured_bytes, g_variant_get_int64(payload));
         return;
+    case TCX_MESSAGE_TRAIL:
+        append_doubles(g_array_set_size(record->trail, 0), payload);
+        return;
     case TCX_MESSAGE_DIGEST:
         append_doubles(g_array_set_size(record->digest, 0), payload);
         return;

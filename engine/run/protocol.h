@@ -24,6 +24,7 @@ typedef enum {
     TCX_MESSAGE_STEP,    /* (ix): the step that is starting, and its slice; sent now and then */
     TCX_MESSAGE_REPEATS, /* ad: the timings of one or more repeats */
     TCX_MESSAGE_BYTES,   /* x: the most that it has held */
+    TCX_MESSAGE_TRAIL,   /* ad: see TcxRecord */
     TCX_MESSAGE_DIGEST,  /* ad */
     TCX_MESSAGE_DONE,    /* d: seconds to download the output, or 0. The turn is over */
     TCX_MESSAGE_SAVED,   /* d: seconds */

@@ -8,6 +8,7 @@ TcxRecord *tcx_record_new(TcxPlan *plan, const TcxConfig *config)
     record->seconds = g_array_new(FALSE, FALSE, sizeof(double));
     record->timings = g_array_new(FALSE, FALSE, sizeof(double));
     record->digest = g_array_new(FALSE, FALSE, sizeof(double));
+    record->trail = g_array_new(FALSE, FALSE, sizeof(double));
     record->measured_bytes = -1;
     return record;
 }
@@ -25,6 +26,7 @@ static void clear(gpointer data)
     g_array_unref(record->seconds);
     g_array_unref(record->timings);
     g_array_unref(record->digest);
+    g_array_unref(record->trail);
 }
 
 void tcx_record_unref(TcxRecord *record)

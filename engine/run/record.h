@@ -17,6 +17,9 @@ typedef struct {
     double download_seconds;
     double save_seconds;
     gint64 measured_bytes; /* negative until it is first measured */
+    /* Of double, in pairs: so many steps of the first repeat were done, and so many bytes had been
+     * held by then. With MPI all but the last are rank 0's. */
+    GArray *trail;
 } TcxRecord;
 
 TcxRecord *tcx_record_new(TcxPlan *plan, const TcxConfig *config);

@@ -106,6 +106,49 @@ int tcx_draft_multiply(TcxDraft *draft, TcxList operands)
     return multiply(draft, operands, -1);
 }
 
+/* The first summed index whose holders are just these operands, or -1. Unless `wanted` is negative,
+ * no other will do. */
+static int find_pick(const TcxDraft *draft, TcxList operands, int wanted)
+{
+    const TcxList first = tcx_plan_operand_indices(draft->plan, operands.at[0]);
+    int pick = -1;
+
+    for (int i = 0; i < first.n; i++) {
+        const int index = first.at[i];
+        gboolean fits = index >= draft->plan->problem->n_output &&
+                        draft->degrees[index] == operands.n && (wanted < 0 || index == wanted);
+
+        for (int k = 1; fits && k < operands.n; k++)
+            fits = tcx_list_find(tcx_plan_operand_indices(draft->plan, operands.at[k]), index) >= 0;
+        if (fits && (pick < 0 || index < pick))
+            pick = index;
+    }
+    return pick;
+}
+
+gboolean tcx_draft_take(TcxDraft *draft, const TcxGivenStep *step)
+{
+    const TcxMoves rule = draft->plan->moves;
+    const TcxList operands = tcx_ids_list(step->operands);
+    const int pick = find_pick(draft, operands, step->pick);
+    const gboolean ends = draft->n_unsummed == 0 && operands.n == draft->n_at_hand;
+    const gboolean is_move =
+        rule == TCX_MOVES_PAIR && operands.n > 1 ? operands.n == 2 : pick >= 0 || ends;
+
+    if (draft->finished || !is_move || (step->pick >= 0 && pick < 0))
+        return FALSE;
+    if (rule == TCX_MOVES_SINGLE && pick >= 0)
+        add_step(draft, operands, (TcxList){&pick, 1});
+    else
+        multiply(draft, operands, pick);
+    return TRUE;
+}
+
+const TcxPlan *tcx_draft_plan(const TcxDraft *draft)
+{
+    return draft->plan;
+}
+
 /* The operand at hand that this one went into. */
 static int follow(TcxDraft *draft, int operand)
 {

@@ -12,6 +12,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxDraft, tcx_draft_free)
 /* Multiplies operands that are at hand, and sums all that no other holds. Returns the result. */
 int tcx_draft_multiply(TcxDraft *draft, TcxList operands);
 
+/* Makes a step on operands that are at hand, unless it is not a move of the draft's rule. */
+gboolean tcx_draft_take(TcxDraft *draft, const TcxGivenStep *step);
+
+/* Its steps so far. */
+const TcxPlan *tcx_draft_plan(const TcxDraft *draft);
+
 /* The operands at hand that hold the index. */
 int tcx_draft_count_holders(const TcxDraft *draft, int index);
 

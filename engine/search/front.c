@@ -46,7 +46,7 @@ static TcxPlan *add_point(GPtrArray *plans, const TcxQuestion *question, TcxEffo
 GPtrArray *tcx_search_front(const TcxQuestion *question, TcxEffort effort, gboolean *proven)
 {
     TcxQuestion asked = {
-        question->problem,       question->rules, TCX_OBJECTIVE_PEAK, NULL, question->order, 1,
+        question->problem,       question->rules, TCX_OBJECTIVE_PEAK, NULL, question->given, 1,
         .start = question->start};
     GPtrArray *plans = tcx_plans_new();
 

@@ -8,6 +8,7 @@ TcxGraph *tcx_graph_new(TcxProblem *problem, TcxMoves rule, TcxList order)
     graph->rule = rule;
     graph->order = tcx_list_copy(order);
     graph->goal = -1;
+    graph->operands = tcx_ids_new();
     graph->states = g_array_new(FALSE, FALSE, sizeof(TcxState));
     graph->moves = g_array_new(FALSE, FALSE, sizeof(TcxMove));
     graph->products = g_array_new(FALSE, FALSE, sizeof(TcxProduct));
@@ -33,6 +34,7 @@ static void clear(gpointer data)
     g_array_unref(graph->states);
     g_array_unref(graph->moves);
     g_free(graph->sorted);
+    g_array_unref(graph->operands);
     g_array_unref(graph->products);
     g_array_unref(graph->factor_sizes);
     tcx_interner_free(graph->state_keys);
@@ -57,7 +59,24 @@ TcxList tcx_graph_state_factors(const TcxGraph *graph, int state)
 
 TcxList tcx_graph_move_factors(const TcxGraph *graph, int move)
 {
-    return skip(tcx_interner_get(graph->product_keys, tcx_graph_move(graph, move)->product), 1);
+    return tcx_graph_product_factors(graph, tcx_graph_move(graph, move)->product);
+}
+
+TcxList tcx_graph_product_factors(const TcxGraph *graph, int product)
+{
+    return skip(tcx_interner_get(graph->product_keys, product), 1);
+}
+
+GArray *tcx_graph_take_move(const TcxGraph *graph, int move, GArray *factors)
+{
+    const TcxList taken = tcx_graph_move_factors(graph, move);
+    GArray *operands = tcx_ids_new();
+
+    for (int i = 0; i < taken.n; i++)
+        tcx_ids_add(operands, tcx_list_find(tcx_ids_list(factors), taken.at[i]));
+    tcx_ids_normalise(operands);
+    tcx_ids_add(factors, tcx_graph_product(graph, move)->result);
+    return operands;
 }
 
 TcxList tcx_graph_factor_indices(const TcxGraph *graph, int factor)

@@ -5,6 +5,7 @@
 #include "engine/problem/problem.h"
 #include "engine/search/cost.h"
 #include "engine/search/effort.h"
+#include "engine/search/given.h"
 #include "engine/search/intern.h"
 
 /* Past these a graph is refused. They admit a Tucker model of order 17, or any pairing of 10
@@ -27,7 +28,8 @@ typedef struct {
 typedef struct {
     int first_move; /* the moves out of a state lie together */
     int n_moves;
-    TcxCount alive; /* the elements of its intermediates */
+    TcxCount alive;    /* the elements of its intermediates */
+    gboolean has_more; /* moves that a partial graph leaves out */
 } TcxState;
 
 #define TCX_START 0
@@ -38,10 +40,15 @@ typedef struct {
     TcxProblem *problem;
     TcxMoves rule;
     TcxList order;
-    int goal;       /* a state, or -1 if pruning cut it off */
+    int goal;       /* a state, or -1 if it was cut off */
     GArray *states; /* of TcxState */
     GArray *moves;  /* of TcxMove */
     int *sorted;    /* the states, each before all that it leads to */
+
+    gboolean partial; /* see partial.h */
+    int first_step;   /* the steps that come before the start, and what they cost */
+    TcxCost before;
+    GArray *operands; /* by operand up to the start: its factor, or -1 if it is used up */
 
     GArray *products;          /* of TcxProduct */
     GArray *factor_sizes;      /* of TcxCount */
@@ -53,8 +60,8 @@ typedef struct {
 
 typedef struct {
     TcxMoves rule;
-    TcxList order;           /* summed indices that must go first, in this sequence */
-    gboolean prune;          /* leave out the moves that are off that order */
+    TcxGiven given; /* steps must be moves of the rule */
+    gboolean prune; /* leave out the moves that are off the given sums; off steps, always */
     const TcxEffort *effort; /* or NULL for as long as it takes */
 } TcxGraphOptions;
 
@@ -99,10 +106,13 @@ static inline TcxCost tcx_graph_move_cost(const TcxGraph *graph, int move)
 /* The graph owns these lists. An input's indices are as written; any other's ascend. */
 TcxList tcx_graph_state_factors(const TcxGraph *graph, int state);
 TcxList tcx_graph_move_factors(const TcxGraph *graph, int move);
+TcxList tcx_graph_product_factors(const TcxGraph *graph, int product);
 TcxList tcx_graph_factor_indices(const TcxGraph *graph, int factor);
 
 /* These return new arrays of ints. */
 GArray *tcx_graph_factor_inputs(const TcxGraph *graph, int factor);
 GArray *tcx_graph_state_remaining(const TcxGraph *graph, int state);
+/* The operands that the move takes, given the factor of each so far. Its result joins those. */
+GArray *tcx_graph_take_move(const TcxGraph *graph, int move, GArray *factors);
 /* Ordered so that, given back as a sequence of sums, they name this move. */
 GArray *tcx_graph_move_summed(const TcxGraph *graph, int move);

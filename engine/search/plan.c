@@ -153,23 +153,14 @@ int *tcx_plan_consumers(const TcxPlan *plan)
 TcxPlan *tcx_plan_from_order(const TcxGraph *graph, const TcxOrder *order, TcxObjective objective)
 {
     TcxPlan *plan = tcx_plan_new(graph->problem, graph->rule, objective);
-    g_autoptr(GArray) factors = tcx_ids_new(); /* by operand */
-
-    for (int input = 0; input < graph->problem->n_inputs; input++)
-        tcx_ids_add(factors, input);
+    g_autoptr(GArray) factors = g_array_copy(graph->operands);
 
     for (int i = 0; i < order->moves.n; i++) {
-        const int move = order->moves.at[i];
-        const TcxList taken = tcx_graph_move_factors(graph, move);
-        g_autoptr(GArray) summed = tcx_graph_move_summed(graph, move);
-        g_autoptr(GArray) operands = tcx_ids_new();
+        g_autoptr(GArray) summed = tcx_graph_move_summed(graph, order->moves.at[i]);
+        g_autoptr(GArray) operands = tcx_graph_take_move(graph, order->moves.at[i], factors);
 
-        for (int k = 0; k < taken.n; k++)
-            tcx_ids_add(operands, tcx_list_find(tcx_ids_list(factors), taken.at[k]));
-        tcx_ids_normalise(operands);
         tcx_plan_add_step(plan, tcx_ids_list(operands), tcx_ids_list(summed),
                           i == order->moves.n - 1);
-        tcx_ids_add(factors, tcx_graph_product(graph, move)->result);
     }
     return plan;
 }
@@ -182,17 +173,44 @@ static gboolean makes_step(const TcxGraph *graph, int move, TcxList taken, TcxLi
            tcx_list_equal(tcx_graph_factor_indices(graph, made), result);
 }
 
+int tcx_plan_count_shared_steps(const TcxPlan *a, const TcxPlan *b)
+{
+    int k = 0;
+
+    while (k < MIN(tcx_plan_n_steps(a), tcx_plan_n_steps(b)) &&
+           tcx_list_equal(tcx_plan_step(a, k)->operands, tcx_plan_step(b, k)->operands) &&
+           tcx_list_equal(tcx_plan_step(a, k)->result, tcx_plan_step(b, k)->result))
+        k++;
+    return k;
+}
+
+GArray *tcx_plan_list_inputs(const TcxPlan *plan, int operand)
+{
+    g_autoptr(GArray) waiting = tcx_ids_new();
+    GArray *inputs = tcx_ids_new();
+
+    tcx_ids_add(waiting, operand);
+    for (guint i = 0; i < waiting->len; i++) {
+        const int step = g_array_index(waiting, int, i) - plan->problem->n_inputs;
+
+        if (step < 0)
+            tcx_ids_add(inputs, g_array_index(waiting, int, i));
+        else
+            g_array_append_vals(waiting, tcx_plan_step(plan, step)->operands.at,
+                                tcx_plan_step(plan, step)->operands.n);
+    }
+    return inputs;
+}
+
 TcxOrder tcx_plan_to_order(const TcxPlan *plan, const TcxGraph *graph)
 {
-    g_autoptr(GArray) factors = tcx_ids_new(); /* by operand */
+    g_autoptr(GArray) factors = g_array_copy(graph->operands);
     g_autoptr(GArray) moves = tcx_ids_new();
     g_autoptr(GArray) taken = tcx_ids_new();
     const TcxState *state = tcx_graph_state(graph, TCX_START);
-    TcxCost cost = {0};
+    TcxCost cost = graph->before;
 
-    for (int input = 0; input < plan->problem->n_inputs; input++)
-        tcx_ids_add(factors, input);
-    for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
+    for (int k = graph->first_step; k < tcx_plan_n_steps(plan); k++) {
         const TcxPlanStep *step = tcx_plan_step(plan, k);
         const int end = state->first_move + state->n_moves;
         int move = state->first_move;
@@ -203,6 +221,8 @@ TcxOrder tcx_plan_to_order(const TcxPlan *plan, const TcxGraph *graph)
         tcx_ids_normalise(taken);
         while (move < end && !makes_step(graph, move, tcx_ids_list(taken), step->result))
             move++;
+        if (move == end && graph->partial)
+            break;
         if (move == end)
             return (TcxOrder){0};
         tcx_ids_add(moves, move);

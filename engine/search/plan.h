@@ -37,7 +37,7 @@ typedef struct {
 TcxPlan *tcx_plan_new(TcxProblem *problem, TcxMoves moves, TcxObjective objective);
 TcxPlan *tcx_plan_from_order(const TcxGraph *graph, const TcxOrder *order, TcxObjective objective);
 /* The plan's path through a graph of its problem and rule. The caller frees the moves, of which
- * there are none if the graph lacks the path. */
+ * there are none if the graph lacks the path. In a partial graph they go as far as it does. */
 TcxOrder tcx_plan_to_order(const TcxPlan *plan, const TcxGraph *graph);
 /* Of a finished plan, whose steps it shares. The rest of it may be changed. */
 TcxPlan *tcx_plan_copy(const TcxPlan *plan);
@@ -55,6 +55,17 @@ void tcx_plan_reorder(TcxPlan *plan, TcxList sequence);
 
 /* By step: the step that reads its result, or for the last its own. Free with g_free(). */
 int *tcx_plan_consumers(const TcxPlan *plan);
+
+/* How many of their first steps are the same. */
+int tcx_plan_count_shared_steps(const TcxPlan *a, const TcxPlan *b);
+
+static inline gboolean tcx_plan_same_steps(const TcxPlan *a, const TcxPlan *b)
+{
+    return tcx_plan_count_shared_steps(a, b) == (int)a->steps->len;
+}
+
+/* The inputs that have gone into an operand. */
+GArray *tcx_plan_list_inputs(const TcxPlan *plan, int operand);
 
 /* An array that holds a reference to each. */
 static inline GPtrArray *tcx_plans_new(void)

@@ -8,10 +8,10 @@ typedef struct {
     guint rules; /* bit r says that TcxMoves r may be used */
     TcxObjective objective;
     const TcxCount *peak_limit; /* in elements, or NULL */
-    TcxList order;              /* summed indices that must go first; may be empty */
-    int n_plans;                /* how many of the best are wanted; at least 1 */
-    const TcxPlan *start;       /* one to improve on, with the same inputs; may be NULL */
-    const TcxRoom *room; /* only for the anytime search: unless NULL, plans are sliced to fit it */
+    TcxGiven given;
+    int n_plans;          /* how many of the best are wanted; at least 1 */
+    const TcxPlan *start; /* one to improve on, with the same inputs; may be NULL */
+    const TcxRoom *room;  /* only for the anytime search: unless NULL, plans are sliced to fit it */
     gboolean prefers_index; /* if index moves can be proven, pair moves are not tried */
     gboolean thrifty;       /* search for no longer than a run of the plan might take */
     /* If not NULL, hears of each plan within the limit that is the best so far, on the thread that

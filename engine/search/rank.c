@@ -1,6 +1,7 @@
 #include "engine/search/rank.h"
 
 #define NO_MOVE (-1)
+#define FROM_START (-2)
 
 typedef struct {
     const TcxGraph *graph;
@@ -16,20 +17,18 @@ static gboolean permits(const Rules *rules, int move, const TcxCost *cost)
             tcx_count_compare(cost->of[TCX_OBJECTIVE_PEAK], *rules->peak_limit) <= 0);
 }
 
-static gboolean is_reached(TcxCount count)
-{
-    return count.scale >= 0;
-}
-
-/* For each state, the least cost (the greatest if `sign` is -1) from the start or to the goal. */
-static TcxCount *extreme_costs(const Rules *rules, gboolean to_goal, int sign)
+/* For each state, the least cost (the greatest if `sign` is -1) to `goal`, or FROM_START. */
+static TcxCount *extreme_costs(const Rules *rules, int goal, int sign)
 {
     const TcxGraph *graph = rules->graph;
+    const gboolean to_goal = goal != FROM_START;
     const int n_states = (int)graph->states->len;
     TcxCount *costs = g_new0(TcxCount, n_states);
 
     for (int state = 0; state < n_states; state++)
-        costs[state] = (TcxCount){0, state == (to_goal ? graph->goal : TCX_START) ? 0 : -1};
+        costs[state] = (TcxCount){0, state == goal ? 0 : -1};
+    if (!to_goal)
+        costs[TCX_START] = graph->before.of[rules->objective];
 
     for (int i = 0; i < n_states; i++) {
         const TcxState *state =
@@ -41,26 +40,71 @@ static TcxCount *extreme_costs(const Rules *rules, gboolean to_goal, int sign)
             const TcxCount known = costs[to_goal ? edge->to : edge->from];
             TcxCount *other = &costs[to_goal ? edge->from : edge->to];
 
-            if (!is_reached(known) || !permits(rules, move, &cost))
+            if (!tcx_cost_is_reached(known) || !permits(rules, move, &cost))
                 continue;
 
             TcxCount joined =
                 tcx_objective_join(rules->objective, known, cost.of[rules->objective]);
-            if (!is_reached(*other) || sign * tcx_count_compare(joined, *other) < 0)
+            if (!tcx_cost_is_reached(*other) || sign * tcx_count_compare(joined, *other) < 0)
                 *other = joined;
         }
     }
     return costs;
 }
 
-TcxCount *tcx_graph_least_to_reach(const TcxGraph *graph, TcxObjective objective)
+TcxCount *tcx_graph_least_to_reach(const TcxGraph *graph, TcxObjective objective,
+                                   const TcxCount *peak_limit)
 {
-    return extreme_costs(&(Rules){graph, objective, TRUE, NULL}, FALSE, 1);
+    return extreme_costs(&(Rules){graph, objective, TRUE, peak_limit}, FROM_START, 1);
+}
+
+TcxCount *tcx_graph_most_to_reach(const TcxGraph *graph, TcxObjective objective)
+{
+    return extreme_costs(&(Rules){graph, objective, TRUE, NULL}, FROM_START, -1);
+}
+
+TcxCount *tcx_graph_least_to_finish(const TcxGraph *graph, TcxObjective objective,
+                                    const TcxCount *peak_limit)
+{
+    return extreme_costs(&(Rules){graph, objective, TRUE, peak_limit}, graph->goal, 1);
+}
+
+static TcxCount cost_by_way_of(const Rules *rules, const TcxCount *onward, int move)
+{
+    return tcx_objective_join(rules->objective,
+                              tcx_graph_move_cost(rules->graph, move).of[rules->objective],
+                              onward[tcx_graph_move(rules->graph, move)->to]);
+}
+
+GArray *tcx_graph_way_to(const TcxGraph *graph, TcxObjective objective, int goal, TcxList begun)
+{
+    const Rules rules = {graph, objective, TRUE, NULL};
+    g_autofree TcxCount *onward = extreme_costs(&rules, goal, 1);
+    GArray *way = tcx_ids_new();
+
+    for (int at = TCX_START; at != goal;) {
+        const TcxState *state = tcx_graph_state(graph, at);
+        int best = NO_MOVE;
+
+        for (int move = state->first_move; move < state->first_move + state->n_moves; move++) {
+            if (!tcx_cost_is_reached(onward[tcx_graph_move(graph, move)->to]) ||
+                tcx_list_find(begun, best) >= 0)
+                continue;
+            if (best == NO_MOVE || tcx_list_find(begun, move) >= 0 ||
+                tcx_count_compare(cost_by_way_of(&rules, onward, move),
+                                  cost_by_way_of(&rules, onward, best)) < 0)
+                best = move;
+        }
+        tcx_ids_add(way, best);
+        at = tcx_graph_move(graph, best)->to;
+    }
+    return way;
 }
 
 TcxCount tcx_graph_worst_cost(const TcxGraph *graph, TcxObjective objective)
 {
-    g_autofree TcxCount *worst = extreme_costs(&(Rules){graph, objective, TRUE, NULL}, TRUE, -1);
+    g_autofree TcxCount *worst =
+        extreme_costs(&(Rules){graph, objective, TRUE, NULL}, graph->goal, -1);
 
     return worst[TCX_START];
 }
@@ -230,8 +274,8 @@ static int compare_counts(gconstpointer a, gconstpointer b)
 /* The bottlenecks that some order has, ascending, with repeats. */
 static GArray *find_levels(const Rules *rules)
 {
-    g_autofree TcxCount *before = extreme_costs(rules, FALSE, 1);
-    g_autofree TcxCount *after = extreme_costs(rules, TRUE, 1);
+    g_autofree TcxCount *before = extreme_costs(rules, FROM_START, 1);
+    g_autofree TcxCount *after = extreme_costs(rules, rules->graph->goal, 1);
     GArray *levels = g_array_new(FALSE, FALSE, sizeof(TcxCount));
 
     for (int move = 0; move < (int)rules->graph->moves->len; move++) {
@@ -239,8 +283,8 @@ static GArray *find_levels(const Rules *rules)
         const TcxCost cost = tcx_graph_move_cost(rules->graph, move);
         const TcxCount own = cost.of[rules->objective];
 
-        if (permits(rules, move, &cost) && is_reached(before[edge->from]) &&
-            is_reached(after[edge->to]) &&
+        if (permits(rules, move, &cost) && tcx_cost_is_reached(before[edge->from]) &&
+            tcx_cost_is_reached(after[edge->to]) &&
             tcx_count_compare(own, tcx_count_max(before[edge->from], after[edge->to])) >= 0)
             g_array_append_val(levels, own);
     }

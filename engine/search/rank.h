@@ -15,8 +15,23 @@ typedef struct {
 GArray *tcx_graph_rank(const TcxGraph *graph, TcxObjective objective, const TcxCount *peak_limit,
                        int most);
 
-/* For each state, the least cost of reaching it by any moves. Free with g_free(). */
-TcxCount *tcx_graph_least_to_reach(const TcxGraph *graph, TcxObjective objective);
+/* For each state, the least or the greatest cost of reaching it, or the least of going on to the
+ * goal. Moves whose peak is above a limit, which may be NULL, are not used. Free with g_free(). */
+TcxCount *tcx_graph_least_to_reach(const TcxGraph *graph, TcxObjective objective,
+                                   const TcxCount *peak_limit);
+TcxCount *tcx_graph_most_to_reach(const TcxGraph *graph, TcxObjective objective);
+TcxCount *tcx_graph_least_to_finish(const TcxGraph *graph, TcxObjective objective,
+                                    const TcxCount *peak_limit);
+
+/* FALSE of such a cost where there is no way. */
+static inline gboolean tcx_cost_is_reached(TcxCount count)
+{
+    return count.scale >= 0;
+}
+
+/* The moves from the start to a state: those of `begun` while they can lead there, and then the
+ * cheapest. */
+GArray *tcx_graph_way_to(const TcxGraph *graph, TcxObjective objective, int goal, TcxList begun);
 
 /* These two count every order, off order or not. */
 TcxCount tcx_graph_count_orders(const TcxGraph *graph);

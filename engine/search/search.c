@@ -3,6 +3,7 @@
 #include "engine/search/front.h"
 #include "engine/search/sliced.h"
 #include "engine/search/solve.h"
+#include "engine/search/steer.h"
 #include "kernels/openmp/threads.h"
 
 #define INDEX_MOVES (1U << TCX_MOVES_INDEX)
@@ -17,7 +18,7 @@
 
 TcxAnswer *tcx_answer_from_plan(TcxPlan *plan)
 {
-    TcxAnswer *answer = g_new0(TcxAnswer, 1);
+    TcxAnswer *answer = g_atomic_rc_box_new0(TcxAnswer);
 
     answer->plan = tcx_plan_ref(plan);
     answer->objective = plan->objective;
@@ -26,8 +27,15 @@ TcxAnswer *tcx_answer_from_plan(TcxPlan *plan)
     return answer;
 }
 
-void tcx_answer_free(TcxAnswer *answer)
+TcxAnswer *tcx_answer_ref(TcxAnswer *answer)
 {
+    return g_atomic_rc_box_acquire(answer);
+}
+
+static void clear_answer(gpointer data)
+{
+    TcxAnswer *answer = data;
+
     g_clear_pointer(&answer->graph, tcx_graph_unref);
     g_clear_pointer(&answer->orders, g_array_unref);
     g_clear_pointer(&answer->plan, tcx_plan_unref);
@@ -35,7 +43,11 @@ void tcx_answer_free(TcxAnswer *answer)
     g_clear_pointer(&answer->cheaper, tcx_plan_unref);
     g_clear_pointer(&answer->roomier, tcx_plan_unref);
     g_clear_pointer(&answer->front, g_ptr_array_unref);
-    g_free(answer);
+}
+
+void tcx_answer_unref(TcxAnswer *answer)
+{
+    g_atomic_rc_box_release_full(answer, clear_answer);
 }
 
 static TcxQuestion settle_question(TcxProblem *problem, const TcxSearch *search)
@@ -47,7 +59,7 @@ static TcxQuestion settle_question(TcxProblem *problem, const TcxSearch *search)
         .rules = settings->moves == TCX_UNSET ? BOTH_MOVES : 1U << settings->moves,
         .objective = to_run ? TCX_OBJECTIVE_MADDS : TCX_OBJECTIVE_MEMORY,
         .peak_limit = search->peak_limit,
-        .order = search->order,
+        .given = search->given,
         .n_plans = 1,
         .start = search->start,
         .prefers_index = !to_run,
@@ -80,7 +92,7 @@ static TcxEffort settle_effort(const TcxProblem *problem, const TcxSearch *searc
 
 static gboolean may_have_cheaper(const TcxQuestion *question)
 {
-    return question->objective != TCX_OBJECTIVE_MADDS || question->order.n > 0 ||
+    return question->objective != TCX_OBJECTIVE_MADDS || tcx_given_is_set(question->given) ||
            (question->prefers_index && question->rules == BOTH_MOVES);
 }
 
@@ -106,16 +118,6 @@ static void add_cheaper(TcxAnswer *answer, const TcxQuestion *question, TcxEffor
                                           plan->cost.of[TCX_OBJECTIVE_MADDS]) < 0) {
         answer->cheaper = g_steal_pointer(&least);
     }
-}
-
-static gboolean same_steps(const TcxPlan *a, const TcxPlan *b)
-{
-    gboolean same = tcx_plan_n_steps(a) == tcx_plan_n_steps(b);
-
-    for (int k = 0; same && k < tcx_plan_n_steps(a); k++)
-        same = tcx_list_equal(tcx_plan_step(a, k)->operands, tcx_plan_step(b, k)->operands) &&
-               tcx_list_equal(tcx_plan_step(a, k)->result, tcx_plan_step(b, k)->result);
-    return same;
 }
 
 /* The answer's own order goes first, however the graph would break a tie. */
@@ -158,7 +160,7 @@ static void rank_by_search(TcxAnswer *answer, TcxQuestion question, TcxEffort ef
     for (guint i = 0; plans && i < plans->len && (int)answer->plans->len < question.n_plans; i++) {
         TcxPlan *plan = tcx_plans_get(plans, i);
         const gboolean repeats =
-            plan->exact ? same_steps(plan, answer->plan)
+            plan->exact ? tcx_plan_same_steps(plan, answer->plan)
                         : tcx_question_compare(&question, &plan->cost, &answer->plan->cost) == 0;
 
         if (tcx_question_admits(&question, &plan->cost) && !repeats)
@@ -179,7 +181,7 @@ static void add_others(TcxAnswer *answer, const TcxSearch *search, TcxQuestion q
 {
     const TcxEffort untimed = {
         .fixed = TRUE, .work = G_MAXDOUBLE, .cancellable = effort.cancellable};
-    const TcxGraphOptions options = {answer->plan->moves, question.order, !search->whole_graph,
+    const TcxGraphOptions options = {answer->plan->moves, question.given, !search->whole_graph,
                                      search->with_graph ? &untimed : &effort};
 
     question.n_plans = tcx_plan_n_sliced(answer->plan) > 0 ? 1 : MAX(search->n_ranked, 1);
@@ -203,8 +205,10 @@ TcxAnswer *tcx_search_with(TcxProblem *problem, const TcxSearch *search, TcxFind
         may_have_cheaper(&question) && question.objective != TCX_OBJECTIVE_MADDS ? CHEAPER_SHARE
         : may_have_cheaper(&question) ? CHEAPER_SHARE / 10
                                       : 0;
-    g_autoptr(TcxAnswer) answer = g_new0(TcxAnswer, 1);
+    g_autoptr(TcxAnswer) answer = g_atomic_rc_box_new0(TcxAnswer);
 
+    if (!tcx_steer_check(problem, question.given, &question.rules, error))
+        return NULL;
     answer->plan =
         find(&question,
              tcx_effort_take(&effort, (1 - for_front) * (1 - for_ranking) * (1 - for_cheaper)),
@@ -213,7 +217,7 @@ TcxAnswer *tcx_search_with(TcxProblem *problem, const TcxSearch *search, TcxFind
         return NULL;
 
     answer->objective = question.objective;
-    answer->ordered = search->order.n > 0;
+    answer->ordered = tcx_given_is_set(search->given);
     if (for_cheaper > 0 && tcx_plan_n_sliced(answer->plan) == 0)
         add_cheaper(answer, &question,
                     tcx_effort_take(&effort, for_front + for_ranking > 0 ? for_cheaper : 1));

@@ -18,9 +18,9 @@ typedef struct {
     TcxPurpose purpose;
     TcxStrategy strategy;          /* with any but the first, nothing is searched */
     const TcxObjective *objective; /* overrides the purpose and the settings, unless NULL */
-    TcxList order;                 /* summed indices that must go first; may be empty */
-    const TcxCount *peak_limit;    /* in elements, or NULL */
-    const TcxPlan *start;          /* an earlier answer to this search, to improve on; or NULL */
+    TcxGiven given; /* the start to keep to; the problem's own steps count only if put here */
+    const TcxCount *peak_limit; /* in elements, or NULL */
+    const TcxPlan *start;       /* an earlier answer to this search, to improve on; or NULL */
 
     gboolean with_graph;  /* if it is not too large */
     gboolean whole_graph; /* keep the moves that are off the order, to draw them */
@@ -47,6 +47,8 @@ typedef struct {
     TcxPlan *cheaper; /* the plan of least work, if that is under half the best's; else NULL */
     TcxPlan *roomier; /* the best with no memory limit, if the limit ruled it out; else NULL */
     TcxCount roomier_bytes;
+    gboolean limited; /* then no order whose peak is over the room can fit without slices */
+    TcxCount room;
 
     TcxGraph *graph; /* NULL unless it was asked for and could be built; so are the orders */
     GArray *orders;  /* of TcxOrder, one for each of the plans */
@@ -69,8 +71,9 @@ TcxAnswer *tcx_search_with(TcxProblem *problem, const TcxSearch *search, TcxFind
 
 /* An answer with nothing else. */
 TcxAnswer *tcx_answer_from_plan(TcxPlan *plan);
-void tcx_answer_free(TcxAnswer *answer);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxAnswer, tcx_answer_free)
+TcxAnswer *tcx_answer_ref(TcxAnswer *answer);
+void tcx_answer_unref(TcxAnswer *answer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxAnswer, tcx_answer_unref)
 
 static inline const TcxOrder *tcx_answer_order(const TcxAnswer *answer, int rank)
 {

@@ -56,7 +56,7 @@ static TcxPlan *reorder(Search *search, const TcxPlan *order, double spare, TcxE
 
     const TcxCount limit = tcx_count_add(tcx_count(room), tcx_problem_output_size(sliced->slice));
     const TcxQuestion asked = {sliced->slice,  question->rules, TCX_OBJECTIVE_MADDS,
-                               &limit,         question->order, 1,
+                               &limit,         question->given, 1,
                                .start = sliced};
     gboolean proven = FALSE;
     TcxPlan *plan = tcx_solve_best(&asked, effort, &proven);
@@ -101,11 +101,11 @@ static void anneal(Search *search, const TcxEffort *effort)
 }
 
 /* An order of little work may slice far worse than a lean one, so each start is followed. The
- * annealing cannot keep to a sequence of sums. */
+ * annealing cannot keep to a given start. */
 TcxPlan *tcx_search_slices(const TcxQuestion *question, const GPtrArray *starts, TcxRoom room,
                            TcxEffort effort)
 {
-    const gboolean ordered = question->order.n > 0;
+    const gboolean ordered = tcx_given_is_set(question->given);
     const gboolean alternates = ordered || tcx_plans_get(starts, 0)->exact;
     TcxEffort exact = tcx_effort_take(&effort, ordered ? 1 : alternates ? EXACT_SHARE : 0);
     Search search = {question, room, NULL, alternates};

@@ -1,8 +1,8 @@
 #include "engine/search/solve.h"
 
 #include "engine/search/anytime/anytime.h"
-#include "engine/search/draft.h"
 #include "engine/search/exact/subsets.h"
+#include "engine/search/steer.h"
 
 #include <math.h>
 
@@ -28,7 +28,7 @@
 
 typedef struct {
     const TcxQuestion *question;
-    TcxQuestion open;              /* for the rules that are not proven, after any --order */
+    TcxQuestion open;              /* for the rules that are not proven, after any given start */
     GPtrArray *found[TCX_N_MOVES]; /* by rule, once it is proven */
     double reached[TCX_N_MOVES];
 } Solver;
@@ -55,7 +55,7 @@ static void settle(Solver *solver, TcxMoves rule, GPtrArray *plans)
 static GPtrArray *solve_by_graph(const TcxQuestion *question, TcxMoves rule,
                                  const TcxEffort *effort)
 {
-    const TcxGraphOptions options = {rule, question->order, TRUE, effort};
+    const TcxGraphOptions options = {rule, question->given, TRUE, effort};
     g_autoptr(TcxGraph) graph = tcx_graph_build(question->problem, &options, NULL);
 
     if (!graph)
@@ -190,27 +190,22 @@ static GPtrArray *search_open_rules(Solver *solver, TcxEffort *effort)
                               : tcx_anytime_plans(anytime));
 }
 
-static TcxDraft *follow_order(const TcxQuestion *question, TcxMoves rule)
-{
-    TcxDraft *draft = tcx_draft_new(question->problem, rule, question->objective);
-
-    for (int i = 0; i < question->order.n; i++)
-        tcx_draft_sum(draft, question->order.at[i]);
-    return draft;
-}
-
-/* Makes the sums that were asked for, and searches what is left as a problem of its own. That is a
+/* Makes the start that was given, and searches what is left as a problem of its own. That is a
  * proof only where the start has one way to go and does not change what the rest should be. */
 static GPtrArray *solve_after_order(const TcxQuestion *question, TcxMoves rule, TcxEffort effort,
                                     gboolean *proven)
 {
-    g_autoptr(TcxDraft) start = follow_order(question, rule);
+    g_autoptr(TcxDraft) start =
+        tcx_steer_follow(question->problem, question->given, rule, question->objective);
     g_autoptr(TcxProblem) problem = tcx_draft_rest(start);
+    g_autoptr(TcxPlan) model =
+        problem && question->start ? tcx_steer_project(start, problem, question->start) : NULL;
     TcxQuestion rest = {problem,
                         1U << rule,
                         question->objective,
                         question->peak_limit,
                         .n_plans = question->n_plans,
+                        .start = model,
                         .thrifty = question->thrifty};
     g_autoptr(GPtrArray) endings = problem ? tcx_solve(&rest, effort, proven, NULL) : NULL;
     GPtrArray *plans = tcx_plans_new();
@@ -218,7 +213,8 @@ static GPtrArray *solve_after_order(const TcxQuestion *question, TcxMoves rule, 
     if (!problem)
         g_ptr_array_add(plans, tcx_draft_finish(start));
     for (guint i = 0; endings && i < endings->len; i++) {
-        g_autoptr(TcxDraft) draft = follow_order(question, rule);
+        g_autoptr(TcxDraft) draft =
+            tcx_steer_follow(question->problem, question->given, rule, question->objective);
 
         tcx_draft_append(draft, tcx_plans_get(endings, i));
 
@@ -227,7 +223,7 @@ static GPtrArray *solve_after_order(const TcxQuestion *question, TcxMoves rule, 
         tcx_question_keep(question, plans, plan);
     }
     *proven =
-        rule != TCX_MOVES_PAIR &&
+        (rule != TCX_MOVES_PAIR || question->given.steps) &&
         (!problem || (*proven && !tcx_objective_is_bottleneck(question->objective) &&
                       (plans->len == 0 || tcx_question_admits(question, &first_of(plans)->cost))));
     for (guint i = 0; i < plans->len; i++)
@@ -235,29 +231,37 @@ static GPtrArray *solve_after_order(const TcxQuestion *question, TcxMoves rule, 
     return plans;
 }
 
-/* Under an order the graph is the full answer, where there is one. Index moves need none unless the
- * peak matters. Pairs are tried past it only if they are all that is allowed. */
+/* After a given start the graph is the full answer, where there is one. It is not needed if the
+ * start has one way to go and the peak does not matter. Past it, pair moves follow a sequence of
+ * sums only if they are all that is allowed. */
 static GPtrArray *search_with_order(Solver *solver, TcxEffort *effort)
 {
     const TcxQuestion *question = solver->question;
     const gboolean plain =
         !question->peak_limit && !tcx_objective_is_bottleneck(question->objective);
-    g_autoptr(GPtrArray) unproven = NULL;
+    g_autoptr(GPtrArray) unproven = tcx_plans_new();
 
     for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
+        const gboolean one_way = rule != TCX_MOVES_PAIR || question->given.steps;
         gboolean proven = FALSE;
 
-        if (tcx_question_allows(&solver->open, rule) && (rule == TCX_MOVES_PAIR || !plain)) {
+        if (tcx_question_allows(&solver->open, rule) && !(one_way && plain)) {
             const TcxEffort part = tcx_effort_take(effort, SECOND_EXACT_SHARE / 2);
 
             settle(solver, rule, solve_by_graph(question, rule, &part));
         }
         if (!tcx_question_allows(&solver->open, rule) ||
-            (rule == TCX_MOVES_PAIR && tcx_question_allows(question, TCX_MOVES_INDEX)))
+            (!one_way && tcx_question_allows(question, TCX_MOVES_INDEX)))
             continue;
-        unproven = solve_after_order(question, rule, *effort, &proven);
+
+        const gboolean last = !question->given.steps || solver->open.rules >> rule == 1;
+        g_autoptr(GPtrArray) plans =
+            solve_after_order(question, rule, tcx_effort_take(effort, last ? 1 : 0.5), &proven);
+
+        for (guint i = 0; !proven && i < plans->len; i++)
+            tcx_question_keep(question, unproven, plans->pdata[i]);
         if (proven)
-            settle(solver, rule, g_steal_pointer(&unproven));
+            settle(solver, rule, g_steal_pointer(&plans));
     }
     return choose(solver, unproven);
 }
@@ -272,9 +276,10 @@ GPtrArray *tcx_solve(const TcxQuestion *question, TcxEffort effort, gboolean *pr
             settle(&solver, rule, solve_by_graph(question, rule, NULL));
     }
 
-    g_autoptr(GPtrArray) plans = solver.open.rules == 0  ? choose(&solver, NULL)
-                                 : question->order.n > 0 ? search_with_order(&solver, &effort)
-                                                         : search_open_rules(&solver, &effort);
+    g_autoptr(GPtrArray) plans = solver.open.rules == 0 ? choose(&solver, NULL)
+                                 : tcx_given_is_set(question->given)
+                                     ? search_with_order(&solver, &effort)
+                                     : search_open_rules(&solver, &effort);
 
     *proven = solver.open.rules == 0;
     if (g_cancellable_is_cancelled(effort.cancellable))

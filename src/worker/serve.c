@@ -11,12 +11,29 @@
 #define REPORT_SECONDS 0.1
 #define REPORT_TIMINGS 512
 
+/* A look at the memory takes some 20 microseconds out of a step's time, so looks are this far
+ * apart. */
+#define TRAIL_SECONDS 0.002
+
 typedef struct {
     const Team *team;
     TcxRun *run;
     double last_report;
     double download_seconds;
+    GArray *trail; /* as in a record; NULL after the first repeat */
+    double last_look;
 } Worker;
+
+static void add_to_trail(Worker *worker, int steps, double bytes)
+{
+    g_array_append_vals(worker->trail, ((double[]){steps, bytes}), 2);
+    worker->last_look = tcx_run_clock();
+}
+
+static double measure(const Worker *worker)
+{
+    return (double)worker->run->ops->measure(worker->run);
+}
 
 static void on_step(int step, double now, gpointer data)
 {
@@ -24,16 +41,23 @@ static void on_step(int step, double now, gpointer data)
 
     const gint64 slice = MAX(worker->run->cursor.number - 1, 0);
 
+    if (worker->trail && step > 0 && slice == 0 && now - worker->last_look > TRAIL_SECONDS)
+        add_to_trail(worker, step, measure(worker));
     if ((step > 0 || slice > 0) && now - worker->last_report > REPORT_SECONDS) {
         channel_send(worker->team, TCX_MESSAGE_STEP, g_variant_new("(ix)", step, slice));
         worker->last_report = now;
     }
 }
 
-static void report_bytes(const Worker *worker)
+static void report_bytes(Worker *worker)
 {
-    const double most = worker->team->most((double)worker->run->ops->measure(worker->run));
+    const double most = worker->team->most(measure(worker));
 
+    if (worker->trail) {
+        add_to_trail(worker, tcx_plan_n_steps(worker->run->program->plan), most);
+        channel_send_doubles(worker->team, TCX_MESSAGE_TRAIL, worker->trail);
+        worker->trail = NULL;
+    }
     channel_send(worker->team, TCX_MESSAGE_BYTES, g_variant_new_int64((gint64)most));
 }
 
@@ -43,6 +67,8 @@ static gboolean run_repeats(Worker *worker, int repeats, GError **error)
     g_autoptr(GArray) timings = g_array_new(FALSE, TRUE, sizeof(double));
     double last_sent = tcx_run_clock();
 
+    if (worker->trail)
+        add_to_trail(worker, 0, measure(worker));
     for (int repeat = 0; repeat < repeats; repeat++) {
         g_array_set_size(timings, timings->len + width);
         if (!worker->run->ops->repeat(worker->run,
@@ -131,7 +157,8 @@ static gboolean work(const Team *team, TcxPlan *plan, const TcxConfig *config, G
     if (!team->agree(error))
         return FALSE;
 
-    Worker worker = {team, run, 0, 0};
+    g_autoptr(GArray) trail = g_array_new(FALSE, FALSE, sizeof(double));
+    Worker worker = {team, run, .trail = trail};
     const double start = tcx_run_clock();
 
     run->on_step = on_step;

@@ -145,8 +145,9 @@ static void test_limit_and_start_are_kept_to(void)
     g_assert_cmpfloat(madds_of(held->plan), <=, madds_of(lean->plan));
 
     for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
-        g_autoptr(TcxAnswer) ordered = problems_solve(
-            problem, rule, TCX_OBJECTIVE_MADDS, &(TcxSearch){.work = 0.2, .order = {order, 3}});
+        g_autoptr(TcxAnswer) ordered =
+            problems_solve(problem, rule, TCX_OBJECTIVE_MADDS,
+                           &(TcxSearch){.work = 0.2, .given.sums = {order, 3}});
 
         recount_plan(ordered->plan);
         for (int k = 0; k < 3; k++)

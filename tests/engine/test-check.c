@@ -156,7 +156,7 @@ static void test_small_result(void)
 
     g_autoptr(TcxProblem) problem = problems_parse(text->str);
     g_autoptr(TcxAnswer) answer =
-        tcx_search(problem, &(TcxSearch){.order = tcx_ids_list(order)}, NULL);
+        tcx_search(problem, &(TcxSearch){.given.sums = tcx_ids_list(order)}, NULL);
 
     check_right_plan(answer->plan, 0);
     g_assert_nonnull(run_and_check(answer->plan, TRUE).unchecked);

@@ -169,7 +169,8 @@ static void test_answer_is_first_in_its_graph(void)
         g_autoptr(TcxProblem) problem = problems_network(rand, 8, 3);
         const TcxObjective objective = round % TCX_N_OBJECTIVES;
         const int first = problem->n_indices - 1;
-        const TcxSearch search = {.order = {&first, round % 5 == 0}, .n_ranked = 5, .work = 50};
+        const TcxSearch search = {
+            .given.sums = {&first, round % 5 == 0}, .n_ranked = 5, .work = 50};
         g_autoptr(TcxAnswer) drawn =
             problems_solve(problem, round % TCX_N_MOVES, objective, &search);
         g_autoptr(GArray) orders = tcx_graph_rank(drawn->graph, objective, NULL, 5);

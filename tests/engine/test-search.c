@@ -203,11 +203,11 @@ static void test_given_start_matches_brute_force(void)
         problem->settings.moves = round % TCX_N_MOVES;
         problem->settings.objective = round % TCX_N_OBJECTIVES;
 
-        const TcxSearch search = {.order = tcx_ids_list(order),
+        const TcxSearch search = {.given.sums = tcx_ids_list(order),
                                   .with_graph = TRUE,
                                   .whole_graph = g_rand_boolean(rand),
                                   .n_ranked = 10};
-        g_autoptr(GArray) ends = every_order(problem, problem->settings.moves, search.order);
+        g_autoptr(GArray) ends = every_order(problem, problem->settings.moves, search.given.sums);
         g_autoptr(TcxAnswer) answer = tcx_search(problem, &search, &error);
 
         if (ends->len == 0)
@@ -234,8 +234,8 @@ static void test_printed_order_can_be_given_back(void)
             g_array_append_vals(order, summed.at, summed.n);
         }
 
-        g_autoptr(TcxAnswer) again =
-            problems_solve(problem, rule, objective, &(TcxSearch){.order = tcx_ids_list(order)});
+        g_autoptr(TcxAnswer) again = problems_solve(
+            problem, rule, objective, &(TcxSearch){.given.sums = tcx_ids_list(order)});
 
         g_assert_cmpint(tcx_cost_compare(&first->plan->cost, &again->plan->cost, objective), ==, 0);
     }

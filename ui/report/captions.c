@@ -6,8 +6,9 @@
 
 void tcx_captions_init(TcxCaptions *captions, const TcxAnswer *answer, const TcxOrder *selected)
 {
-    *captions = (TcxCaptions){answer->graph, answer->objective, tcx_answer_order(answer, 0),
-                              selected, tcx_graph_least_to_reach(answer->graph, answer->objective)};
+    *captions =
+        (TcxCaptions){answer->graph, answer->objective, tcx_answer_order(answer, 0), selected,
+                      tcx_graph_least_to_reach(answer->graph, answer->objective, NULL)};
 }
 
 void tcx_captions_clear(TcxCaptions *captions)

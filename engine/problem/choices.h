@@ -1,0 +1,31 @@
+/* What a user chose by hand and a problem file keeps: the first steps of the order, as "@steps (0
+ * 3) (2 4)", and where tensors lie in the network diagram, as "@places 0:120,40". */
+#pragma once
+
+#include "engine/problem/problem.h"
+
+#define TCX_STEPS_SETTING "steps"
+#define TCX_PLACES_SETTING "places"
+
+/* Operands are numbered as in a plan. */
+typedef struct {
+    GArray *operands; /* of int */
+    int pick;         /* the index that it was said to sum, or -1 */
+} TcxGivenStep;
+
+typedef struct {
+    int input;
+    int x;
+    int y;
+} TcxPlace;
+
+#define TCX_MAX_PLACE 1000000
+
+/* Fills the problem's steps and places. Each step takes only operands that are at hand. */
+gboolean tcx_choices_read(TcxProblem *problem, const TcxSource *source, GError **error);
+
+/* Appends a step to the value of @steps. `pick` is a name, or NULL. */
+void tcx_choices_append_step(GString *text, const int *operands, int n_operands, const char *pick);
+
+/* The value of @places, from an array of TcxPlace. */
+char *tcx_choices_format_places(const GArray *places);
