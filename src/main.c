@@ -26,8 +26,8 @@ static const struct {
     gboolean (*run)(Options *options, GError **error);
 } commands[] = {
     {{"plan", "Find the best order and show its costs", TRUE, NULL, .ranks = TRUE}, command_plan},
-    {{"graph", "Export the state graph of every order", TRUE,
-      "Where to write: .svg, .pdf, .png, .dot or .json", .compares = FALSE},
+    {{"graph", "Draw the state graph of every order, or another view", TRUE,
+      "Where to write: .svg, .pdf, .png, .dot or .json", .draws = TRUE},
      command_graph},
     {{"run", "Run the order of least work that fits, and time it", TRUE, "Save the result as .npy",
       .compares = FALSE},

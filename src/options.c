@@ -63,6 +63,16 @@ static const Flag plan_flags[] = {
     {NULL},
 };
 
+static const Flag view_flags[] = {
+    {"view", "NAME", "graph, tree, network, memory, trade-off or sizes (default graph)"},
+    {"orders", "N", "For the graph: draw only the N best orders"},
+    {"within", "PERCENT", "For the graph: draw only the orders this near the best"},
+    {"colour", "BY", "For the graph: size, or distance from the best"},
+    {"index", "NAME", "For sizes: the index whose size varies (default: the first)"},
+    {"units", "UNIT", "elements or bytes"},
+    {NULL},
+};
+
 /* Flags as typed, by name. GOption takes them as file names, which keeps it from recoding them. */
 typedef GHashTable Flags;
 
@@ -142,6 +152,11 @@ static gboolean read_flags(Options *options, Flags *flags, const CommandSyntax *
         add_entry(context,
                   (GOptionEntry){"pareto", 0, 0, G_OPTION_ARG_NONE, &options->search.with_front,
                                  "List the trade-off of peak memory against work", NULL});
+    }
+    if (syntax->draws) {
+        add_flags(context, flags, view_flags);
+        add_entry(context, (GOptionEntry){"all", 0, 0, G_OPTION_ARG_NONE, &options->view.all,
+                                          "Draw everything, even if it is too much to read", NULL});
     }
     if (syntax->takes_problem) {
         g_option_context_set_description(context, description);
@@ -281,6 +296,62 @@ static gboolean read_config(Options *options, Flags *flags, gboolean compares, G
            (compares || tcx_config_settle(config, error));
 }
 
+static gboolean read_choice(Flags *flags, const char *name, const char *const *names, int *choice,
+                            GError **error)
+{
+    return !flag(flags, name) || tcx_choose_name(names, name, flag(flags, name), choice, error);
+}
+
+static gboolean read_filter(Options *options, Flags *flags, GError **error)
+{
+    const char *within = flag(flags, "within");
+    TcxViewOptions *view = &options->view;
+    char *end = NULL;
+
+    if ((within != NULL) + (options->search.n_ranked > 0) + view->all > 1)
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                        "give only one of --orders, --within and --all");
+    view->filter = within                         ? TCX_FILTER_WITHIN
+                   : options->search.n_ranked > 0 ? TCX_FILTER_BEST
+                                                  : TCX_FILTER_NONE;
+    view->amount = within ? g_ascii_strtod(within, &end) : options->search.n_ranked;
+    return !within ||
+           (end > within && (*end == '\0' || g_str_equal(end, "%")) && view->amount >= 0) ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                    "--within takes a percentage, such as 5, not \"%s\"", within);
+}
+
+static gboolean read_view(Options *options, Flags *flags, GError **error)
+{
+    static const struct {
+        const char *flag;
+        TcxViewKind kind;
+    } owners[] = {{"orders", TCX_VIEW_GRAPH},
+                  {"within", TCX_VIEW_GRAPH},
+                  {"colour", TCX_VIEW_GRAPH},
+                  {"index", TCX_VIEW_SIZES}};
+    const char *index = flag(flags, "index");
+    int kind = 0;
+    int colouring = 0;
+
+    if (!read_choice(flags, "view", tcx_view_names, &kind, error) ||
+        !read_choice(flags, "colour", tcx_colouring_names, &colouring, error) ||
+        !read_choice(flags, "units", tcx_unit_names, &options->in_bytes, error) ||
+        !check_text(index, "--index", error))
+        return FALSE;
+    options->view.kind = kind;
+    options->view.colouring = colouring;
+    options->view.index = index ? tcx_problem_find_index(options->problem, index) : 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(owners); i++) {
+        if (flag(flags, owners[i].flag) && options->view.kind != owners[i].kind)
+            return tcx_fail(error, TCX_ERROR_BAD_INPUT, "--%s needs --view %s", owners[i].flag,
+                            tcx_view_names[owners[i].kind]);
+    }
+    return options->view.index >= 0 ? read_filter(options, flags, error)
+                                    : tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                                               "--index: the problem has no index \"%s\"", index);
+}
+
 static gboolean read_saved(Options *options, Flags *flags, char **operands, GError **error)
 {
     g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(flags, NULL);
@@ -328,5 +399,6 @@ gboolean options_parse(Options *options, const CommandSyntax *syntax, char **arg
            read_search(&options->search, flags, error) &&
            read_seconds(flags, "allowance", &options->allowance, error) &&
            read_problem(options, flags, operands, error) &&
-           read_config(options, flags, syntax->compares, error);
+           read_config(options, flags, syntax->compares, error) &&
+           (!syntax->draws || read_view(options, flags, error));
 }

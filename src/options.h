@@ -3,6 +3,7 @@
 
 #include "engine/run/configuration.h"
 #include "engine/search/search.h"
+#include "ui/views/options.h"
 
 typedef struct {
     const char *name;
@@ -11,6 +12,7 @@ typedef struct {
     const char *output_help; /* of -o, or NULL if there is none */
     gboolean compares;
     gboolean ranks; /* it takes --pareto and --orders */
+    gboolean draws;
 } CommandSyntax;
 
 typedef struct {
@@ -23,6 +25,10 @@ typedef struct {
     gboolean names_backend;
     GArray *order;
     TcxSearch search; /* for exploring, until the command says otherwise */
+
+    /* Only graph has these. */
+    TcxViewOptions view;
+    gboolean in_bytes;
 
     /* Only compare has these, and each may be 0. */
     char *backends;

@@ -2,6 +2,7 @@
 #include "src/commands.h"
 #include "src/print.h"
 #include "ui/report/describe.h"
+#include "ui/report/formulas.h"
 #include "ui/report/json.h"
 
 static void print_steps(const TcxPlan *plan)
@@ -54,6 +55,11 @@ static void print_costs(const TcxPlan *plan)
         table_add(&table, tcx_describe_cost(plan, objective));
     }
     table_print(&table);
+
+    g_autofree char *formula = tcx_formula_of_cost(plan, plan->objective);
+
+    if (formula)
+        printf("\n%s = %s\n", tcx_objective_names[plan->objective], formula);
 }
 
 gboolean command_plan(Options *options, GError **error)

@@ -32,7 +32,9 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
 static gboolean query_tooltip(GtkWidget *widget, int x, int y, gboolean by_key, GtkTooltip *tooltip)
 {
     const TcxScene *scene = TCX_CHART_VIEW(widget)->scene;
-    const char *text = scene ? tcx_scene_tooltip_at(scene, (TcxPoint){x, y}, TOOLTIP_REACH) : NULL;
+    const TcxGroup *group =
+        scene ? tcx_scene_group_at(scene, (TcxPoint){x, y}, TOOLTIP_REACH) : NULL;
+    const char *text = group ? group->tooltip : NULL;
 
     gtk_tooltip_set_text(tooltip, text);
     return text != NULL;

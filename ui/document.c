@@ -21,7 +21,8 @@ struct _TcxDocument {
     TcxProgress *progress;
     TcxProblem *waiting;
     TcxSolution *solution;
-    int rank;
+    gboolean following; /* the search has an answer, and only follows the steps */
+    TcxPlan *picked;
 };
 
 G_DEFINE_FINAL_TYPE(TcxDocument, tcx_document, G_TYPE_OBJECT)
@@ -47,14 +48,19 @@ static void on_found(GObject *owner, GAsyncResult *result, gpointer data)
     TcxSolution *solution = tcx_solution_find_finish(result, stale ? NULL : &self->fault);
 
     g_clear_object(&self->search);
-    tcx_progress_end(self->progress, solution ? solution->answer->plan : NULL);
-    search_next(self);
+    if (!self->following)
+        tcx_progress_end(self->progress, solution ? solution->answer->plan : NULL);
     if (solution) {
+        if (!self->solution || solution->answer != self->solution->answer ||
+            solution->chosen != self->solution->chosen ||
+            solution->n_forced != self->solution->n_forced)
+            g_clear_pointer(&self->picked, tcx_plan_unref);
         g_clear_pointer(&self->solution, tcx_solution_unref);
         self->solution = solution;
-        self->rank = 0;
-        g_signal_emit(self, solved_signal, 0);
     }
+    search_next(self);
+    if (solution)
+        g_signal_emit(self, solved_signal, 0);
     g_signal_emit(self, read_signal, 0);
 }
 
@@ -62,8 +68,11 @@ static void begin_search(TcxDocument *self, TcxProblem *problem, const TcxPlan *
 {
     TcxSearch search = {.start = start, .cancellable = self->search = g_cancellable_new()};
 
-    tcx_progress_begin(self->progress, &search);
-    tcx_solution_find_async(self, problem, &search, on_found);
+    self->following = !start && tcx_solution_answers(self->solution, problem);
+    if (!self->following)
+        tcx_progress_begin(self->progress, &search);
+    tcx_solution_find_async(self, problem, &search, self->following ? self->solution : NULL,
+                            on_found);
 }
 
 gboolean tcx_document_can_search_longer(TcxDocument *self)
@@ -77,7 +86,7 @@ void tcx_document_search_longer(TcxDocument *self)
 {
     if (!tcx_document_can_search_longer(self))
         return;
-    begin_search(self, self->solution->answer->plan->problem, self->solution->answer->plan);
+    begin_search(self, self->solution->problem, self->solution->answer->plan);
     g_signal_emit(self, read_signal, 0);
 }
 
@@ -173,7 +182,7 @@ void tcx_document_load(TcxDocument *self, const char *text, const char *path, co
     GtkTextIter start;
 
     g_clear_pointer(&self->solution, tcx_solution_unref);
-    self->rank = 0;
+    g_clear_pointer(&self->picked, tcx_plan_unref);
     settle(self, text, path, title);
     gtk_text_buffer_get_start_iter(self->buffer, &start);
     gtk_text_buffer_place_cursor(self->buffer, &start);
@@ -258,6 +267,23 @@ void tcx_document_set_entry(TcxDocument *self, TcxEntryKind kind, const char *na
         tcx_document_apply(self, source);
 }
 
+void tcx_document_set_size(TcxDocument *self, const char *index, gint64 size, gboolean merge)
+{
+    g_autoptr(TcxSource) source = tcx_document_copy_source(self);
+    g_autofree char *digits = g_strdup_printf("%" G_GINT64_FORMAT, size);
+
+    if (!source || !tcx_edit_entry(&source, TCX_ENTRY_SIZE, index, digits, NULL) ||
+        g_str_equal(source->text, self->source->text))
+        return;
+    /* GTK cannot add to a finished step, so that one is taken back unseen. */
+    if (merge) {
+        g_signal_handler_block(self->buffer, self->on_changed);
+        gtk_text_buffer_undo(self->buffer);
+        g_signal_handler_unblock(self->buffer, self->on_changed);
+    }
+    tcx_document_apply(self, source);
+}
+
 GtkTextBuffer *tcx_document_get_buffer(TcxDocument *self)
 {
     return self->buffer;
@@ -303,27 +329,31 @@ TcxProgress *tcx_document_get_progress(TcxDocument *self)
     return self->progress;
 }
 
-int tcx_document_get_rank(TcxDocument *self)
+TcxPlan *tcx_document_get_picked(TcxDocument *self)
 {
-    return self->rank;
+    return self->picked;
 }
 
-void tcx_document_set_rank(TcxDocument *self, int rank)
+/* An order from the front knows nothing of the memory limit, but its run is held to it. */
+void tcx_document_pick(TcxDocument *self, TcxPlan *plan)
 {
-    if (rank == self->rank)
+    if (!plan && !self->picked)
         return;
-    self->rank = rank;
+
+    TcxPlan *copy = plan ? tcx_plan_copy(plan) : NULL;
+
+    if (copy)
+        copy->limit = self->solution->problem->settings.memory_limit;
+    g_clear_pointer(&self->picked, tcx_plan_unref);
+    self->picked = copy;
     g_signal_emit(self, solved_signal, 0);
 }
 
 TcxPlan *tcx_document_get_plan(TcxDocument *self)
 {
-    return self->solution ? self->solution->answer->plans->pdata[self->rank] : NULL;
-}
-
-const TcxOrder *tcx_document_get_other_order(TcxDocument *self)
-{
-    return self->rank > 0 ? tcx_answer_order(self->solution->answer, self->rank) : NULL;
+    if (self->picked || !self->solution)
+        return self->picked;
+    return self->solution->chosen ? self->solution->chosen : self->solution->answer->plan;
 }
 
 static void finalize(GObject *object)
@@ -338,6 +368,7 @@ static void finalize(GObject *object)
     g_free(self->title);
     g_free(self->saved_text);
     g_clear_pointer(&self->solution, tcx_solution_unref);
+    g_clear_pointer(&self->picked, tcx_plan_unref);
     G_OBJECT_CLASS(tcx_document_parent_class)->finalize(object);
 }
 

@@ -2,12 +2,12 @@
  * to it is read at once and solved in the background.
  *
  * "read" is emitted when the source, the draft or the fault may have changed, and "solved" when the
- * solution or the selected order has. */
+ * solution or the picked order has. */
 #pragma once
 
 #include "engine/problem/tcn-edit.h"
+#include "ui/explore/solution.h"
 #include "ui/progress.h"
-#include "ui/solution.h"
 
 #include <gtk/gtk.h>
 
@@ -56,12 +56,13 @@ void tcx_document_search_longer(TcxDocument *self);
 /* For a document that nobody will look at again. */
 void tcx_document_abandon_search(TcxDocument *self);
 
-/* The selected order, by its rank in the solution; 0 is the best. */
-int tcx_document_get_rank(TcxDocument *self);
-void tcx_document_set_rank(TcxDocument *self, int rank);
+/* An order to look at and run in place of the solution's own, or NULL. It is not in the text, and
+ * lasts until the solution's own changes. */
+TcxPlan *tcx_document_get_picked(TcxDocument *self);
+void tcx_document_pick(TcxDocument *self, TcxPlan *plan);
+
+/* The picked order, else the one that follows the text's steps, else the best. */
 TcxPlan *tcx_document_get_plan(TcxDocument *self);
-/* NULL while the best is selected. */
-const TcxOrder *tcx_document_get_other_order(TcxDocument *self);
 
 /* An edit from outside the text: take a copy of the source, change it with tcx_edit_*(), and apply
  * it, as one step to undo. The copy is NULL while the text does not parse. */
@@ -71,3 +72,6 @@ void tcx_document_apply(TcxDocument *self, const TcxSource *edited);
 /* Such an edit, of one size or setting. */
 void tcx_document_set_entry(TcxDocument *self, TcxEntryKind kind, const char *name,
                             const char *value);
+
+/* Such an edit of a size. With `merge`, it is one step to undo with the edit before it. */
+void tcx_document_set_size(TcxDocument *self, const char *index, gint64 size, gboolean merge);

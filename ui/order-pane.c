@@ -1,6 +1,9 @@
 #include "ui/order-pane.h"
 
+#include "ui/explore/tooltips.h"
+#include "ui/move-list.h"
 #include "ui/report/describe.h"
+#include "ui/report/formulas.h"
 #include "ui/widgets.h"
 
 #define MAX_BAR_RATIO 30
@@ -10,12 +13,18 @@ struct _TcxOrderPane {
     GtkWidget *content;
     GtkLabel *steps_title;
     GtkListBox *steps;
+    GtkLabel *formula;
     GtkLabel *prediction;
+    TcxMoveList *moves;
     GtkLabel *orders_title;
     GtkListBox *orders;
     GtkLabel *hint;
+    GtkWidget *race;
+    GtkWidget *curve;
     TcxDocument *document;
-    TcxSolution *listed; /* whose orders the rows show */
+    TcxExplorer *explorer;
+    TcxSubject *shown;
+    GArray *listed_steps;
 };
 
 G_DEFINE_FINAL_TYPE(TcxOrderPane, tcx_order_pane, GTK_TYPE_BOX)
@@ -33,11 +42,13 @@ static GtkWidget *append_label(GtkWidget *box, char *text, const char *style, gb
     return label;
 }
 
-static void fill_step_row(GtkListBoxRow *row, const TcxPlan *plan, int k)
+static void fill_step_row(GtkListBoxRow *row, const TcxSubject *subject, int k)
 {
+    const TcxPlan *plan = subject->plan;
     const TcxPlanStep *step = tcx_plan_step(plan, k);
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
-    g_autofree char *size = tcx_count_format(step->size);
+    g_autofree char *size =
+        tcx_describe_elements(plan->problem, step->size, subject->captions.in_bytes);
     g_autofree char *madds = tcx_count_format(step->cost.of[TCX_OBJECTIVE_MADDS]);
     g_autofree char *arithmetic = tcx_describe_arithmetic(plan->slice, step->result);
     g_autofree char *tooltip = g_strdup_printf("%s elements", arithmetic);
@@ -48,25 +59,12 @@ static void fill_step_row(GtkListBoxRow *row, const TcxPlan *plan, int k)
     append_label(box, tcx_describe_step(plan, k), "monospace", TRUE);
     gtk_widget_add_css_class(
         append_label(box,
-                     g_strdup_printf("%s\u00a0elements\u00a0· %s\u00a0multiply\u2011adds%s", size,
-                                     madds, repeats),
+                     g_strdup_printf("%s\u00a0· %s\u00a0multiply\u2011adds%s%s", size, madds,
+                                     repeats, k < subject->n_forced ? "\u00a0· forced" : ""),
                      "caption", TRUE),
         "dim-label");
     gtk_widget_set_tooltip_text(box, tooltip);
-    gtk_list_box_row_set_activatable(row, FALSE);
     gtk_list_box_row_set_child(row, box);
-}
-
-static char *describe_all_costs(const TcxPlan *plan)
-{
-    GString *text = g_string_new(NULL);
-
-    for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++) {
-        g_autofree char *cost = tcx_describe_cost(plan, objective);
-
-        g_string_append_printf(text, "%s%s", objective > 0 ? "\n" : "", cost);
-    }
-    return g_string_free(text, FALSE);
 }
 
 static TcxCount cost_at(const TcxSolution *solution, int rank)
@@ -88,19 +86,19 @@ static TcxCount bar_scale(const TcxSolution *solution)
     return scale;
 }
 
-static void fill_order_row(GtkListBoxRow *row, const TcxSolution *solution, int rank,
-                           TcxCount scale)
+static void fill_order_row(GtkListBoxRow *row, const TcxSubject *subject, int rank, TcxCount scale)
 {
+    const TcxSolution *solution = subject->solution;
     const TcxPlan *plan = solution->answer->plans->pdata[rank];
     const TcxCount cost = cost_at(solution, rank);
     const double share = cost.value > 0 ? tcx_count_ratio(cost, scale) : 0;
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 3);
     GtkWidget *line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8);
     GtkWidget *bar = gtk_progress_bar_new();
-    g_autofree char *costs = describe_all_costs(plan);
+    g_autofree char *costs = tcx_tooltip_of_plan(plan);
 
     append_label(line, tcx_describe_order(plan), "order-name", TRUE);
-    append_label(line, tcx_count_format(cost), "numeric", FALSE);
+    append_label(line, tcx_caption_cost(&subject->captions, cost), "numeric", FALSE);
     gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(bar), MIN(share, 1));
     tcx_widget_set_class(bar, "beyond", share > 1);
     gtk_box_append(GTK_BOX(box), line);
@@ -110,8 +108,9 @@ static void fill_order_row(GtkListBoxRow *row, const TcxSolution *solution, int 
     gtk_list_box_row_set_child(row, box);
 }
 
-static void show_orders(TcxOrderPane *self, const TcxSolution *solution)
+static void show_orders(TcxOrderPane *self, const TcxSubject *subject)
 {
+    const TcxSolution *solution = subject->solution;
     const int count = (int)solution->answer->plans->len;
     const TcxCount scale = bar_scale(solution);
     const char *noun = tcx_objective_noun(solution->answer->objective);
@@ -122,6 +121,9 @@ static void show_orders(TcxOrderPane *self, const TcxSolution *solution)
     gtk_widget_set_visible(GTK_WIDGET(self->orders_title), listed);
     gtk_widget_set_visible(GTK_WIDGET(self->orders), listed);
     gtk_widget_set_visible(GTK_WIDGET(self->hint), listed);
+    gtk_widget_set_visible(self->race,
+                           listed && tcx_count_compare(solution->n_orders, tcx_count(1)) > 0);
+    gtk_widget_set_visible(self->curve, !solution->answer->graph && !solution->answer->plan->exact);
     tcx_label_take(self->orders_title,
                    tcx_count_compare(solution->n_orders, tcx_count(count)) == 0
                        ? g_strdup_printf("All orders, by %s", noun)
@@ -130,26 +132,47 @@ static void show_orders(TcxOrderPane *self, const TcxSolution *solution)
                        : g_strdup_printf("Best %d of %s orders, by %s", count, total, noun));
     tcx_list_box_resize(self->orders, count, GTK_TYPE_LIST_BOX_ROW);
     for (int rank = 0; rank < count; rank++)
-        fill_order_row(gtk_list_box_get_row_at_index(self->orders, rank), solution, rank, scale);
+        fill_order_row(gtk_list_box_get_row_at_index(self->orders, rank), subject, rank, scale);
     gtk_label_set_text(self->hint,
                        tcx_count_compare(cost_at(solution, count - 1), scale) > 0
                            ? "Click an order to see it and run it. Orange bars run off the scale."
                            : "Click an order to see it and run it.");
 }
 
-static void show_steps(TcxOrderPane *self, const TcxPlan *plan, TcxCount bytes)
+static void show_formulas(TcxOrderPane *self, const TcxSubject *subject)
 {
-    g_autoptr(GArray) steps = tcx_choose_steps_to_list(plan);
-    g_autofree char *total = tcx_count_format_bytes(bytes);
+    const TcxObjective objectives[] = {subject->captions.objective,
+                                       tcx_objective_tie_break(subject->captions.objective)};
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(objectives); i++) {
+        g_autofree char *formula = tcx_formula_of_cost(subject->plan, objectives[i]);
+
+        if (formula)
+            g_string_append_printf(text, "%s%s = %s", text->len > 0 ? "\n" : "",
+                                   tcx_objective_names[objectives[i]], formula);
+    }
+    gtk_label_set_text(self->formula, text->str);
+    gtk_widget_set_visible(GTK_WIDGET(self->formula), text->len > 0);
+}
+
+static void show_steps(TcxOrderPane *self, const TcxSubject *subject)
+{
+    const TcxPlan *plan = subject->plan;
+    g_autofree char *total = tcx_count_format_bytes(subject->bytes);
+
+    g_clear_pointer(&self->listed_steps, g_array_unref);
+    self->listed_steps = tcx_choose_steps_to_list(plan);
+
+    const TcxList steps = tcx_ids_list(self->listed_steps);
 
     tcx_label_take(self->steps_title,
-                   (int)steps->len < tcx_plan_n_steps(plan)
-                       ? g_strdup_printf("The %u steps of most work", steps->len)
+                   steps.n < tcx_plan_n_steps(plan)
+                       ? g_strdup_printf("The %d steps of most work", steps.n)
                        : g_strdup(tcx_plan_n_sliced(plan) > 0 ? "Steps of one slice" : "Steps"));
-    tcx_list_box_resize(self->steps, (int)steps->len, GTK_TYPE_LIST_BOX_ROW);
-    for (int i = 0; i < (int)steps->len; i++)
-        fill_step_row(gtk_list_box_get_row_at_index(self->steps, i), plan,
-                      g_array_index(steps, int, i));
+    tcx_list_box_resize(self->steps, steps.n, GTK_TYPE_LIST_BOX_ROW);
+    for (int i = 0; i < steps.n; i++)
+        fill_step_row(gtk_list_box_get_row_at_index(self->steps, i), subject, steps.at[i]);
     tcx_label_take(self->prediction,
                    g_strdup_printf("A run in %s needs at most %s.",
                                    tcx_dtype_names[plan->problem->settings.dtype], total));
@@ -158,31 +181,59 @@ static void show_steps(TcxOrderPane *self, const TcxPlan *plan, TcxCount bytes)
 /* Not the list's own selection, which follows the focus: tabbing past would pick the worst. */
 static void on_row_activated(TcxOrderPane *self, GtkListBoxRow *row)
 {
-    tcx_document_set_rank(self->document, gtk_list_box_row_get_index(row));
+    tcx_explorer_show_order(
+        self->explorer,
+        self->shown->solution->answer->plans->pdata[gtk_list_box_row_get_index(row)]);
 }
 
-static void on_solved(TcxOrderPane *self)
+static void on_step_activated(TcxOrderPane *self, GtkListBoxRow *row)
 {
-    TcxSolution *solution = tcx_document_get_solution(self->document);
+    const int step = g_array_index(self->listed_steps, int, gtk_list_box_row_get_index(row));
 
-    gtk_widget_set_visible(self->content, solution != NULL);
-    if (solution != self->listed) {
-        g_clear_pointer(&self->listed, tcx_solution_unref);
-        if (solution) {
-            show_orders(self, solution);
-            self->listed = tcx_solution_ref(solution);
-        }
-    }
-    if (solution)
-        show_steps(self, tcx_document_get_plan(self->document),
-                   solution->bytes[tcx_document_get_rank(self->document)]);
-    for (int rank = 0; solution && rank < (int)solution->answer->plans->len; rank++) {
-        GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->orders, rank);
-        const gboolean chosen = rank == tcx_document_get_rank(self->document);
+    tcx_explorer_pick(self->explorer, (TcxPick){TCX_PICK_POSITION, step + 1});
+}
+
+static void mark_order(TcxOrderPane *self, const TcxSubject *subject)
+{
+    const GPtrArray *plans = subject->solution->answer->plans;
+
+    for (guint rank = 0; rank < plans->len; rank++) {
+        GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->orders, (int)rank);
+        const gboolean chosen = tcx_plan_same_steps(plans->pdata[rank], subject->plan);
 
         tcx_widget_set_class(row, "chosen", chosen);
         gtk_accessible_update_state(GTK_ACCESSIBLE(row), GTK_ACCESSIBLE_STATE_SELECTED, chosen, -1);
     }
+}
+
+static void on_changed(TcxOrderPane *self)
+{
+    TcxSubject *subject = tcx_explorer_get_subject(self->explorer);
+
+    gtk_widget_set_visible(self->content, subject != NULL);
+    if (subject == self->shown)
+        return;
+
+    g_autoptr(TcxSubject) old = g_steal_pointer(&self->shown);
+
+    if (!subject)
+        return;
+    self->shown = tcx_subject_ref(subject);
+    if (!old || old->solution->answer != subject->solution->answer ||
+        old->captions.in_bytes != subject->captions.in_bytes)
+        show_orders(self, subject);
+    show_steps(self, subject);
+    show_formulas(self, subject);
+    mark_order(self, subject);
+}
+
+static void on_picked(TcxOrderPane *self)
+{
+    const TcxSelection *selection = tcx_explorer_get_selection(self->explorer);
+
+    for (guint i = 0; selection && self->shown && i < self->listed_steps->len; i++)
+        tcx_widget_set_class(gtk_list_box_get_row_at_index(self->steps, (int)i), "lit",
+                             g_array_index(self->listed_steps, int, i) == selection->step);
 }
 
 static void on_read(TcxOrderPane *self)
@@ -190,16 +241,23 @@ static void on_read(TcxOrderPane *self)
     tcx_widget_set_class(self->content, "stale", tcx_document_get_fault(self->document) != NULL);
 }
 
-void tcx_order_pane_set_document(TcxOrderPane *self, TcxDocument *document)
+void tcx_order_pane_set_explorer(TcxOrderPane *self, TcxExplorer *explorer)
 {
-    self->document = document;
-    tcx_observe(document, "solved", on_solved, self);
-    tcx_observe(document, "read", on_read, self);
+    self->explorer = explorer;
+    self->document = tcx_explorer_get_document(explorer);
+    self->curve = tcx_progress_view_new(tcx_document_get_progress(self->document));
+    g_object_set(self->curve, "name", "past-curve", "height-request", 190, NULL);
+    gtk_box_prepend(GTK_BOX(self->content), self->curve);
+    tcx_move_list_set_explorer(self->moves, explorer);
+    tcx_observe(explorer, "changed", on_changed, self);
+    tcx_observe(explorer, "picked", on_picked, self);
+    tcx_observe(self->document, "read", on_read, self);
 }
 
 static void dispose(GObject *object)
 {
-    g_clear_pointer(&TCX_ORDER_PANE(object)->listed, tcx_solution_unref);
+    g_clear_pointer(&TCX_ORDER_PANE(object)->shown, tcx_subject_unref);
+    g_clear_pointer(&TCX_ORDER_PANE(object)->listed_steps, g_array_unref);
     G_OBJECT_CLASS(tcx_order_pane_parent_class)->dispose(object);
 }
 
@@ -208,6 +266,7 @@ static void tcx_order_pane_class_init(TcxOrderPaneClass *class)
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
 
     G_OBJECT_CLASS(class)->dispose = dispose;
+    g_type_ensure(TCX_TYPE_MOVE_LIST);
     gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "order-pane.ui");
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, content);
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, steps_title);
@@ -216,6 +275,10 @@ static void tcx_order_pane_class_init(TcxOrderPaneClass *class)
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, orders_title);
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, orders);
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, hint);
+    gtk_widget_class_bind_template_child(widget, TcxOrderPane, formula);
+    gtk_widget_class_bind_template_child(widget, TcxOrderPane, moves);
+    gtk_widget_class_bind_template_child(widget, TcxOrderPane, race);
+    gtk_widget_class_bind_template_callback(widget, on_step_activated);
     gtk_widget_class_bind_template_callback(widget, on_row_activated);
 }
 

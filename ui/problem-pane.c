@@ -24,6 +24,7 @@ struct _TcxProblemPane {
     AdwComboRow *dtype;
     TcxLimitEntry *limit;
     TcxDocument *document;
+    TcxExplorer *explorer;
     gboolean showing; /* the settings are being set, not chosen */
 };
 
@@ -93,6 +94,16 @@ static void on_read(TcxProblemPane *self)
     }
 }
 
+/* Forced steps are moves of the old rule. */
+static void set_moves(TcxProblemPane *self, TcxMoves rule)
+{
+    g_autoptr(TcxSource) source = tcx_document_copy_source(self->document);
+
+    if (source && tcx_edit_entry(&source, TCX_ENTRY_SETTING, TCX_STEPS_SETTING, NULL, NULL) &&
+        tcx_edit_entry(&source, TCX_ENTRY_SETTING, "moves", tcx_moves_names[rule], NULL))
+        tcx_document_apply(self->document, source);
+}
+
 static void on_setting(TcxProblemPane *self, GParamSpec *property, AdwComboRow *row)
 {
     const guint choice = adw_combo_row_get_selected(row);
@@ -103,7 +114,7 @@ static void on_setting(TcxProblemPane *self, GParamSpec *property, AdwComboRow *
         tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, "objective",
                                tcx_objective_names[choice]);
     else if (row == self->moves)
-        tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, "moves", tcx_moves_names[choice]);
+        set_moves(self, choice);
     else
         tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, "dtype",
                                choice == 0 ? NULL : tcx_dtype_names[choice - 1]);
@@ -141,8 +152,68 @@ static void on_add_tensor(TcxProblemPane *self)
             TCX_TENSOR_ROW(gtk_list_box_get_row_at_index(self->tensors, position)));
 }
 
-void tcx_problem_pane_set_document(TcxProblemPane *self, TcxDocument *document)
+static TcxPick pick_of_row(TcxProblemPane *self, GtkListBoxRow *row)
 {
+    const TcxSubject *subject = tcx_explorer_get_subject(self->explorer);
+    const int position = gtk_list_box_row_get_index(row);
+
+    if (!subject)
+        return TCX_NO_PICK;
+    if (TCX_IS_SIZE_ROW(row))
+        return (TcxPick){TCX_PICK_INDEX,
+                         tcx_problem_find_index(subject->plan->problem,
+                                                tcx_size_row_get_index(TCX_SIZE_ROW(row)))};
+    if (gtk_list_box_get_row_at_index(self->tensors, position + 1))
+        return (TcxPick){TCX_PICK_INPUT, position};
+    return (TcxPick){TCX_PICK_POSITION, tcx_plan_n_steps(subject->plan)};
+}
+
+static void light_rows(TcxProblemPane *self)
+{
+    const TcxSelection *selection = tcx_explorer_get_selection(self->explorer);
+    GtkListBox *const lists[] = {self->sizes, self->tensors};
+
+    for (gsize list = 0; list < G_N_ELEMENTS(lists); list++) {
+        GtkListBoxRow *row = NULL;
+
+        for (int i = 0; (row = gtk_list_box_get_row_at_index(lists[list], i)); i++) {
+            const TcxPick pick = pick_of_row(self, row);
+
+            tcx_widget_set_class(row, "lit",
+                                 selection && pick.kind == selection->pick.kind &&
+                                     pick.id == selection->pick.id);
+        }
+    }
+}
+
+static void on_row_pressed(TcxProblemPane *self, int presses, double x, double y,
+                           GtkEventController *click)
+{
+    GtkListBoxRow *row =
+        gtk_list_box_get_row_at_y(GTK_LIST_BOX(gtk_event_controller_get_widget(click)), (int)y);
+
+    if (row)
+        tcx_explorer_pick(self->explorer, pick_of_row(self, row));
+}
+
+/* It listens first, since the entries in a row keep their clicks to themselves. */
+static void pick_on_click(TcxProblemPane *self, GtkListBox *list)
+{
+    GtkEventController *click = GTK_EVENT_CONTROLLER(gtk_gesture_click_new());
+
+    gtk_event_controller_set_propagation_phase(click, GTK_PHASE_CAPTURE);
+    g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_row_pressed), self);
+    gtk_widget_add_controller(GTK_WIDGET(list), click);
+}
+
+void tcx_problem_pane_set_explorer(TcxProblemPane *self, TcxExplorer *explorer)
+{
+    TcxDocument *document = tcx_explorer_get_document(explorer);
+
+    self->explorer = explorer;
+    pick_on_click(self, self->sizes);
+    pick_on_click(self, self->tensors);
+    tcx_observe(explorer, "picked", light_rows, self);
     self->document = document;
     tcx_editor_set_document(self->editor, document);
     tcx_limit_entry_set_document(self->limit, document);

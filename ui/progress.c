@@ -1,5 +1,8 @@
 #include "ui/progress.h"
 
+#include "ui/chart-view.h"
+#include "ui/widgets.h"
+
 #define TICK_MILLISECONDS 150
 
 /* Searching longer adds this many times the seconds so far, and at least the default budget. */
@@ -124,9 +127,14 @@ TcxPlan *tcx_progress_get_plan(TcxProgress *self)
     return self->plan;
 }
 
-const TcxSearchCurve *tcx_progress_get_curve(TcxProgress *self)
+static TcxScene *draw_curve(int chart, double width, double height, gpointer self)
 {
-    return &self->curve;
+    return tcx_search_curve_scene(&TCX_PROGRESS(self)->curve, width, height, tcx_current_theme());
+}
+
+GtkWidget *tcx_progress_view_new(TcxProgress *self)
+{
+    return tcx_chart_view_new("The least cost found so far, over time", draw_curve, 0, self);
 }
 
 static void finalize(GObject *object)

@@ -5,6 +5,8 @@
 #include "engine/search/search.h"
 #include "ui/figures/search-curve.h"
 
+#include <gtk/gtk.h>
+
 #define TCX_TYPE_PROGRESS (tcx_progress_get_type())
 G_DECLARE_FINAL_TYPE(TcxProgress, tcx_progress, TCX, PROGRESS, GObject)
 
@@ -26,4 +28,5 @@ double tcx_progress_get_elapsed(TcxProgress *self);
 /* The best so far, or NULL. */
 TcxPlan *tcx_progress_get_plan(TcxProgress *self);
 
-const TcxSearchCurve *tcx_progress_get_curve(TcxProgress *self);
+/* A chart of the best cost over time, which the progress must outlive. */
+GtkWidget *tcx_progress_view_new(TcxProgress *self);

@@ -5,13 +5,18 @@
     <file>contender-bar.ui</file>
     <file>contender-chip.ui</file>
     <file>editor.ui</file>
+    <file>find-bar.ui</file>
     <file>graph-pane.ui</file>
+    <file>headline.ui</file>
+    <file>move-list.ui</file>
     <file>mpi-settings.ui</file>
     <file>order-pane.ui</file>
     <file>problem-pane.ui</file>
     <file>run-pane.ui</file>
     <file>size-row.ui</file>
+    <file>step-bar.ui</file>
     <file>tensor-row.ui</file>
+    <file>view-bar.ui</file>
     <file>window.ui</file>
     <file>style.css</file>
     <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
@@ -23,6 +28,7 @@
     <file>examples/matrix-product.tcn</file>
     <file>examples/mttkrp.tcn</file>
     <file>examples/tensor-train.tcn</file>
+    <file>examples/tucker16.tcn</file>
     <file>examples/tucker3-16gb.tcn</file>
     <file>examples/tucker3-large.tcn</file>
     <file>examples/tucker3.tcn</file>

@@ -2,7 +2,16 @@
 
 #include "ui/widgets.h"
 
+#include <math.h>
+
 #define NO_SIZE (-1)
+
+/* While a size is dragged, a search gets this long to answer before the next size replaces it. */
+#define SLIDE_PATIENCE_SECONDS 0.6
+#define SLIDE_MILLISECONDS 25
+/* A drag that rests for longer is a new step to undo. */
+#define SLIDE_REST_MICROSECONDS 1500000
+#define LEAST_SLIDER_DIGITS 3
 
 struct _TcxSizeRow {
     GtkListBoxRow parent;
@@ -10,9 +19,14 @@ struct _TcxSizeRow {
     GtkLabel *role;
     GtkWidget *controls;
     GtkEditable *size;
+    GtkRange *slider; /* over the logarithm */
     TcxDocument *document;
     gint64 value;
     gboolean showing; /* the text is being set, not typed */
+    gint64 slid_to;
+    guint slide_timer;
+    char *slid_text; /* the document's, after the last slide */
+    gint64 slid_at;
 };
 
 G_DEFINE_FINAL_TYPE(TcxSizeRow, tcx_size_row, GTK_TYPE_LIST_BOX_ROW)
@@ -37,9 +51,57 @@ static void show_value(TcxSizeRow *self)
 
 static void set_size(TcxSizeRow *self, gint64 size)
 {
-    g_autofree char *digits = g_strdup_printf("%" G_GINT64_FORMAT, size);
+    tcx_document_set_size(self->document, gtk_label_get_text(self->index), size, FALSE);
+}
 
-    tcx_document_set_entry(self->document, TCX_ENTRY_SIZE, gtk_label_get_text(self->index), digits);
+static gboolean apply_slide(gpointer data)
+{
+    TcxSizeRow *self = data;
+    const TcxSource *source = tcx_document_get_source(self->document);
+
+    if (tcx_document_is_searching(self->document) &&
+        tcx_progress_get_elapsed(tcx_document_get_progress(self->document)) <
+            SLIDE_PATIENCE_SECONDS)
+        return G_SOURCE_CONTINUE;
+    if (source && self->slid_to != self->value) {
+        tcx_document_set_size(self->document, gtk_label_get_text(self->index), self->slid_to,
+                              g_strcmp0(self->slid_text, source->text) == 0 &&
+                                  g_get_monotonic_time() - self->slid_at < SLIDE_REST_MICROSECONDS);
+        g_free(self->slid_text);
+        self->slid_text = g_strdup(tcx_document_get_source(self->document)->text);
+        self->slid_at = g_get_monotonic_time();
+    }
+    self->slide_timer = 0;
+    return G_SOURCE_REMOVE;
+}
+
+/* To two digits, which is all that a drag can mean. */
+static gboolean on_slide(TcxSizeRow *self, GtkScrollType how, double digits)
+{
+    const double held =
+        CLAMP(digits, 0, gtk_adjustment_get_upper(gtk_range_get_adjustment(self->slider)));
+    const double unit = pow(10, fmax(floor(held) - 1, 0));
+
+    self->slid_to = (gint64)(round(pow(10, held) / unit) * unit);
+    if (!self->slide_timer)
+        self->slide_timer = g_timeout_add(SLIDE_MILLISECONDS, apply_slide, self);
+    return FALSE;
+}
+
+static void show_slider(TcxSizeRow *self)
+{
+    const double digits = log10((double)MAX(self->value, 1));
+
+    if (self->slide_timer || self->value == self->slid_to)
+        return;
+    self->slid_to = 0;
+    gtk_range_set_range(self->slider, 0, CLAMP(ceil(digits + 0.5), LEAST_SLIDER_DIGITS, 18));
+    gtk_range_set_value(self->slider, digits);
+}
+
+const char *tcx_size_row_get_index(TcxSizeRow *self)
+{
+    return gtk_label_get_text(self->index);
 }
 
 static void on_typed(TcxSizeRow *self)
@@ -79,20 +141,32 @@ void tcx_size_row_show(TcxSizeRow *self, TcxDocument *document, const char *inde
     gtk_widget_set_sensitive(self->controls, !from_data);
     gtk_widget_set_tooltip_text(GTK_WIDGET(self), from_data ? "A data file gives this size" : NULL);
     tcx_widget_set_accessible_name(self->size, name);
+    tcx_widget_set_accessible_name(self->slider, name);
+    show_slider(self);
     /* What is being typed stays, even if it is not yet a size. */
     if (!same && (value == NO_SIZE || value != typed_size(self)))
         show_value(self);
+}
+
+static void dispose(GObject *object)
+{
+    g_clear_handle_id(&TCX_SIZE_ROW(object)->slide_timer, g_source_remove);
+    g_clear_pointer(&TCX_SIZE_ROW(object)->slid_text, g_free);
+    G_OBJECT_CLASS(tcx_size_row_parent_class)->dispose(object);
 }
 
 static void tcx_size_row_class_init(TcxSizeRowClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
 
+    G_OBJECT_CLASS(class)->dispose = dispose;
     gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "size-row.ui");
     gtk_widget_class_bind_template_child(widget, TcxSizeRow, index);
     gtk_widget_class_bind_template_child(widget, TcxSizeRow, role);
     gtk_widget_class_bind_template_child(widget, TcxSizeRow, controls);
     gtk_widget_class_bind_template_child(widget, TcxSizeRow, size);
+    gtk_widget_class_bind_template_child(widget, TcxSizeRow, slider);
+    gtk_widget_class_bind_template_callback(widget, on_slide);
     gtk_widget_class_bind_template_callback(widget, on_typed);
     gtk_widget_class_bind_template_callback(widget, show_value);
     gtk_widget_class_install_action(widget, "size.step", "i", on_step);
@@ -103,4 +177,14 @@ static void tcx_size_row_class_init(TcxSizeRowClass *class)
 static void tcx_size_row_init(TcxSizeRow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+
+    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(GTK_WIDGET(self->slider));
+
+    /* Scrolling the pane must not change each size that passes under the pointer. */
+    for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+        g_autoptr(GtkEventController) controller = g_list_model_get_item(controllers, i);
+
+        if (GTK_IS_EVENT_CONTROLLER_SCROLL(controller))
+            gtk_event_controller_set_propagation_phase(controller, GTK_PHASE_NONE);
+    }
 }

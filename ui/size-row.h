@@ -8,3 +8,4 @@ G_DECLARE_FINAL_TYPE(TcxSizeRow, tcx_size_row, TCX, SIZE_ROW, GtkListBoxRow)
 
 /* The document must have a source. */
 void tcx_size_row_show(TcxSizeRow *self, TcxDocument *document, const char *index);
+const char *tcx_size_row_get_index(TcxSizeRow *self);

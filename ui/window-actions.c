@@ -91,15 +91,16 @@ static void on_save_result(GSimpleAction *action, GVariant *parameter, gpointer 
     tcx_window_choose_result(self);
 }
 
-static void on_zoom(GSimpleAction *action, GVariant *notches, gpointer self)
+static void on_copy_view(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-    tcx_graph_view_zoom(tcx_graph_pane_get_view(TCX_WINDOW(self)->graph_pane),
-                        g_variant_get_int32(notches));
+    tcx_window_copy_view(self);
 }
 
-static void on_fit(GSimpleAction *action, GVariant *parameter, gpointer self)
+static void on_race(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-    tcx_graph_view_fit(tcx_graph_pane_get_view(TCX_WINDOW(self)->graph_pane));
+    gtk_stack_set_visible_child(TCX_WINDOW(self)->pages,
+                                GTK_WIDGET(TCX_WINDOW(self)->compare_page));
+    tcx_compare_page_race(TCX_WINDOW(self)->compare_page);
 }
 
 static void on_tell(GSimpleAction *action, GVariant *message, gpointer self)
@@ -112,10 +113,10 @@ static void on_about(GSimpleAction *action, GVariant *parameter, gpointer self)
     tcx_show_about(self);
 }
 
-static void enable(TcxWindow *self, const char *name, gboolean enabled)
+void tcx_window_enable(TcxWindow *self, const char *action, gboolean enabled)
 {
     g_simple_action_set_enabled(
-        G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name)), enabled);
+        G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), action)), enabled);
 }
 
 static void update_actions(TcxWindow *self)
@@ -127,20 +128,21 @@ static void update_actions(TcxWindow *self)
     const TcxResults *results = tcx_comparer_get_results(self->comparer);
     /* A run and a comparison at once would spoil each other's times. */
     const gboolean busy = state == TCX_RUNNER_RUNNING || tcx_comparer_is_running(self->comparer);
-    const TcxSolution *solution = tcx_document_get_solution(self->document);
-    const gboolean drawn = solution && solution->layout;
+    const gboolean drawn = tcx_explorer_get_subject(self->explorer) != NULL;
 
-    enable(self, "export", compares ? results && results->runs->len > 0 : sound && drawn);
-    enable(self, "zoom", drawn);
-    enable(self, "fit", drawn);
-    enable(self, "search-longer", tcx_document_can_search_longer(self->document));
-    enable(self, "run", (sound || compares) && !busy && state != TCX_RUNNER_SAVING);
-    enable(self, "stop", busy || tcx_document_is_searching(self->document));
-    enable(self, "save-result",
-           state == TCX_RUNNER_HOLDING &&
-               !tcx_runner_is_outdated(self->runner, tcx_document_get_draft(self->document)));
-    enable(self, "undo", gtk_text_buffer_get_can_undo(buffer));
-    enable(self, "redo", gtk_text_buffer_get_can_redo(buffer));
+    tcx_window_enable(self, "export",
+                      compares ? results && results->runs->len > 0 : sound && drawn);
+    tcx_window_enable(self, "copy-view", !compares && sound && drawn);
+    tcx_window_enable(self, "race", sound && !busy);
+    tcx_window_enable(self, "search-longer", tcx_document_can_search_longer(self->document));
+    tcx_window_enable(self, "run", (sound || compares) && !busy && state != TCX_RUNNER_SAVING);
+    tcx_window_enable(self, "stop", busy || tcx_document_is_searching(self->document));
+    tcx_window_enable(
+        self, "save-result",
+        state == TCX_RUNNER_HOLDING &&
+            !tcx_runner_is_outdated(self->runner, tcx_document_get_draft(self->document)));
+    tcx_window_enable(self, "undo", gtk_text_buffer_get_can_undo(buffer));
+    tcx_window_enable(self, "redo", gtk_text_buffer_get_can_redo(buffer));
 }
 
 static void add_property(TcxWindow *self, const char *name, gpointer widget, const char *property)
@@ -167,8 +169,9 @@ void tcx_window_add_actions(TcxWindow *self)
         {.name = "search-longer", .activate = on_search_longer},
         {.name = "save-result", .activate = on_save_result},
         {.name = "mpi-settings", .activate = on_mpi_settings},
-        {.name = "zoom", .activate = on_zoom, .parameter_type = "i"},
-        {.name = "fit", .activate = on_fit},
+        {.name = "copy-view", .activate = on_copy_view},
+        {.name = "export-all", .state = "false"},
+        {.name = "race", .activate = on_race},
         {.name = "tell", .activate = on_tell, .parameter_type = "s"},
         {.name = "about", .activate = on_about},
     };
@@ -182,6 +185,7 @@ void tcx_window_add_actions(TcxWindow *self)
     tcx_observe(self->pages, "notify::visible-child", update_actions, self);
     tcx_observe(self->comparer, "changed", update_actions, self);
     tcx_observe(self->document, "read", update_actions, self);
+    tcx_observe(self->explorer, "changed", update_actions, self);
     tcx_observe(self->runner, "changed", update_actions, self);
     tcx_observe(buffer, "notify::can-undo", update_actions, self);
     tcx_observe(buffer, "notify::can-redo", update_actions, self);

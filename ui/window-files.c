@@ -1,8 +1,6 @@
-/* Opening, saving and exporting, and the question about unsaved changes. */
+/* Opening and saving, and the question about unsaved changes. */
 #include "ui/window-private.h"
 
-#include "ui/comparison/export.h"
-#include "ui/figures/export.h"
 #include "ui/file-dialogs.h"
 #include "ui/history.h"
 #include "ui/message-dialogs.h"
@@ -97,81 +95,7 @@ void tcx_window_save(TcxWindow *self, const char *path)
     go_on_leaving(self);
 }
 
-typedef struct {
-    TcxSolution *solution;
-    const TcxOrder *selected;
-    char *path;
-} Export;
-
-static void export_free(gpointer data)
-{
-    Export *export = data;
-
-    tcx_solution_unref(export->solution);
-    g_free(export->path);
-    g_free(export);
-}
-
-static void export_in_thread(GTask *task, gpointer owner, gpointer data, GCancellable *cancellable)
-{
-    const Export *export = data;
-    GError *error = NULL;
-
-    if (tcx_export_graph(export->solution->answer, export->selected, export->path, &error))
-        g_task_return_boolean(task, TRUE);
-    else
-        g_task_return_error(task, error);
-}
-
-static void tell_exported(TcxWindow *self, const char *path)
-{
-    g_autofree char *name = g_filename_display_basename(path);
-    g_autofree char *message = g_strconcat("Exported ", name, NULL);
-
-    tcx_window_tell(self, message);
-}
-
-static void on_exported(GObject *owner, GAsyncResult *result, gpointer application)
-{
-    const Export *export = g_task_get_task_data(G_TASK(result));
-    g_autoptr(GError) error = NULL;
-
-    g_application_release(application);
-    if (!gtk_widget_get_visible(GTK_WIDGET(owner)))
-        return;
-    if (g_task_propagate_boolean(G_TASK(result), &error))
-        tell_exported(TCX_WINDOW(owner), export->path);
-    else
-        tcx_show_error(GTK_WINDOW(owner), "The Graph Is Not Exported", error);
-}
-
-static void export_graph(TcxWindow *self, const char *path)
-{
-    GApplication *application = G_APPLICATION(gtk_window_get_application(GTK_WINDOW(self)));
-    g_autoptr(GTask) task = g_task_new(self, NULL, on_exported, application);
-    const Export export = {tcx_solution_ref(tcx_document_get_solution(self->document)),
-                           tcx_document_get_other_order(self->document), g_strdup(path)};
-
-    /* Closing the window must not cut the file short. */
-    g_application_hold(application);
-    g_task_set_task_data(task, g_memdup2(&export, sizeof export), export_free);
-    g_task_run_in_thread(task, export_in_thread);
-}
-
-void tcx_window_export(TcxWindow *self, const char *path)
-{
-    g_autoptr(GError) error = NULL;
-
-    if (!tcx_window_shows_comparison(self))
-        export_graph(self, path);
-    else if (tcx_results_export(tcx_comparer_get_results(self->comparer), TCX_ALL_PLOTS, path,
-                                &error))
-        tell_exported(self, path);
-    else
-        tcx_show_error(GTK_WINDOW(self), "The Comparison Is Not Exported", error);
-}
-
-static char *document_stem(TcxWindow *self)
+char *tcx_window_get_stem(TcxWindow *self)
 {
     const char *title = tcx_document_get_title(self->document);
     const char *dot = strrchr(title, '.');
@@ -200,7 +124,7 @@ static void on_overwrite_choice(GtkWindow *window, TcxUnsavedChoice choice)
 
 void tcx_window_choose_save(TcxWindow *self, gboolean always_ask)
 {
-    g_autofree char *stem = document_stem(self);
+    g_autofree char *stem = tcx_window_get_stem(self);
 
     if (always_ask || !tcx_document_get_path(self->document))
         tcx_choose_file_to_save(GTK_WIDGET(self), "Save the Problem", stem, "tcn",
@@ -210,17 +134,6 @@ void tcx_window_choose_save(TcxWindow *self, gboolean always_ask)
                                   on_overwrite_choice);
     else
         tcx_window_save(self, tcx_document_get_path(self->document));
-}
-
-void tcx_window_choose_export(TcxWindow *self, const char *extension)
-{
-    const gboolean compares = tcx_window_shows_comparison(self);
-    g_autofree char *stem = document_stem(self);
-    g_autofree char *name = g_strconcat(stem, compares ? "-comparison" : "", NULL);
-
-    tcx_choose_file_to_save(GTK_WIDGET(self),
-                            compares ? "Export the Comparison" : "Export the Graph", name,
-                            extension, (TcxFileFunc)tcx_window_export);
 }
 
 static void on_result_chosen(GtkWidget *window, const char *path)

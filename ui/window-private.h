@@ -30,6 +30,7 @@ struct _TcxWindow {
     TcxComparePage *compare_page;
 
     TcxDocument *document;
+    TcxExplorer *explorer;
     TcxRunner *runner;
     TcxComparer *comparer;
     TcxHardware *hardware;
@@ -48,13 +49,21 @@ gboolean tcx_window_shows_comparison(TcxWindow *self);
 
 /* window-actions.c */
 void tcx_window_add_actions(TcxWindow *self);
+void tcx_window_enable(TcxWindow *self, const char *action, gboolean enabled);
+
+/* window-explore.c */
+void tcx_window_add_explore_actions(TcxWindow *self);
+
+/* window-export.c */
+void tcx_window_choose_export(TcxWindow *self, const char *extension);
+void tcx_window_copy_view(TcxWindow *self);
 
 /* window-files.c */
+char *tcx_window_get_stem(TcxWindow *self);
 void tcx_window_leave_document(TcxWindow *self, TcxLeaveFunc leave, const char *argument);
 /* Opens a comparison at once, and a problem after asking about unsaved changes. */
 void tcx_window_ask_to_open(TcxWindow *self, const char *path);
 void tcx_window_load_example(TcxWindow *self, const char *name);
 void tcx_window_choose_open(TcxWindow *self);
 void tcx_window_choose_save(TcxWindow *self, gboolean always_ask);
-void tcx_window_choose_export(TcxWindow *self, const char *extension);
 void tcx_window_choose_result(TcxWindow *self);

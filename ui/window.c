@@ -7,11 +7,10 @@
 
 #define DEFAULT_WIDTH 1400
 #define DEFAULT_HEIGHT 880
-#define GRAPH_SHARE 0.6 /* of the height; the charts have the rest */
+#define GRAPH_SHARE 0.62 /* of the height; the charts have the rest */
 
-/* Below these the graph needs the room of the steps and orders, and of charts that are empty. */
+/* Below this the graph needs the room of the steps and orders. */
 #define NARROW_WIDTH 1180
-#define SHORT_HEIGHT 760
 
 G_DEFINE_FINAL_TYPE(TcxWindow, tcx_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -142,6 +141,7 @@ static void close_for_good(TcxWindow *self, const char *argument)
     gtk_window_get_default_size(window, &width, &height);
     tcx_history_set_size(width, height, gtk_window_is_maximized(window));
     tcx_document_abandon_search(self->document);
+    tcx_explorer_close(self->explorer);
     tcx_runner_reset(self->runner);
     tcx_comparer_stop(self->comparer);
     gtk_window_destroy(window);
@@ -159,6 +159,8 @@ static void finalize(GObject *object)
 
     /* A search may keep the document, and GTK 4.8 keeps the pages of a stack; this parts them. */
     g_object_run_dispose(G_OBJECT(self->document));
+    g_object_run_dispose(G_OBJECT(self->explorer));
+    g_object_unref(self->explorer);
     g_object_unref(self->runner);
     g_object_unref(self->comparer);
     g_object_unref(self->hardware);
@@ -205,12 +207,14 @@ static void tcx_window_init(TcxWindow *self)
     self->runner = tcx_runner_new();
     self->comparer = tcx_comparer_new();
     self->hardware = tcx_hardware_new();
-    tcx_problem_pane_set_document(self->problem_pane, self->document);
-    tcx_graph_pane_set_document(self->graph_pane, self->document);
-    tcx_order_pane_set_document(self->order_pane, self->document);
+    self->explorer = tcx_explorer_new(self->document, self->runner);
+    tcx_problem_pane_set_explorer(self->problem_pane, self->explorer);
+    tcx_graph_pane_set_explorer(self->graph_pane, self->explorer);
+    tcx_order_pane_set_explorer(self->order_pane, self->explorer);
     tcx_run_pane_set_models(self->run_pane, self->document, self->runner, self->hardware);
     tcx_compare_page_set_models(self->compare_page, self->document, self->comparer, self->hardware);
     tcx_window_add_actions(self);
+    tcx_window_add_explore_actions(self);
     follow_page(self);
     tcx_window_list_recent(self);
 
@@ -242,10 +246,9 @@ TcxWindow *tcx_window_new(GtkApplication *application)
     TcxWindow *self = g_object_new(TCX_TYPE_WINDOW, "application", application, "default-width",
                                    width, "default-height", height, "maximized", maximized, NULL);
 
-    gtk_check_button_set_active(tcx_run_pane_get_charts_toggle(self->run_pane),
-                                height >= SHORT_HEIGHT);
+    gtk_check_button_set_active(tcx_run_pane_get_charts_toggle(self->run_pane), FALSE);
     divide_height(self);
-    gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(tcx_graph_pane_get_view(self->graph_pane)));
+    gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(tcx_graph_pane_get_canvas(self->graph_pane)));
     tcx_window_load_example(self, "tucker3");
     return self;
 }
@@ -253,6 +256,11 @@ TcxWindow *tcx_window_new(GtkApplication *application)
 TcxDocument *tcx_window_get_document(TcxWindow *self)
 {
     return self->document;
+}
+
+TcxExplorer *tcx_window_get_explorer(TcxWindow *self)
+{
+    return self->explorer;
 }
 
 TcxRunner *tcx_window_get_runner(TcxWindow *self)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/comparer.h"
-#include "ui/document.h"
+#include "ui/explorer.h"
 #include "ui/runner.h"
 
 #include <adwaita.h>
@@ -14,6 +14,7 @@ G_DECLARE_FINAL_TYPE(TcxWindow, tcx_window, TCX, WINDOW, AdwApplicationWindow)
 TcxWindow *tcx_window_new(GtkApplication *application);
 
 TcxDocument *tcx_window_get_document(TcxWindow *self);
+TcxExplorer *tcx_window_get_explorer(TcxWindow *self);
 TcxRunner *tcx_window_get_runner(TcxWindow *self);
 TcxComparer *tcx_window_get_comparer(TcxWindow *self);
 

@@ -136,6 +136,15 @@ TcxCount tcx_problem_size(const TcxProblem *problem, const int *indices, int n)
     return size;
 }
 
+TcxCount tcx_problem_inputs_size(const TcxProblem *problem)
+{
+    TcxCount size = tcx_count(0);
+
+    for (int i = 0; i < problem->n_tensors; i++)
+        size = tcx_count_add(size, tcx_tensor_size(&problem->tensors[i]));
+    return size;
+}
+
 TcxCount tcx_problem_output_size(const TcxProblem *problem)
 {
     TcxCount size = tcx_count(1);

@@ -92,10 +92,18 @@ TcxCount tcx_problem_size(const TcxProblem *problem, const int *indices, int n);
 
 TcxCount tcx_problem_output_size(const TcxProblem *problem);
 
+/* The elements of all its tensors. */
+TcxCount tcx_problem_inputs_size(const TcxProblem *problem);
+
 /* By index. Free with g_free(). */
 gint64 *tcx_problem_list_sizes(const TcxProblem *problem);
 
 TcxCount tcx_tensor_size(const TcxTensor *tensor);
+
+static inline TcxCount tcx_problem_bytes(const TcxProblem *problem, TcxCount elements)
+{
+    return tcx_count_times(elements, (double)tcx_dtype_size(problem->settings.dtype));
+}
 
 static inline const TcxTensor *tcx_problem_input_tensor(const TcxProblem *problem, int input)
 {

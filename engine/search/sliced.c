@@ -91,24 +91,41 @@ void tcx_plan_set_levels(TcxPlan *plan, const int *levels)
     tcx_plan_reorder(plan, tcx_ids_list(sequence));
 }
 
-TcxCount tcx_plan_held(const TcxPlan *plan)
+TcxCount *tcx_plan_list_held(const TcxPlan *plan)
 {
-    if (tcx_plan_n_sliced(plan) == 0)
-        return plan->cost.of[TCX_OBJECTIVE_PEAK];
-
     const int last = tcx_plan_n_steps(plan) - 1;
+    const gboolean sliced = tcx_plan_n_sliced(plan) > 0;
     g_autofree int *consumers = tcx_plan_consumers(plan);
     g_autofree TcxCount *spared = g_new0(TcxCount, last + 1); /* by step: its kept operands */
-    TcxCount kept = tcx_count(0);                             /* those of the steps so far */
-    TcxCount peak = tcx_count(0);
+    TcxCount *held = g_new0(TcxCount, last + 1);
+    TcxCount kept = sliced ? tcx_problem_output_size(plan->problem) : tcx_count(0);
 
-    for (int k = 0; k < last; k++) {
+    for (int k = 0; k <= last; k++) {
         const TcxPlanStep *step = tcx_plan_step(plan, k);
+        TcxCount own = step->cost.of[TCX_OBJECTIVE_PEAK];
 
-        peak = tcx_count_max(peak, tcx_count_add(step->cost.of[TCX_OBJECTIVE_PEAK], kept));
+        /* The last step of a slice writes into the whole output, which is counted already. */
+        if (sliced && k == last) {
+            own = tcx_count(0);
+            for (const int *at = step->operands.at; at < step->operands.at + step->operands.n; at++)
+                if (*at >= plan->problem->n_inputs)
+                    own = tcx_count_add(own,
+                                        tcx_plan_step(plan, *at - plan->problem->n_inputs)->size);
+        }
+        held[k] = tcx_count_add(own, kept);
         kept = tcx_count_add(kept, spared[k]);
         if (step->level < tcx_plan_step(plan, consumers[k])->level)
             spared[consumers[k]] = tcx_count_add(spared[consumers[k]], step->size);
     }
-    return tcx_count_add(peak, tcx_problem_output_size(plan->problem));
+    return held;
+}
+
+TcxCount tcx_plan_held(const TcxPlan *plan)
+{
+    g_autofree TcxCount *held = tcx_plan_list_held(plan);
+    TcxCount most = tcx_count(0);
+
+    for (int k = 0; k < tcx_plan_n_steps(plan); k++)
+        most = tcx_count_max(most, held[k]);
+    return most;
 }

@@ -45,3 +45,6 @@ TcxCount tcx_plan_count_runs(const TcxPlan *plan, int level);
 /* The most elements that a run holds beside its inputs. Without slices that is the peak. With them
  * the whole output is held all along, and so is each result that a loop further in reads. */
 TcxCount tcx_plan_held(const TcxPlan *plan);
+
+/* What it holds during each step. Free with g_free(). */
+TcxCount *tcx_plan_list_held(const TcxPlan *plan);

@@ -102,6 +102,25 @@ TcxPlan *tcx_steer_project(const TcxDraft *draft, TcxProblem *rest, const TcxPla
     return tcx_draft_finish(own);
 }
 
+static gboolean is_given(const TcxPlanStep *step, const TcxGivenStep *given)
+{
+    g_autoptr(GArray) operands = g_array_copy(given->operands);
+
+    tcx_ids_normalise(operands);
+    return tcx_list_equal(step->operands, tcx_ids_list(operands)) &&
+           (given->pick < 0 || tcx_list_find(step->summed, given->pick) >= 0);
+}
+
+int tcx_steer_count_followed(const TcxPlan *plan, TcxGiven given)
+{
+    int k = 0;
+
+    while (k < MIN(tcx_given_n_steps(given), tcx_plan_n_steps(plan)) &&
+           is_given(tcx_plan_step(plan, k), tcx_given_step(given, k)))
+        k++;
+    return k;
+}
+
 /* Only under single moves do the operands not tell what is summed. */
 static void write_step(GString *text, const TcxProblem *problem, TcxMoves rule, TcxList operands,
                        TcxList summed)

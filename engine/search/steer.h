@@ -15,6 +15,9 @@ TcxDraft *tcx_steer_follow(TcxProblem *problem, TcxGiven given, TcxMoves rule,
  * as the draft's steps allow. */
 TcxPlan *tcx_steer_project(const TcxDraft *draft, TcxProblem *rest, const TcxPlan *model);
 
+/* How many of the given steps the plan begins with. */
+int tcx_steer_count_followed(const TcxPlan *plan, TcxGiven given);
+
 /* The value of @steps for the plan's first steps, or NULL for none. */
 char *tcx_steer_write_plan(const TcxPlan *plan, int n_steps);
 

@@ -26,7 +26,7 @@ SPECIALISED void TYPED(product_line)(const TcxBlock *block, gboolean along_kept,
     const gint64 count = along_kept ? block->n_kept : block->n_summed;
 
     for (int v = 0; v == 0 || v < block->n_views; v++) {
-        const TcxView *view = &block->views[v];
+        const TcxBlockView *view = &block->views[v];
         const TcxOffsets *along = along_kept ? &view->kept : &view->summed;
         const TcxOffsets *across = along_kept ? &view->summed : &view->kept;
         const ELEMENT *data = (const ELEMENT *)view->data + across->at[fixed];

@@ -1,9 +1,9 @@
 /* Packing: gathers a block into panels, which does all transposing and multiplies together the
  * operands of one side. Element (i, k) of a panel lies at k * pitch + i. */
 
-SPECIALISED void TYPED(pack_panel)(const TcxView *view, gint64 first, gint64 count, gint64 k_begin,
-                                   gint64 k_end, ELEMENT *restrict panel, gint64 width,
-                                   gint64 pitch, gboolean multiply)
+SPECIALISED void TYPED(pack_panel)(const TcxBlockView *view, gint64 first, gint64 count,
+                                   gint64 k_begin, gint64 k_end, ELEMENT *restrict panel,
+                                   gint64 width, gint64 pitch, gboolean multiply)
 {
     const ELEMENT *restrict data = view->data;
     const gint64 *restrict kept = view->kept.at + first;
@@ -71,7 +71,7 @@ SPECIALISED void TYPED(pack)(const TcxBlock *block, ELEMENT *packed, gboolean co
 
             TYPED(pack_panel)(&block->views[0], first, count, k, k_end, panel, width, pitch, FALSE);
             for (int i = 1; i < block->n_views; i++) {
-                const TcxView *view = &block->views[i];
+                const TcxBlockView *view = &block->views[i];
 
                 TYPED(pack_panel)(view, first, count, k, k_end, panel, width, pitch, TRUE);
             }

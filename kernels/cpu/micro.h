@@ -11,11 +11,11 @@ typedef struct {
     const void *data;
     TcxOffsets kept;
     TcxOffsets summed;
-} TcxView;
+} TcxBlockView;
 
 /* The element-wise product of several operands over one block. */
 typedef struct {
-    TcxView *views;
+    TcxBlockView *views;
     int n_views;
     gint64 n_kept;
     gint64 n_summed;

@@ -36,9 +36,9 @@ static Side carve_side(Carver *carver, const TcxSchedule *schedule, TcxRole role
     const gint64 depth = schedule->block[TCX_ROLE_SUMS];
     Side side = {role, schedule->operands + first, {.n_views = n}, NULL};
 
-    side.block.views = carve(carver, n, sizeof(TcxView));
+    side.block.views = carve(carver, n, sizeof(TcxBlockView));
     for (int i = 0; i < n; i++) {
-        TcxView view = {0};
+        TcxBlockView view = {0};
 
         view.kept.at = carve(carver, width, sizeof(gint64));
         view.summed.at = carve(carver, depth, sizeof(gint64));

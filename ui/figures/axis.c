@@ -38,6 +38,73 @@ TcxAxis tcx_axis_logarithmic(double least, double most, int intervals, TcxFormat
     };
 }
 
+double tcx_axis_digits(TcxCount count)
+{
+    return fmax(tcx_count_log2(count), 0) * log10(2);
+}
+
+/* A tick between powers of ten is a round number, and on a narrow axis it has up to three digits.
+ */
+static double round_count(double digits)
+{
+    const double unit = pow(10, floor(digits + 1e-9) - 2);
+
+    return round(pow(10, digits) / unit) * unit;
+}
+
+static char *format_count(double digits)
+{
+    const double power = floor(digits + 1e-9);
+
+    return digits < 7 ? tcx_count_format(tcx_count(round(round_count(digits))))
+                      : g_strdup_printf("%.3ge+%.0f", pow(10, digits - power), power);
+}
+
+static char *format_bytes(double digits)
+{
+    return digits < 21 ? tcx_count_format_bytes(tcx_count(round(round_count(digits))))
+                       : format_count(digits);
+}
+
+TcxAxis tcx_axis_of_counts(double least, double most, int intervals, gboolean bytes)
+{
+    const double margin = fmax(0.08 * (most - least), most > least ? 0.002 : 0.3);
+
+    return (TcxAxis){
+        .low = fmax(least - margin, -0.02),
+        .high = most + margin,
+        .step = (most - least + 2 * margin) / MAX(intervals, 2),
+        .of_counts = TRUE,
+        .format = bytes ? format_bytes : format_count,
+    };
+}
+
+/* Powers of ten on a wide axis, 1, 2 and 5 times them on a narrower one, and even steps on one that
+ * spans less than a power. */
+static double count_tick(const TcxAxis *axis, int tick)
+{
+    const double low = fmax(axis->low, 0);
+
+    if (axis->step > 0.45 && axis->high - low > 2.3)
+        return ceil(axis->step) * (ceil(low / ceil(axis->step)) + tick);
+    if (axis->high - low > 0.9) {
+        const double thirds[] = {0, log10(2), log10(5)};
+        const double within = low - floor(low);
+        const int third = (within > 0) + (within > thirds[1]) + (within > thirds[2]) + tick;
+        const int powers = third / 3;
+
+        return floor(low) + powers + thirds[third % 3];
+    }
+
+    const double power = floor(axis->high) - 2;
+    const double span = pow(10, axis->high - power) - pow(10, low - power);
+    const double step = fmax(
+        tcx_axis_linear(span, (int)round((axis->high - axis->low) / axis->step) + 2, NULL).step,
+        fmax(pow(10, -power), 1));
+
+    return power + log10(step * (ceil(pow(10, low - power) / step) + tick));
+}
+
 static double share_of(const TcxAxis *axis, double value)
 {
     if (axis->logarithmic)
@@ -54,6 +121,8 @@ static double tick_value(const TcxAxis *axis, int tick)
 {
     if (axis->ticks)
         return g_array_index(axis->ticks, double, tick);
+    if (axis->of_counts)
+        return count_tick(axis, tick);
     return axis->logarithmic ? axis->low * pow(axis->step, tick) : axis->low + tick * axis->step;
 }
 
@@ -63,9 +132,14 @@ static gboolean has_tick(const TcxAxis *axis, int tick)
                        : share_of(axis, tick_value(axis, tick)) < 1.001;
 }
 
+static gboolean is_zero(const TcxAxis *axis, int tick)
+{
+    return !axis->of_counts && tick_value(axis, tick) == 0;
+}
+
 static char *tick_label(const TcxAxis *axis, int tick)
 {
-    return tick_value(axis, tick) == 0 ? g_strdup("0") : axis->format(tick_value(axis, tick));
+    return is_zero(axis, tick) ? g_strdup("0") : axis->format(tick_value(axis, tick));
 }
 
 double tcx_axis_widest_label(const TcxAxis *axis)
@@ -84,10 +158,11 @@ static void add_ticks(const TcxAxis *axis, TcxScene *scene, TcxRect plot, gboole
 {
     const TcxTheme *theme = scene->theme;
     double taken_until = -G_MAXDOUBLE; /* by the labels below the plot */
+    double last = G_MAXDOUBLE;         /* label beside it */
 
     for (int tick = 0; has_tick(axis, tick); tick++) {
         const double at = round(tcx_axis_place(axis, tick_value(axis, tick))) + 0.5;
-        const TcxStyle style = {.stroke = tick_value(axis, tick) == 0 ? theme->line : theme->grid,
+        const TcxStyle style = {.stroke = is_zero(axis, tick) ? theme->line : theme->grid,
                                 .line_width = 1};
         const double bottom = plot.y + plot.height;
         g_autofree char *label = tick_label(axis, tick);
@@ -95,13 +170,17 @@ static void add_ticks(const TcxAxis *axis, TcxScene *scene, TcxRect plot, gboole
         if (vertical) {
             tcx_scene_add_line(scene, (TcxPoint){plot.x, at}, (TcxPoint){plot.x + plot.width, at},
                                style);
+            if (fabs(at - last) < TCX_FONT_CHART.size)
+                continue;
+            last = at;
             tcx_scene_add_text(scene, label, (TcxPoint){plot.x - LABEL_GAP, at}, TCX_ANCHOR_END,
                                TCX_FONT_CHART, theme->dim_text);
         } else {
             const double reach = tcx_text_width(label, TCX_FONT_CHART) / 2;
 
             tcx_scene_add_line(scene, (TcxPoint){at, plot.y}, (TcxPoint){at, bottom}, style);
-            if (at - reach < taken_until + LABEL_GAP)
+            if (at - reach < taken_until + LABEL_GAP ||
+                (axis->of_counts && at + reach > scene->width))
                 continue;
             taken_until = at + reach;
             tcx_scene_add_text(scene, label, (TcxPoint){at, bottom + LABEL_DROP}, TCX_ANCHOR_MIDDLE,

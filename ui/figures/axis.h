@@ -1,6 +1,7 @@
 /* A chart's axis: round ticks, and the map from values to the scene. */
 #pragma once
 
+#include "engine/count.h"
 #include "ui/figures/scene.h"
 
 #define TCX_FONT_CHART ((TcxFont){10.5, FALSE, FALSE})
@@ -13,6 +14,7 @@ typedef struct {
     double step;         /* between ticks: a difference, or on a log axis a factor */
     const GArray *ticks; /* of double, in place of the even steps; or NULL */
     gboolean logarithmic;
+    gboolean of_counts;
     TcxFormatFunc format;
     double start; /* where `low` and `high` lie in the scene */
     double end;
@@ -24,6 +26,13 @@ TcxAxis tcx_axis_linear(double most, int intervals, TcxFormatFunc format);
 
 /* Over the powers of ten around the positive values `least` and `most`. */
 TcxAxis tcx_axis_logarithmic(double least, double most, int intervals, TcxFormatFunc format);
+
+/* For counts of any size. Its values are their tcx_axis_digits(), and it spans those given. With
+ * `bytes` it is labelled in bytes. */
+TcxAxis tcx_axis_of_counts(double least, double most, int intervals, gboolean bytes);
+
+/* The base-10 logarithm, with 0 taken as 1. */
+double tcx_axis_digits(TcxCount count);
 
 double tcx_axis_place(const TcxAxis *axis, double value);
 

@@ -1,12 +1,10 @@
 #include "ui/figures/export.h"
 
 #include "config.h"
+#include "engine/problem/settings.h"
 #include "engine/save.h"
-#include "ui/report/dot.h"
-#include "ui/report/json.h"
 
 #if TCX_HAVE_FIGURES
-#include "ui/figures/graph-figure.h"
 #include "ui/figures/paint.h"
 #include "ui/figures/svg.h"
 #endif
@@ -46,27 +44,3 @@ gboolean tcx_export_scene(const TcxScene *scene, TcxExportFormat format, const c
     return bytes && tcx_save(path, bytes, error);
 }
 #endif
-
-gboolean tcx_export_graph(const TcxAnswer *answer, const TcxOrder *selected, const char *path,
-                          GError **error)
-{
-    TcxExportFormat format = TCX_EXPORT_SVG;
-    g_auto(TcxCaptions) captions = {0};
-
-    if (!tcx_export_format_of(path, tcx_export_extensions, &format, error))
-        return FALSE;
-    tcx_captions_init(&captions, answer, selected);
-#if TCX_HAVE_FIGURES
-    if (format < TCX_EXPORT_TEXT) {
-        g_autoptr(TcxGraphLayout) layout = tcx_graph_layout_new(answer, error);
-        g_autoptr(TcxScene) scene = layout ? tcx_graph_figure(answer, &captions, layout) : NULL;
-
-        return scene && tcx_export_scene(scene, format, path, error);
-    }
-#endif
-
-    g_autofree char *text =
-        format == TCX_EXPORT_TEXT ? tcx_dot_format(&captions) : tcx_json_graph(&captions);
-
-    return tcx_save_text(path, text, error);
-}

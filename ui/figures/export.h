@@ -1,8 +1,8 @@
-/* Saves the state graph, or any scene, in the format that a name asks for. Builds without figures
+/* Saves a scene in the format that a name asks for. Builds without figures
  * have only the formats that are text. */
 #pragma once
 
-#include "engine/search/search.h"
+#include "engine/error.h"
 
 typedef enum {
     TCX_EXPORT_SVG,
@@ -15,9 +15,6 @@ typedef enum {
 /* A graph's, by TcxExportFormat and ending in NULL: "svg" and so on. */
 extern const char *const tcx_export_extensions[];
 
-/* How many orders an answer should rank, so that a graph too large to draw has some to show. */
-#define TCX_EXPORT_ORDERS 20
-
 /* From the file name's extension. Also fails if this build cannot write that format. */
 gboolean tcx_export_format_of(const char *path, const char *const *extensions,
                               TcxExportFormat *format, GError **error);
@@ -25,8 +22,4 @@ gboolean tcx_export_format_of(const char *path, const char *const *extensions,
 /* As SVG, PDF or PNG, in a build with figures. */
 struct TcxScene;
 gboolean tcx_export_scene(const struct TcxScene *scene, TcxExportFormat format, const char *path,
-                          GError **error);
-
-/* `selected` is one of the answer's orders, or NULL. Any thread may call this. */
-gboolean tcx_export_graph(const TcxAnswer *answer, const TcxOrder *selected, const char *path,
                           GError **error);

@@ -5,8 +5,8 @@
 #include <cairo-pdf.h>
 #include <math.h>
 
-/* Text under this many pixels cannot be read, and is the slowest thing to draw. */
-#define LEAST_TEXT_PIXELS 2.5
+/* A tighter corner looks no different from a square one, which is far quicker to fill. */
+#define LEAST_RADIUS 1.5
 
 /* Three pixels to a unit is 300 dpi across a page; Cairo's images end at 32,767. */
 #define PNG_SCALE 3.0
@@ -31,6 +31,10 @@ void tcx_paint_background(const TcxTheme *theme, cairo_t *cr)
 
 static void trace_box(cairo_t *cr, TcxRect box, double radius)
 {
+    if (radius < LEAST_RADIUS) {
+        cairo_rectangle(cr, box.x, box.y, box.width, box.height);
+        return;
+    }
     for (int corner = 0; corner < 4; corner++) {
         const gboolean right = corner == 0 || corner == 3;
 
@@ -57,11 +61,9 @@ static void trace(cairo_t *cr, const TcxItem *item)
         cairo_curve_to(cr, p[i].x, p[i].y, p[i + 1].x, p[i + 1].y, p[i + 2].x, p[i + 2].y);
 }
 
-/* `pixel` is the size of one in scene units, so that bold lines stay bold when zoomed far out. */
-static void paint_shape(cairo_t *cr, const TcxItem *item, double pixel)
+static void paint_shape(cairo_t *cr, const TcxItem *item)
 {
-    const double zoomed_out = MAX(1, 0.6 * pixel);
-    const double dashes[] = {TCX_DASH * zoomed_out, TCX_DASH_GAP * zoomed_out};
+    const double dashes[] = {TCX_DASH * item->zoom, TCX_DASH_GAP * item->zoom};
 
     trace(cr, item);
     if (item->style.fill) {
@@ -70,8 +72,7 @@ static void paint_shape(cairo_t *cr, const TcxItem *item, double pixel)
     }
     if (item->style.stroke) {
         tcx_paint_set_colour(cr, item->style.stroke);
-        cairo_set_line_width(cr, item->style.line_width *
-                                     (item->style.line_width > 2 ? zoomed_out : sqrt(zoomed_out)));
+        cairo_set_line_width(cr, item->style.line_width);
         cairo_set_dash(cr, dashes, item->style.dashed ? 2 : 0, 0);
         cairo_stroke(cr);
     }
@@ -80,29 +81,32 @@ static void paint_shape(cairo_t *cr, const TcxItem *item, double pixel)
 static void paint_text(cairo_t *cr, const TcxItem *item)
 {
     tcx_paint_set_colour(cr, item->style.fill);
-    cairo_move_to(cr, item->bounds.x,
-                  item->bounds.y + item->bounds.height / 2 + tcx_font_baseline(item->font));
-    pango_cairo_show_layout_line(cr, pango_layout_get_line_readonly(item->layout, 0));
+    cairo_save(cr);
+    cairo_translate(cr, item->bounds.x, item->bounds.y + item->bounds.height / 2);
+    cairo_scale(cr, item->zoom, item->zoom);
+    cairo_move_to(cr, 0, tcx_font_baseline(item->font));
+    pango_cairo_show_layout_line(cr, tcx_text_line(item->text, item->font));
+    cairo_restore(cr);
 }
 
-static void paint(const TcxScene *scene, cairo_t *cr, double pixel)
+static void paint_items(const TcxScene *scene, cairo_t *cr, guint first, guint end,
+                        double least_text)
 {
     TcxPoint low;
     TcxPoint high;
 
     cairo_clip_extents(cr, &low.x, &low.y, &high.x, &high.y);
 
-    const TcxRect visible =
-        tcx_rect_grow((TcxRect){low.x, low.y, high.x - low.x, high.y - low.y}, 8);
+    const TcxRect visible = tcx_rect_grow(tcx_rect_between(low, high), 8);
 
-    for (guint i = 0; i < scene->items->len; i++) {
+    for (guint i = first; i < end; i++) {
         const TcxItem *item = tcx_scene_item(scene, i);
 
         if (!tcx_rects_overlap(item->bounds, visible))
             continue;
         if (item->kind != TCX_ITEM_TEXT)
-            paint_shape(cr, item, pixel);
-        else if (item->font.size >= LEAST_TEXT_PIXELS * pixel)
+            paint_shape(cr, item);
+        else if (item->bounds.height >= least_text)
             paint_text(cr, item);
     }
     cairo_new_path(cr);
@@ -110,10 +114,14 @@ static void paint(const TcxScene *scene, cairo_t *cr, double pixel)
 
 void tcx_scene_paint(const TcxScene *scene, cairo_t *cr)
 {
-    TcxPoint pixel = {1, 0};
+    const TcxRect clip = scene->clip;
 
-    cairo_device_to_user_distance(cr, &pixel.x, &pixel.y);
-    paint(scene, cr, pixel.x);
+    cairo_save(cr);
+    cairo_rectangle(cr, round(clip.x), round(clip.y), round(clip.width), round(clip.height));
+    cairo_clip(cr);
+    paint_items(scene, cr, 0, scene->n_clipped, TCX_LEAST_TEXT_PIXELS);
+    cairo_restore(cr);
+    paint_items(scene, cr, scene->n_clipped, scene->items->len, TCX_LEAST_TEXT_PIXELS);
 }
 
 static void paint_page(const TcxScene *scene, cairo_surface_t *surface, double scale)
@@ -122,7 +130,10 @@ static void paint_page(const TcxScene *scene, cairo_surface_t *surface, double s
 
     tcx_paint_background(scene->theme, cr);
     cairo_scale(cr, scale, scale);
-    paint(scene, cr, 0);
+    paint_items(scene, cr, 0, scene->items->len,
+                cairo_surface_get_type(surface) == CAIRO_SURFACE_TYPE_IMAGE
+                    ? TCX_LEAST_TEXT_PIXELS / scale
+                    : 0);
     cairo_destroy(cr);
 }
 

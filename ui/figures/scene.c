@@ -3,6 +3,10 @@
 #include <math.h>
 
 #define MAX_PARAGRAPH_LINES 4
+#define ARROW_HALF_WIDTH 3.4
+
+/* Zoomed out further than this, bold lines stay as they are and thin ones fade slowly. */
+#define LEAST_LINE_ZOOM 0.6
 
 static void clear_item(gpointer data)
 {
@@ -10,12 +14,10 @@ static void clear_item(gpointer data)
 
     g_free(item->points);
     g_free(item->text);
-    g_clear_object(&item->layout);
 }
 
 static void clear_group(gpointer group)
 {
-    g_free(((TcxGroup *)group)->classes);
     g_free(((TcxGroup *)group)->tooltip);
 }
 
@@ -30,6 +32,7 @@ TcxScene *tcx_scene_new(double width, double height, const TcxTheme *theme)
         .items = g_array_new(FALSE, FALSE, sizeof(TcxItem)),
         .groups = g_array_new(FALSE, FALSE, sizeof(TcxGroup)),
         .open_group = -1,
+        .zoom = 1,
     };
     g_array_set_clear_func(scene->items, clear_item);
     g_array_set_clear_func(scene->groups, clear_group);
@@ -45,10 +48,16 @@ void tcx_scene_free(TcxScene *scene)
 
 void tcx_scene_begin_group(TcxScene *scene, const char *classes, char *tooltip)
 {
-    TcxGroup group = {g_strdup(classes), tooltip};
+    TcxGroup group = {g_intern_string(classes), tooltip, TCX_NO_PICK};
 
     scene->open_group = (int)scene->groups->len;
     g_array_append_val(scene->groups, group);
+}
+
+void tcx_scene_begin_pick(TcxScene *scene, const char *classes, TcxPick pick)
+{
+    tcx_scene_begin_group(scene, classes, NULL);
+    g_array_index(scene->groups, TcxGroup, scene->open_group).pick = pick;
 }
 
 void tcx_scene_end_group(TcxScene *scene)
@@ -56,15 +65,32 @@ void tcx_scene_end_group(TcxScene *scene)
     scene->open_group = -1;
 }
 
+void tcx_scene_clip(TcxScene *scene, TcxRect clip)
+{
+    scene->n_clipped = scene->items->len;
+    scene->clip = clip;
+}
+
+static TcxPoint place(const TcxScene *scene, TcxPoint point)
+{
+    return (TcxPoint){scene->origin.x + scene->zoom * point.x,
+                      scene->origin.y + scene->zoom * point.y};
+}
+
 static void add(TcxScene *scene, TcxItem item)
 {
+    const double zoom = scene->zoom;
+    const double line_zoom = fmax(zoom, LEAST_LINE_ZOOM);
+    const TcxPoint corner = place(scene, (TcxPoint){item.bounds.x, item.bounds.y});
+
     item.group = scene->open_group;
-    item.bounds.x += scene->origin.x;
-    item.bounds.y += scene->origin.y;
-    for (int i = 0; i < item.n_points; i++) {
-        item.points[i].x += scene->origin.x;
-        item.points[i].y += scene->origin.y;
-    }
+    item.zoom = item.kind == TCX_ITEM_TEXT ? zoom : line_zoom;
+    item.bounds =
+        (TcxRect){corner.x, corner.y, zoom * item.bounds.width, zoom * item.bounds.height};
+    item.radius *= zoom;
+    item.style.line_width *= item.style.line_width > 2 ? line_zoom : sqrt(zoom * line_zoom);
+    for (int i = 0; i < item.n_points; i++)
+        item.points[i] = place(scene, item.points[i]);
     g_array_append_val(scene->items, item);
 }
 
@@ -97,15 +123,25 @@ void tcx_scene_add_line(TcxScene *scene, TcxPoint from, TcxPoint to, TcxStyle st
     tcx_scene_add_path(scene, TCX_ITEM_LINE, (TcxPoint[]){from, to}, 2, style);
 }
 
+void tcx_scene_add_dot(TcxScene *scene, TcxPoint at, double radius, TcxStyle style)
+{
+    tcx_scene_add_box(scene, tcx_rect_around(at, radius), radius, style);
+}
+
+void tcx_scene_add_arrowhead(TcxScene *scene, TcxPoint base, TcxPoint tip, TcxColour colour)
+{
+    const double angle = atan2(tip.y - base.y, tip.x - base.x);
+    const TcxPoint side = {-sin(angle) * ARROW_HALF_WIDTH, cos(angle) * ARROW_HALF_WIDTH};
+    const TcxPoint corners[] = {
+        tip, {base.x + side.x, base.y + side.y}, {base.x - side.x, base.y - side.y}};
+
+    tcx_scene_add_path(scene, TCX_ITEM_LINE, corners, 3, (TcxStyle){.fill = colour});
+}
+
 double tcx_scene_add_text(TcxScene *scene, const char *text, TcxPoint at, TcxAnchor anchor,
                           TcxFont font, TcxColour colour)
 {
-    PangoLayout *layout = tcx_text_layout(text, font);
-    int units = 0;
-
-    pango_layout_get_size(layout, &units, NULL);
-
-    const double width = pango_units_to_double(units);
+    const double width = tcx_text_width(text, font);
 
     add(scene, (TcxItem){
                    .kind = TCX_ITEM_TEXT,
@@ -114,7 +150,6 @@ double tcx_scene_add_text(TcxScene *scene, const char *text, TcxPoint at, TcxAnc
                    .text = g_strdup(text),
                    .font = font,
                    .anchor = anchor,
-                   .layout = layout,
                });
     return width;
 }
@@ -152,23 +187,43 @@ static gboolean curve_is_near(const TcxItem *item, TcxPoint point, double reach)
     return FALSE;
 }
 
-const char *tcx_scene_tooltip_at(const TcxScene *scene, TcxPoint point, double reach)
+static gboolean line_is_near(const TcxItem *item, TcxPoint point, double reach)
 {
-    const TcxRect around = tcx_rect_grow((TcxRect){point.x, point.y, 0, 0}, reach);
-    const char *of_curve = NULL;
+    for (const TcxPoint *p = item->points; p + 1 < item->points + item->n_points; p++) {
+        const TcxPoint along = {p[1].x - p->x, p[1].y - p->y};
+        const double share = ((point.x - p->x) * along.x + (point.y - p->y) * along.y) /
+                             fmax(along.x * along.x + along.y * along.y, 1e-9);
+        const double t = CLAMP(share, 0, 1);
+
+        if (hypot(p->x + t * along.x - point.x, p->y + t * along.y - point.y) <= reach)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+const TcxGroup *tcx_scene_group_at(const TcxScene *scene, TcxPoint point, double reach)
+{
+    const TcxRect around = tcx_rect_around(point, reach);
+    const TcxGroup *nearby = NULL;
+    const TcxGroup *of_line = NULL;
 
     for (guint i = scene->items->len; i-- > 0;) {
         const TcxItem *item = tcx_scene_item(scene, i);
 
-        if (item->group < 0 || !tcx_rects_overlap(item->bounds, around))
+        if (item->group < 0 || !tcx_rects_overlap(item->bounds, around) ||
+            (i < scene->n_clipped && !tcx_rects_overlap(scene->clip, around)))
             continue;
 
-        const char *tooltip = g_array_index(scene->groups, TcxGroup, item->group).tooltip;
+        const TcxGroup *group = &g_array_index(scene->groups, TcxGroup, item->group);
 
-        if (item->kind == TCX_ITEM_BOX || item->kind == TCX_ITEM_TEXT)
-            return tooltip;
-        if (!of_curve && item->kind == TCX_ITEM_CURVE && curve_is_near(item, point, reach))
-            of_curve = tooltip;
+        if (item->kind == TCX_ITEM_BOX || item->kind == TCX_ITEM_TEXT) {
+            if (tcx_rect_holds(item->bounds, tcx_rect_around(point, 0)))
+                return group;
+            nearby = nearby ? nearby : group;
+        } else if (!of_line && (item->kind == TCX_ITEM_CURVE ? curve_is_near
+                                                             : line_is_near)(item, point, reach)) {
+            of_line = group;
+        }
     }
-    return of_curve;
+    return nearby ? nearby : of_line;
 }

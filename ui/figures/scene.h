@@ -1,7 +1,7 @@
-/* A figure as shapes and text, so that the screen and every export show the same thing. A scene
- * belongs to the thread that made it. */
+/* A figure as shapes and text, so that the screen and every export show the same thing. */
 #pragma once
 
+#include "ui/explore/pick.h"
 #include "ui/figures/text.h"
 #include "ui/figures/theme.h"
 
@@ -51,13 +51,14 @@ typedef struct {
     char *text;
     TcxFont font;
     TcxAnchor anchor;
-    PangoLayout *layout;
+    double zoom; /* of its font and dashes */
 } TcxItem;
 
 /* Items that stand for one thing. */
 typedef struct {
-    char *classes; /* for SVG */
-    char *tooltip; /* plain text, or NULL */
+    const char *classes; /* for SVG; interned */
+    char *tooltip;       /* plain text, or NULL */
+    TcxPick pick;
 } TcxGroup;
 
 typedef struct TcxScene {
@@ -67,7 +68,10 @@ typedef struct TcxScene {
     GArray *items;  /* of TcxItem, back to front */
     GArray *groups; /* of TcxGroup */
     int open_group;
-    TcxPoint origin; /* added to all that is put in from now on */
+    double zoom; /* what is put in from now on is scaled by this, and then moved to the origin */
+    TcxPoint origin;
+    guint n_clipped; /* on screen, the first so many items show only within the clip */
+    TcxRect clip;
 } TcxScene;
 
 TcxScene *tcx_scene_new(double width, double height, const TcxTheme *theme);
@@ -76,12 +80,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxScene, tcx_scene_free)
 
 /* Groups do not nest. The scene takes the tooltip. */
 void tcx_scene_begin_group(TcxScene *scene, const char *classes, char *tooltip);
+void tcx_scene_begin_pick(TcxScene *scene, const char *classes, TcxPick pick);
 void tcx_scene_end_group(TcxScene *scene);
+
+/* Clips all that has been put in so far. */
+void tcx_scene_clip(TcxScene *scene, TcxRect clip);
 
 void tcx_scene_add_box(TcxScene *scene, TcxRect box, double radius, TcxStyle style);
 void tcx_scene_add_path(TcxScene *scene, TcxItemKind kind, const TcxPoint *points, int n_points,
                         TcxStyle style);
 void tcx_scene_add_line(TcxScene *scene, TcxPoint from, TcxPoint to, TcxStyle style);
+void tcx_scene_add_dot(TcxScene *scene, TcxPoint at, double radius, TcxStyle style);
+void tcx_scene_add_arrowhead(TcxScene *scene, TcxPoint base, TcxPoint tip, TcxColour colour);
 
 /* One line, whose middle is at the height of `at`. Returns its width. */
 double tcx_scene_add_text(TcxScene *scene, const char *text, TcxPoint at, TcxAnchor anchor,
@@ -91,8 +101,8 @@ double tcx_scene_add_text(TcxScene *scene, const char *text, TcxPoint at, TcxAnc
 double tcx_scene_add_paragraph(TcxScene *scene, const char *text, TcxPoint at, double width,
                                TcxAnchor anchor, TcxFont font, TcxColour colour);
 
-/* The tooltip of the topmost box or text within `reach` of the point, else of a curve; or NULL. */
-const char *tcx_scene_tooltip_at(const TcxScene *scene, TcxPoint point, double reach);
+/* The group of the topmost box or text within `reach` of the point, else of a line; or NULL. */
+const TcxGroup *tcx_scene_group_at(const TcxScene *scene, TcxPoint point, double reach);
 
 static inline const TcxItem *tcx_scene_item(const TcxScene *scene, guint item)
 {
@@ -103,6 +113,27 @@ static inline TcxRect tcx_rect_grow(TcxRect rect, double margin)
 {
     return (TcxRect){rect.x - margin, rect.y - margin, rect.width + 2 * margin,
                      rect.height + 2 * margin};
+}
+
+static inline TcxRect tcx_rect_around(TcxPoint point, double reach)
+{
+    return tcx_rect_grow((TcxRect){point.x, point.y, 0, 0}, reach);
+}
+
+static inline TcxRect tcx_rect_between(TcxPoint a, TcxPoint b)
+{
+    return (TcxRect){MIN(a.x, b.x), MIN(a.y, b.y), ABS(a.x - b.x), ABS(a.y - b.y)};
+}
+
+static inline TcxPoint tcx_rect_centre(TcxRect rect)
+{
+    return (TcxPoint){rect.x + rect.width / 2, rect.y + rect.height / 2};
+}
+
+static inline gboolean tcx_rect_holds(TcxRect outer, TcxRect inner)
+{
+    return inner.x >= outer.x && inner.x + inner.width <= outer.x + outer.width &&
+           inner.y >= outer.y && inner.y + inner.height <= outer.y + outer.height;
 }
 
 static inline gboolean tcx_rects_overlap(TcxRect a, TcxRect b)

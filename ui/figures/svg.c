@@ -67,8 +67,9 @@ static void append_text(GString *svg, const TcxItem *item)
     g_string_append(svg, "<text");
     append_length(svg, "x", item->bounds.x + item->bounds.width * item->anchor / 2);
     append_length(svg, "y",
-                  item->bounds.y + item->bounds.height / 2 + tcx_font_baseline(item->font));
-    append_length(svg, "font-size", item->font.size);
+                  item->bounds.y + item->bounds.height / 2 +
+                      item->zoom * tcx_font_baseline(item->font));
+    append_length(svg, "font-size", item->bounds.height);
     append_colour(svg, "fill", item->style.fill);
     g_string_append_printf(svg, " text-anchor=\"%s\"%s%s>", anchors[item->anchor],
                            item->font.mono ? " font-family=\"monospace\"" : "",

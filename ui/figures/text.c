@@ -1,5 +1,9 @@
 #include "ui/figures/text.h"
 
+/* Views are built afresh for each frame, and setting their text is most of that work. This many
+ * lines are several screens' worth. */
+#define MOST_KEPT 8192
+
 static PangoContext *thread_context(void)
 {
     static GPrivate key = G_PRIVATE_INIT(g_object_unref);
@@ -21,7 +25,7 @@ static PangoContext *thread_context(void)
     return context;
 }
 
-PangoLayout *tcx_text_layout(const char *text, TcxFont font)
+static PangoLayout *layout_new(const char *text, TcxFont font)
 {
     PangoLayout *layout = pango_layout_new(thread_context());
     PangoFontDescription *description = pango_font_description_new();
@@ -38,18 +42,67 @@ PangoLayout *tcx_text_layout(const char *text, TcxFont font)
     return layout;
 }
 
+static PangoLayout *find_layout(const char *text, TcxFont font)
+{
+    static GPrivate key = G_PRIVATE_INIT((GDestroyNotify)g_hash_table_unref);
+    GHashTable *kept = g_private_get(&key);
+    const int size = (int)(8 * font.size);
+    const char style[] = {(char)('a' + font.bold + 2 * font.mono), (char)('0' + size % 64),
+                          (char)('0' + size / 64), '\0'};
+    g_autofree char *name = g_strconcat(style, text, NULL);
+
+    if (!kept) {
+        kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_object_unref);
+        g_private_set(&key, kept);
+    }
+
+    PangoLayout *layout = g_hash_table_lookup(kept, name);
+
+    if (!layout) {
+        if (g_hash_table_size(kept) >= MOST_KEPT)
+            g_hash_table_remove_all(kept);
+        layout = layout_new(text, font);
+        g_hash_table_insert(kept, g_steal_pointer(&name), layout);
+    }
+    return layout;
+}
+
+PangoLayoutLine *tcx_text_line(const char *text, TcxFont font)
+{
+    return pango_layout_get_line_readonly(find_layout(text, font), 0);
+}
+
 double tcx_text_width(const char *text, TcxFont font)
 {
-    g_autoptr(PangoLayout) layout = tcx_text_layout(text, font);
+    const gboolean even = font.mono && g_str_is_ascii(text);
     int width = 0;
 
-    pango_layout_get_size(layout, &width, NULL);
-    return pango_units_to_double(width);
+    pango_layout_get_size(find_layout(even ? "0" : text, font), &width, NULL);
+    return pango_units_to_double(width) * (even ? (double)strlen(text) : 1);
+}
+
+char *tcx_text_shorten(const char *text, TcxFont font, double width)
+{
+    glong length = g_utf8_strlen(text, -1);
+    char *shown = g_strdup(text);
+
+    for (double wide; length > 0 && (wide = tcx_text_width(shown, font)) > width;) {
+        length = MAX((glong)((double)length * width / wide) - 1, 0);
+
+        g_autofree char *start = g_utf8_substring(text, 0, length);
+
+        g_free(shown);
+        shown = g_strconcat(start, "…", NULL);
+    }
+    return shown;
 }
 
 GStrv tcx_text_wrap(const char *text, TcxFont font, double width, guint most_lines)
 {
-    g_autoptr(PangoLayout) layout = tcx_text_layout(text, font);
+    if (!strchr(text, '\n') && strlen(text) < 4 * width && tcx_text_width(text, font) <= width)
+        return g_strdupv((char *[]){(char *)text, NULL});
+
+    g_autoptr(PangoLayout) layout = layout_new(text, font);
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
 
     pango_layout_set_width(layout, pango_units_from_double(width));

@@ -18,6 +18,7 @@ typedef struct {
     TcxColour best;
     TcxColour selected;
     TcxColour wrong;
+    TcxColour lit; /* what the user has picked */
     TcxColour plain_fill;
     TcxColour small_fill; /* the ends of the scale of sizes, which also differ in grey */
     TcxColour large_fill;

@@ -1,33 +1,85 @@
 #include "ui/report/captions.h"
 
+#include "engine/search/sliced.h"
 #include "ui/report/describe.h"
 
-#define MAX_TOOLTIP_ITEMS 12
+#define MOST_LISTED 24
+#define MOST_NAMED 8
 
-void tcx_captions_init(TcxCaptions *captions, const TcxAnswer *answer, const TcxOrder *selected)
+/* Leaves in `costs` those within the room, where there are such. */
+static void prefer_fitting(TcxCaptions *captions, TcxCount *costs, TcxCount *fitting)
 {
-    *captions =
-        (TcxCaptions){answer->graph, answer->objective, tcx_answer_order(answer, 0), selected,
-                      tcx_graph_least_to_reach(answer->graph, answer->objective, NULL)};
+    for (guint state = 0; state < captions->graph->states->len; state++) {
+        if (tcx_cost_is_reached(fitting[state]))
+            costs[state] = fitting[state];
+        else
+            captions->fits[state] = FALSE;
+    }
+    g_free(fitting);
+}
+
+static TcxOrder find_order(const TcxGraph *graph, const TcxPlan *plan, const TcxPlan *shown)
+{
+    const gboolean there = plan && plan->moves == graph->rule &&
+                           tcx_plan_count_shared_steps(plan, shown) >= graph->first_step;
+
+    return there ? tcx_plan_to_order(plan, graph) : (TcxOrder){0};
+}
+
+void tcx_captions_init(TcxCaptions *captions, TcxGraph *graph, const TcxAnswer *answer,
+                       const TcxPlan *selected)
+{
+    const TcxObjective objective = answer->objective;
+
+    *captions = (TcxCaptions){
+        .graph = tcx_graph_ref(graph),
+        .objective = objective,
+        .best = find_order(graph, answer->plan, selected ? selected : answer->plan),
+        .selected = find_order(graph, selected, selected),
+        /* If even the best must be sliced, every order would be blocked. */
+        .limited = answer->limited && tcx_plan_n_sliced(answer->plan) == 0,
+        .room = answer->room,
+        .to_reach = tcx_graph_least_to_reach(graph, objective, NULL),
+        .to_finish = graph->partial ? NULL : tcx_graph_least_to_finish(graph, objective, NULL),
+        .fits = memset(g_malloc(graph->states->len), TRUE, graph->states->len),
+    };
+    if (captions->limited)
+        prefer_fitting(captions, captions->to_reach,
+                       tcx_graph_least_to_reach(graph, objective, &captions->room));
+    if (captions->limited && captions->to_finish)
+        prefer_fitting(captions, captions->to_finish,
+                       tcx_graph_least_to_finish(graph, objective, &captions->room));
 }
 
 void tcx_captions_clear(TcxCaptions *captions)
 {
-    g_clear_pointer(&captions->to_reach, g_free);
+    tcx_graph_unref(captions->graph);
+    tcx_list_free(captions->best.moves);
+    tcx_list_free(captions->selected.moves);
+    g_free(captions->to_reach);
+    g_free(captions->to_finish);
+    g_free(captions->fits);
 }
 
 gboolean tcx_order_has_move(const TcxOrder *order, int move)
 {
-    return order && tcx_list_find(order->moves, move) >= 0;
+    return tcx_list_find(order->moves, move) >= 0;
 }
 
 gboolean tcx_order_has_state(const TcxGraph *graph, const TcxOrder *order, int state)
 {
-    for (int i = 0; order && i < order->moves.n; i++) {
+    for (int i = 0; i < order->moves.n; i++) {
         if (state == TCX_START || tcx_graph_move(graph, order->moves.at[i])->to == state)
             return TRUE;
     }
     return FALSE;
+}
+
+gboolean tcx_caption_is_blocked(const TcxCaptions *captions, int move)
+{
+    return captions->limited &&
+           tcx_count_compare(tcx_graph_move_cost(captions->graph, move).of[TCX_OBJECTIVE_PEAK],
+                             captions->room) > 0;
 }
 
 static TcxCount add_move(const TcxCaptions *captions, TcxCount before, int move)
@@ -36,29 +88,116 @@ static TcxCount add_move(const TcxCaptions *captions, TcxCount before, int move)
                               tcx_graph_move_cost(captions->graph, move).of[captions->objective]);
 }
 
+static TcxCount least_after(const TcxCaptions *captions, int move)
+{
+    return add_move(captions, captions->to_reach[tcx_graph_move(captions->graph, move)->from],
+                    move);
+}
+
 TcxCount tcx_caption_cumulative(const TcxCaptions *captions, int move)
 {
-    const TcxOrder *own = captions->selected;
-    TcxCount running = tcx_count(0);
+    const TcxGraph *graph = captions->graph;
+    const TcxOrder *own = tcx_captions_shown(captions);
+    const gboolean asked_for = own == &captions->selected || graph->order.n > 0 || graph->partial;
+    TcxCount running = graph->before.of[captions->objective];
 
-    if (!own && captions->graph->order.n > 0)
-        own = captions->best;
-    if (!tcx_order_has_move(own, move))
-        return add_move(captions, captions->to_reach[tcx_graph_move(captions->graph, move)->from],
-                        move);
+    if (!asked_for || !tcx_order_has_move(own, move))
+        return least_after(captions, move);
     for (int i = 0; own->moves.at[i] != move; i++)
         running = add_move(captions, running, own->moves.at[i]);
     return add_move(captions, running, move);
 }
 
-char *tcx_caption_move(const TcxGraph *graph, int move, TcxCount cumulative)
+TcxCount tcx_caption_through_state(const TcxCaptions *captions, int state)
 {
-    g_autoptr(GArray) summed = tcx_graph_move_summed(graph, move);
-    g_autofree char *names = tcx_describe_index_list(graph->problem, tcx_ids_list(summed), ",");
-    g_autofree char *cost = tcx_count_format(cumulative);
-    const char *unsummed = tcx_graph_move_factors(graph, move).n > 1 ? "×" : "copy";
+    return tcx_objective_join(captions->objective, captions->to_reach[state],
+                              captions->to_finish[state]);
+}
 
-    return g_strdup_printf("%s (%s)", summed->len > 0 ? names : unsummed, cost);
+TcxCount tcx_caption_through_move(const TcxCaptions *captions, int move)
+{
+    return tcx_objective_join(captions->objective, least_after(captions, move),
+                              captions->to_finish[tcx_graph_move(captions->graph, move)->to]);
+}
+
+double tcx_caption_distance(const TcxCaptions *captions, TcxCount through)
+{
+    return tcx_count_ratio(through, captions->to_finish[TCX_START]);
+}
+
+char *tcx_caption_cost(const TcxCaptions *captions, TcxCount cost)
+{
+    return tcx_describe_amount(captions->graph->problem, cost,
+                               captions->in_bytes && captions->objective != TCX_OBJECTIVE_MADDS);
+}
+
+static void append_factor_name(GString *text, const TcxGraph *graph, int factor)
+{
+    const TcxProblem *problem = graph->problem;
+
+    if (factor < problem->n_inputs) {
+        g_string_append(text, tcx_problem_input_tensor(problem, factor)->name);
+        return;
+    }
+    if (graph->goal >= 0 && factor == tcx_graph_state_factors(graph, graph->goal).at[0]) {
+        g_string_append(text, problem->output_name);
+        return;
+    }
+
+    g_autoptr(GArray) inputs = tcx_graph_factor_inputs(graph, factor);
+
+    if (inputs->len > MOST_NAMED) {
+        g_string_append_printf(text, "[%u\u00a0tensors]", inputs->len);
+        return;
+    }
+    for (guint i = 0; i < inputs->len; i++)
+        g_string_append_printf(
+            text, "%s%s", i > 0 ? "·" : "[",
+            tcx_problem_input_tensor(problem, g_array_index(inputs, int, i))->name);
+    g_string_append_c(text, ']');
+}
+
+char *tcx_caption_factor(const TcxGraph *graph, int factor)
+{
+    GString *text = g_string_new(NULL);
+    g_autofree char *indices =
+        tcx_describe_brief_list(graph->problem, tcx_graph_factor_indices(graph, factor));
+
+    append_factor_name(text, graph, factor);
+    g_string_append_printf(text, "(%s)", indices);
+    return g_string_free(text, FALSE);
+}
+
+char *tcx_caption_move_name(const TcxGraph *graph, int move)
+{
+    const TcxList taken = tcx_graph_move_factors(graph, move);
+    g_autoptr(GArray) summed = tcx_graph_move_summed(graph, move);
+
+    if (summed->len > 0)
+        return tcx_describe_brief_list(graph->problem, tcx_ids_list(summed));
+    if (taken.n != 2)
+        return g_strdup(taken.n > 1 ? "×" : "copy");
+
+    GString *text = g_string_new(NULL);
+
+    append_factor_name(text, graph, taken.at[0]);
+    append_factor_name(g_string_append(text, "×"), graph, taken.at[1]);
+    return g_string_free(text, FALSE);
+}
+
+char *tcx_caption_move(const TcxCaptions *captions, int move, TcxCount cumulative)
+{
+    g_autofree char *name = tcx_caption_move_name(captions->graph, move);
+    g_autofree char *cost = tcx_caption_cost(captions, cumulative);
+
+    return g_strdup_printf("%s (%s)", name, cost);
+}
+
+static char *count_of(int count, const char *what)
+{
+    g_autofree char *number = tcx_count_format(tcx_count(count));
+
+    return g_strconcat(number, " ", what, NULL);
 }
 
 char *tcx_caption_remaining(const TcxGraph *graph, int state)
@@ -67,12 +206,18 @@ char *tcx_caption_remaining(const TcxGraph *graph, int state)
 
     if (remaining->len == 0)
         return g_strdup(state == graph->goal ? "done" : "nothing to sum");
+    if (remaining->len > MOST_LISTED)
+        return count_of((int)remaining->len, "to sum");
     return tcx_describe_index_list(graph->problem, tcx_ids_list(remaining), " ");
 }
 
 char *tcx_caption_factors(const TcxGraph *graph, int state)
 {
     const TcxList factors = tcx_graph_state_factors(graph, state);
+
+    if (factors.n > MOST_LISTED)
+        return count_of(factors.n, "factors");
+
     GString *text = g_string_new(NULL);
 
     for (int i = 0; i < factors.n; i++) {
@@ -84,93 +229,14 @@ char *tcx_caption_factors(const TcxGraph *graph, int state)
     return g_string_free(text, FALSE);
 }
 
-char *tcx_caption_size(const TcxGraph *graph, int state)
-{
-    TcxCount size = tcx_graph_state(graph, state)->alive;
-
-    for (int i = 0; state == TCX_START && i < graph->problem->n_tensors; i++)
-        size = tcx_count_add(size, tcx_tensor_size(&graph->problem->tensors[i]));
-
-    g_autofree char *number = tcx_count_format(size);
-    const char *what = state == graph->goal ? "output " : "";
-
-    return g_strconcat(state == TCX_START ? "inputs " : what, number, NULL);
-}
-
-/* "A(i,p)", or "[A·G](i,q,r)" for an intermediate. */
-static void append_factor(GString *text, const TcxGraph *graph, int factor)
-{
-    const TcxProblem *problem = graph->problem;
-    g_autofree char *indices =
-        tcx_describe_index_list(problem, tcx_graph_factor_indices(graph, factor), ",");
-
-    if (factor < problem->n_inputs) {
-        g_string_append(text, tcx_problem_input_tensor(problem, factor)->name);
-    } else if (factor == tcx_graph_state_factors(graph, graph->goal).at[0]) {
-        g_string_append(text, problem->output_name);
-    } else {
-        g_autoptr(GArray) inputs = tcx_graph_factor_inputs(graph, factor);
-
-        for (guint i = 0; i < MIN(inputs->len, MAX_TOOLTIP_ITEMS); i++)
-            g_string_append_printf(
-                text, "%s%s", i > 0 ? "·" : "[",
-                tcx_problem_input_tensor(problem, g_array_index(inputs, int, i))->name);
-        g_string_append(text, inputs->len > MAX_TOOLTIP_ITEMS ? "·…]" : "]");
-    }
-    g_string_append_printf(text, "(%s)", indices);
-}
-
-static void append_sized_factor(GString *text, const TcxGraph *graph, int factor)
-{
-    g_autofree char *arithmetic =
-        tcx_describe_arithmetic(graph->problem, tcx_graph_factor_indices(graph, factor));
-
-    append_factor(text, graph, factor);
-    g_string_append_printf(text, ": %s elements\n", arithmetic);
-}
-
-char *tcx_caption_state_tooltip(const TcxCaptions *captions, int state)
+char *tcx_caption_size(const TcxCaptions *captions, int state)
 {
     const TcxGraph *graph = captions->graph;
-    const TcxList factors = tcx_graph_state_factors(graph, state);
-    g_autofree char *cost = tcx_count_format(captions->to_reach[state]);
-    GString *text = g_string_new(NULL);
+    const gboolean first = state == TCX_START && graph->first_step == 0;
+    g_autofree char *amount = tcx_describe_amount(graph->problem,
+                                                  first ? tcx_problem_inputs_size(graph->problem)
+                                                        : tcx_graph_state(graph, state)->alive,
+                                                  captions->in_bytes);
 
-    /* Intermediates come last, and matter most. */
-    if (factors.n > MAX_TOOLTIP_ITEMS)
-        g_string_append_printf(text, "%d more factors\n", factors.n - MAX_TOOLTIP_ITEMS);
-    for (int i = MAX(factors.n - MAX_TOOLTIP_ITEMS, 0); i < factors.n; i++)
-        append_sized_factor(text, graph, factors.at[i]);
-    g_string_append_printf(text, "Best cost to get here (%s): %s",
-                           tcx_objective_noun(captions->objective), cost);
-    return g_string_free(text, FALSE);
-}
-
-char *tcx_caption_move_tooltip(const TcxCaptions *captions, int move)
-{
-    const TcxGraph *graph = captions->graph;
-    const TcxList taken = tcx_graph_move_factors(graph, move);
-    const int result = tcx_graph_product(graph, move)->result;
-    const TcxList kept = tcx_graph_factor_indices(graph, result);
-    g_autoptr(GArray) indices = tcx_graph_move_summed(graph, move);
-    g_autofree char *summed = tcx_describe_index_list(graph->problem, tcx_ids_list(indices), ",");
-    g_autofree char *cost = tcx_count_format(tcx_caption_cumulative(captions, move));
-    GString *text = g_string_new(NULL);
-
-    if (indices->len > 0)
-        g_string_append_printf(text, "Σ%s ", summed);
-    for (int i = 0; i < MIN(taken.n, MAX_TOOLTIP_ITEMS); i++) {
-        g_string_append(text, i > 0 ? " " : "");
-        append_factor(text, graph, taken.at[i]);
-    }
-    g_string_append(text, taken.n > MAX_TOOLTIP_ITEMS ? " …\nMakes " : "\nMakes ");
-    append_sized_factor(text, graph, result);
-
-    g_array_prepend_vals(indices, kept.at, kept.n);
-
-    g_autofree char *work = tcx_describe_arithmetic(graph->problem, tcx_ids_list(indices));
-
-    g_string_append_printf(text, "Takes %s multiply-adds\nCost so far (%s): %s", work,
-                           tcx_objective_noun(captions->objective), cost);
-    return g_string_free(text, FALSE);
+    return g_strconcat(first ? "inputs " : state == graph->goal ? "output " : "", amount, NULL);
 }

@@ -130,8 +130,7 @@ static void append_operands(GString *text, const TcxPlan *plan, TcxList operands
         g_string_append_printf(text, "·(%d more)", operands.n - MAX_LISTED);
 }
 
-/* "i,j,k", or "i,j,…40 more". */
-static char *list_briefly(const TcxProblem *problem, TcxList indices)
+char *tcx_describe_brief_list(const TcxProblem *problem, TcxList indices)
 {
     const int shown = indices.n > MAX_LISTED ? FEW_LISTED : indices.n;
     g_autofree char *first = tcx_describe_index_list(problem, (TcxList){indices.at, shown}, ",");
@@ -140,15 +139,31 @@ static char *list_briefly(const TcxProblem *problem, TcxList indices)
                              : g_steal_pointer(&first);
 }
 
+char *tcx_describe_operand(const TcxPlan *plan, int operand)
+{
+    GString *text = g_string_new(NULL);
+
+    append_name(text, plan, operand);
+    return g_string_free(text, FALSE);
+}
+
+char *tcx_describe_tensor(const TcxPlan *plan, int operand)
+{
+    g_autofree char *name = tcx_describe_operand(plan, operand);
+    g_autofree char *indices =
+        tcx_describe_brief_list(plan->problem, tcx_plan_operand_indices(plan, operand));
+
+    return g_strdup_printf("%s(%s)", name, indices);
+}
+
 char *tcx_describe_step(const TcxPlan *plan, int step)
 {
     const TcxPlanStep *own = tcx_plan_step(plan, step);
-    g_autofree char *result = list_briefly(plan->problem, own->result);
-    g_autofree char *summed = list_briefly(plan->problem, own->summed);
+    g_autofree char *result = tcx_describe_tensor(plan, plan->problem->n_inputs + step);
+    g_autofree char *summed = tcx_describe_brief_list(plan->problem, own->summed);
     GString *text = g_string_new(NULL);
 
-    append_name(text, plan, plan->problem->n_inputs + step);
-    g_string_append_printf(text, "(%s) = ", result);
+    g_string_printf(text, "%s = ", result);
     if (own->summed.n > 0)
         g_string_append_printf(text, "Σ%s ", summed);
     append_operands(text, plan, own->operands);
@@ -191,7 +206,7 @@ char *tcx_describe_order(const TcxPlan *plan)
 
     for (int k = 0; k < n_steps; k++) {
         const TcxPlanStep *step = tcx_plan_step(plan, k);
-        g_autofree char *summed = list_briefly(plan->problem, step->summed);
+        g_autofree char *summed = tcx_describe_brief_list(plan->problem, step->summed);
 
         g_string_append(text, k > 0 ? " → " : "");
         if (n_steps > MAX_LISTED + 1 && k == MAX_LISTED / 2) {
@@ -214,6 +229,31 @@ const char *tcx_objective_noun(TcxObjective objective)
     return nouns[objective];
 }
 
+char *tcx_describe_briefly(TcxCount count, int digits)
+{
+    const double logarithm = tcx_count_log2(count) * log10(2);
+    /* What would round to ten takes the next power. */
+    const double power = floor(logarithm - log10(0.9995));
+
+    return power < digits - 1
+               ? tcx_count_format(count)
+               : g_strdup_printf("%.3ge%.0f", fmax(pow(10, logarithm - power), 1), power);
+}
+
+char *tcx_describe_amount(const TcxProblem *problem, TcxCount elements, gboolean in_bytes)
+{
+    return in_bytes ? tcx_count_format_bytes(tcx_problem_bytes(problem, elements))
+                    : tcx_count_format(elements);
+}
+
+char *tcx_describe_elements(const TcxProblem *problem, TcxCount elements, gboolean in_bytes)
+{
+    g_autofree char *amount = tcx_describe_amount(problem, elements, in_bytes);
+
+    return g_strconcat(amount, in_bytes ? NULL : " element",
+                       tcx_count_compare(elements, tcx_count(1)) == 0 ? NULL : "s", NULL);
+}
+
 char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective)
 {
     static const char *const places[] = {"of intermediates", "at the peak",
@@ -225,8 +265,8 @@ char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective)
     if (objective == TCX_OBJECTIVE_MADDS)
         return g_strdup_printf("%s multiply-add%s", number, plural);
 
-    g_autofree char *bytes = tcx_count_format_bytes(
-        tcx_count_times(cost, (double)tcx_dtype_size(plan->problem->settings.dtype)));
+    g_autofree char *bytes = tcx_describe_amount(plan->problem, cost, TRUE);
+
     return g_strdup_printf("%s element%s %s (%s)", number, plural, places[objective], bytes);
 }
 
@@ -235,6 +275,19 @@ char *tcx_describe_ratio(double ratio)
     if (!isfinite(ratio))
         return g_strdup("countless");
     return ratio < 100 ? g_strdup_printf("%.3g", ratio) : tcx_count_format(tcx_count(ratio));
+}
+
+char *tcx_describe_excess(double ratio)
+{
+    const double percent = 100 * fabs(ratio - 1);
+    g_autofree char *times = tcx_describe_ratio(ratio);
+
+    if (percent < 1e-10)
+        return g_strdup("the same");
+    if (ratio >= 2)
+        return g_strconcat(times, " times", NULL);
+    return g_strdup_printf("%s%.2g%% %s", percent < 0.001 ? "under " : "",
+                           CLAMP(percent, 0.001, 99), ratio > 1 ? "more" : "less");
 }
 
 char *tcx_describe_speed_up(double ratio)

@@ -10,12 +10,19 @@ char *tcx_describe_indices(const TcxProblem *problem, TcxList indices);
 
 char *tcx_describe_index_list(const TcxProblem *problem, TcxList indices, const char *separator);
 
+/* "i,j,k", or of a long list "i,j,…40 more". */
+char *tcx_describe_brief_list(const TcxProblem *problem, TcxList indices);
+
 /* "X(i,j) = A(i,k) B(k,j) with i=5, j=6, in f64", without the sizes of `varied`. A long one is cut.
  */
 char *tcx_describe_problem(const TcxProblem *problem, TcxList varied);
 
 /* "5 × 9 × 10 = 450" */
 char *tcx_describe_arithmetic(const TcxProblem *problem, TcxList indices);
+
+/* "AG", and with its indices "AG(i,q,r)". */
+char *tcx_describe_operand(const TcxPlan *plan, int operand);
+char *tcx_describe_tensor(const TcxPlan *plan, int operand);
 
 /* "AG(i,q,r) = Σp A·G" */
 char *tcx_describe_step(const TcxPlan *plan, int step);
@@ -32,11 +39,23 @@ char *tcx_describe_the_order(const TcxPlan *plan);
 /* "765 elements of intermediates (6.1 kB)" */
 char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective);
 
+/* "4,800", or from so many digits on "3.6e10". */
+char *tcx_describe_briefly(TcxCount count, int digits);
+
+/* So many elements of the problem: "765", or in bytes "6.1 kB". */
+char *tcx_describe_amount(const TcxProblem *problem, TcxCount elements, gboolean in_bytes);
+
+/* The same, with the unit also of "765 elements". */
+char *tcx_describe_elements(const TcxProblem *problem, TcxCount elements, gboolean in_bytes);
+
 /* "memory", "peak memory", "largest intermediate" or "multiply-adds". Not to be freed. */
 const char *tcx_objective_noun(TcxObjective objective);
 
 /* "4.51", to be followed by "times". */
 char *tcx_describe_ratio(double ratio);
+
+/* "the same", "3.1% more" or "4.51 times" */
+char *tcx_describe_excess(double ratio);
 
 /* "12.56", "1.00" or "0.0014" */
 char *tcx_describe_speed_up(double ratio);

@@ -16,7 +16,7 @@ static void append_state(GString *dot, const TcxCaptions *captions, int state)
 {
     const TcxGraph *graph = captions->graph;
     char *lines[] = {tcx_caption_remaining(graph, state), tcx_caption_factors(graph, state),
-                     tcx_caption_size(graph, state)};
+                     tcx_caption_size(captions, state)};
 
     g_string_append_printf(dot, "  s%d [label=\"", state);
     for (gsize i = 0; i < G_N_ELEMENTS(lines); i++) {
@@ -24,7 +24,7 @@ static void append_state(GString *dot, const TcxCaptions *captions, int state)
         append_escaped(dot, lines[i]);
         g_free(lines[i]);
     }
-    g_string_append(dot, tcx_order_has_state(graph, captions->best, state)
+    g_string_append(dot, tcx_order_has_state(graph, &captions->best, state)
                              ? "\", class=\"state best\", color=\"#1c71d8\", penwidth=2];\n"
                              : "\", class=\"state\"];\n");
 }
@@ -33,14 +33,14 @@ static void append_move(GString *dot, const TcxCaptions *captions, int move)
 {
     const TcxMove *edge = tcx_graph_move(captions->graph, move);
     g_autofree char *label =
-        tcx_caption_move(captions->graph, move, tcx_caption_cumulative(captions, move));
+        tcx_caption_move(captions, move, tcx_caption_cumulative(captions, move));
 
     g_string_append_printf(dot, "  s%d -> s%d [label=\"", edge->from, edge->to);
     append_escaped(dot, label);
-    if (tcx_order_has_move(captions->best, move))
+    if (tcx_order_has_move(&captions->best, move))
         g_string_append(dot, "\", class=\"move best\", color=\"#1c71d8\", fontcolor=\"#1c71d8\", "
                              "style=dashed, penwidth=2];\n");
-    else if (tcx_order_has_move(captions->selected, move))
+    else if (tcx_order_has_move(&captions->selected, move))
         g_string_append(dot, "\", class=\"move selected\", color=\"#9141ac\", penwidth=2];\n");
     else
         g_string_append(dot, "\", class=\"move\"];\n");
@@ -53,6 +53,8 @@ char *tcx_dot_format(const TcxCaptions *captions)
                                 "  node [shape=box, style=rounded, fontname=\"sans-serif\"];\n"
                                 "  edge [color=\"#77767b\", fontname=\"sans-serif\"];\n");
 
+    if (captions->graph->partial)
+        g_string_append(dot, "  label=\"Partial view: an order and the moves next to it\";\n");
     for (guint state = 0; state < captions->graph->states->len; state++)
         append_state(dot, captions, (int)state);
     for (guint move = 0; move < captions->graph->moves->len; move++)

@@ -1,4 +1,4 @@
-/* The whole state graph in Graphviz's DOT language. */
+/* A state graph in Graphviz's DOT language. */
 #pragma once
 
 #include "ui/report/captions.h"

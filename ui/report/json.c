@@ -154,7 +154,7 @@ static JsonObject *move_object(const TcxCaptions *captions, int move)
     tcx_json_set_count(object, "size",
                        tcx_graph_factor_size(graph, tcx_graph_product(graph, move)->result));
     tcx_json_set_count(object, "cumulative", tcx_caption_cumulative(captions, move));
-    json_object_set_boolean_member(object, "best", tcx_order_has_move(captions->best, move));
+    json_object_set_boolean_member(object, "best", tcx_order_has_move(&captions->best, move));
     return object;
 }
 
@@ -164,8 +164,9 @@ char *tcx_json_graph(const TcxCaptions *captions)
     const TcxGraph *graph = captions->graph;
     GString *text = g_string_new(NULL);
 
-    g_string_printf(text, "{\"complete\":true,\"rule\":\"%s\",\"objective\":\"%s\",\"states\":[",
-                    tcx_moves_names[graph->rule], tcx_objective_names[captions->objective]);
+    g_string_printf(text, "{\"complete\":%s,\"rule\":\"%s\",\"objective\":\"%s\",\"states\":[",
+                    graph->partial ? "false" : "true", tcx_moves_names[graph->rule],
+                    tcx_objective_names[captions->objective]);
     for (int state = 0; state < (int)graph->states->len; state++)
         tcx_json_append_text(g_string_append(text, state > 0 ? ",\n" : "\n"),
                              state_object(graph, state));

@@ -1,0 +1,484 @@
+#include "ui/explorer.h"
+
+#include "ui/widgets.h"
+
+/* A search shows its progress after this long. A graph stays up longer, since most edits to a
+ * problem that has one are solved in that time. */
+#define PATIENCE_SECONDS 0.25
+#define GRAPH_PATIENCE_SECONDS 1.5
+
+/* A long order plays faster, so that it takes no longer than this. */
+#define STEP_MILLISECONDS 900
+#define PLAY_MILLISECONDS 40000
+#define LEAST_STEP_MILLISECONDS 60
+
+/* One job at a time makes a subject, and one a view of each kind. What changes meanwhile is made
+ * next, so a slow view never holds up the rest. */
+typedef struct {
+    TcxView *view;
+    GError *failure;
+    GCancellable *job; /* NULL while none runs */
+    gboolean due;
+} Slot;
+
+struct _TcxExplorer {
+    GObject parent;
+    gboolean closed;
+    TcxDocument *document;
+    TcxRunner *runner;
+
+    TcxSubject *subject;
+    gboolean subject_busy;
+    gboolean subject_due;
+    gboolean in_bytes;
+    int position; /* the last one picked, which a partial graph is about */
+    GArray *opened;
+
+    TcxViewOptions options;
+    Slot slots[TCX_N_VIEWS];
+
+    TcxSelection selection;
+    TcxPick pick;
+    guint player;
+};
+
+G_DEFINE_FINAL_TYPE(TcxExplorer, tcx_explorer, G_TYPE_OBJECT)
+
+static guint changed_signal;
+static guint picked_signal;
+
+static void make_view(TcxExplorer *self);
+
+static void request_free(gpointer data)
+{
+    TcxViewRequest *request = data;
+
+    tcx_subject_unref(request->subject);
+    g_clear_pointer(&request->options.trail, g_array_unref);
+    if (request->earlier)
+        tcx_view_unref((TcxView *)request->earlier);
+    g_free(request);
+}
+
+static void make_view_in_thread(GTask *task, gpointer owner, gpointer request,
+                                GCancellable *cancellable)
+{
+    GError *error = NULL;
+    TcxView *view = tcx_view_new(request, &error);
+
+    if (view)
+        g_task_return_pointer(task, view, (GDestroyNotify)tcx_view_unref);
+    else
+        g_task_return_error(task, error);
+}
+
+static void on_view_made(GObject *owner, GAsyncResult *result, gpointer data)
+{
+    TcxExplorer *self = TCX_EXPLORER(owner);
+    Slot *slot = data;
+
+    if (!g_cancellable_is_cancelled(slot->job)) {
+        g_clear_pointer(&slot->view, tcx_view_unref);
+        g_clear_error(&slot->failure);
+        slot->view = g_task_propagate_pointer(G_TASK(result), &slot->failure);
+    }
+    g_clear_object(&slot->job);
+    if (self->closed)
+        return;
+    make_view(self);
+    g_signal_emit(self, changed_signal, 0);
+}
+
+static void make_view(TcxExplorer *self)
+{
+    Slot *slot = &self->slots[self->options.kind];
+
+    if (!self->subject || slot->job || !slot->due)
+        return;
+    slot->due = FALSE;
+    slot->job = g_cancellable_new();
+
+    g_autoptr(GTask) task = g_task_new(self, slot->job, on_view_made, slot);
+    const TcxViewRequest request = {tcx_subject_ref(self->subject), self->options,
+                                    slot->view ? tcx_view_ref(slot->view) : NULL, slot->job};
+
+    if (request.options.trail)
+        g_array_ref(request.options.trail);
+    g_task_set_task_data(task, g_memdup2(&request, sizeof request), request_free);
+    g_task_run_in_thread(task, make_view_in_thread);
+}
+
+/* Of the runs of this order, one on the host tells the most. */
+static void find_trail(TcxExplorer *self)
+{
+    const GPtrArray *records = tcx_runner_get_records(self->runner);
+    const gboolean same =
+        self->subject && !tcx_runner_is_outdated(self->runner, self->subject->plan->problem);
+    const TcxRecord *found = NULL;
+
+    for (guint i = 0; same && i < records->len; i++) {
+        const TcxRecord *record = records->pdata[i];
+
+        if (record->trail->len > 0 && record->seconds->len > 0 &&
+            tcx_plan_same_steps(record->program->plan, self->subject->plan) &&
+            (!found || record->program->config.backend < TCX_BACKEND_MPI))
+            found = record;
+    }
+
+    const TcxBackend backend = found ? found->program->config.backend : TCX_BACKEND_CPU;
+    const GArray *old = self->options.trail;
+
+    if (found && old ? old->len == found->trail->len &&
+                           memcmp(old->data, found->trail->data, old->len * sizeof(double)) == 0
+                     : !found && !old)
+        return;
+    g_clear_pointer(&self->options.trail, g_array_unref);
+    self->options.trail = found ? g_array_copy(found->trail) : NULL;
+    self->options.measured_on =
+        backend == TCX_BACKEND_MPI ? "one MPI rank" : tcx_backend_titles[backend];
+    self->slots[TCX_VIEW_MEMORY].due = TRUE;
+}
+
+static void on_run_changed(TcxExplorer *self)
+{
+    if (self->closed)
+        return;
+    find_trail(self);
+    make_view(self);
+}
+
+static void select_again(TcxExplorer *self)
+{
+    tcx_selection_clear(&self->selection);
+    if (self->subject)
+        tcx_selection_init(&self->selection, self->subject, self->pick);
+}
+
+/* States and moves go by numbers that mean something else in another graph. */
+static TcxPick carry_pick(TcxExplorer *self, const TcxSubject *subject)
+{
+    const TcxGraph *old = self->subject->captions.graph;
+    const TcxGraph *graph = subject->captions.graph;
+    const gboolean same = old->partial
+                              ? self->opened->len > 0 && self->pick.kind == TCX_PICK_STATE
+                              : old->moves->len == graph->moves->len && old->rule == graph->rule;
+
+    if (same || (self->pick.kind != TCX_PICK_STATE && self->pick.kind != TCX_PICK_MOVE))
+        return self->pick;
+    return self->selection.position >= 0 ? (TcxPick){TCX_PICK_POSITION, self->selection.position}
+                                         : TCX_NO_PICK;
+}
+
+/* Takes the subject, which may be NULL. */
+static void set_subject(TcxExplorer *self, TcxSubject *subject)
+{
+    const gboolean same_answer =
+        subject && self->subject && subject->solution->answer == self->subject->solution->answer;
+
+    if (self->subject)
+        self->pick = subject ? carry_pick(self, subject) : TCX_NO_PICK;
+    g_clear_pointer(&self->subject, tcx_subject_unref);
+    self->subject = subject;
+    for (TcxViewKind kind = 0; kind < TCX_N_VIEWS; kind++) {
+        Slot *slot = &self->slots[kind];
+
+        slot->due = TRUE;
+        /* A layout cannot be stopped and may well serve again; a search for another answer is
+         * waste. */
+        if (!subject || (!same_answer && kind >= TCX_VIEW_TRADE_OFF))
+            g_cancellable_cancel(slot->job);
+        if (!subject) {
+            g_clear_pointer(&slot->view, tcx_view_unref);
+            g_clear_error(&slot->failure);
+        }
+    }
+    select_again(self);
+    find_trail(self);
+    make_view(self);
+    g_signal_emit(self, changed_signal, 0);
+    g_signal_emit(self, picked_signal, 0);
+}
+
+typedef struct {
+    TcxSolution *solution;
+    TcxSubjectOptions options;
+} SubjectJob;
+
+static void subject_job_free(gpointer data)
+{
+    SubjectJob *job = data;
+
+    tcx_solution_unref(job->solution);
+    g_clear_pointer(&job->options.picked, tcx_plan_unref);
+    tcx_list_free(job->options.opened);
+    g_free(job);
+}
+
+static void make_subject_in_thread(GTask *task, gpointer owner, gpointer data,
+                                   GCancellable *cancellable)
+{
+    const SubjectJob *job = data;
+
+    g_task_return_pointer(task, tcx_subject_new(job->solution, &job->options),
+                          (GDestroyNotify)tcx_subject_unref);
+}
+
+static void make_subject(TcxExplorer *self);
+
+static void on_subject_made(GObject *owner, GAsyncResult *result, gpointer data)
+{
+    TcxExplorer *self = TCX_EXPLORER(owner);
+    g_autoptr(TcxSubject) subject = g_task_propagate_pointer(G_TASK(result), NULL);
+
+    self->subject_busy = FALSE;
+    if (self->closed)
+        return;
+    if (self->subject_due)
+        make_subject(self);
+    /* One that is overtaken is still worth showing, unless its document is gone. */
+    if (tcx_document_get_solution(self->document) && (self->subject || !self->subject_busy))
+        set_subject(self, g_steal_pointer(&subject));
+}
+
+static void make_subject(TcxExplorer *self)
+{
+    TcxSolution *solution = tcx_document_get_solution(self->document);
+    TcxPlan *picked = tcx_document_get_picked(self->document);
+
+    self->subject_due = self->subject_busy;
+    if (!solution || self->subject_busy)
+        return;
+    self->subject_busy = TRUE;
+
+    g_autoptr(GTask) task = g_task_new(self, NULL, on_subject_made, NULL);
+    const SubjectJob job = {tcx_solution_ref(solution),
+                            {picked ? tcx_plan_ref(picked) : NULL, self->in_bytes, self->position,
+                             tcx_list_copy(tcx_ids_list(self->opened))}};
+
+    g_task_set_task_data(task, g_memdup2(&job, sizeof job), subject_job_free);
+    g_task_run_in_thread(task, make_subject_in_thread);
+}
+
+static void on_solved(TcxExplorer *self)
+{
+    if (self->closed)
+        return;
+    g_array_set_size(self->opened, 0);
+    if (!tcx_document_get_solution(self->document)) {
+        g_clear_handle_id(&self->player, g_source_remove);
+        self->position = self->options.index = 0;
+        self->options.filter = TCX_FILTER_NONE;
+        set_subject(self, NULL);
+    }
+    make_subject(self);
+}
+
+TcxDocument *tcx_explorer_get_document(TcxExplorer *self)
+{
+    return self->document;
+}
+
+TcxSubject *tcx_explorer_get_subject(TcxExplorer *self)
+{
+    return self->subject;
+}
+
+TcxView *tcx_explorer_get_view(TcxExplorer *self)
+{
+    return self->slots[self->options.kind].view;
+}
+
+const GError *tcx_explorer_get_failure(TcxExplorer *self)
+{
+    return self->slots[self->options.kind].failure;
+}
+
+gboolean tcx_explorer_is_busy(TcxExplorer *self)
+{
+    return self->subject_busy || self->slots[self->options.kind].job;
+}
+
+gboolean tcx_explorer_is_current(TcxExplorer *self)
+{
+    return self->subject && self->subject->plan == tcx_document_get_plan(self->document) &&
+           self->subject->solution == tcx_document_get_solution(self->document) &&
+           !tcx_document_is_searching(self->document) && !tcx_document_get_fault(self->document);
+}
+
+gboolean tcx_explorer_awaits_search(TcxExplorer *self)
+{
+    const TcxSolution *solution = tcx_document_get_solution(self->document);
+    const double patience = !solution ? PATIENCE_SECONDS
+                            : solution->answer->plan->exact || solution->answer->graph
+                                ? GRAPH_PATIENCE_SECONDS
+                                : 0;
+
+    return tcx_document_is_searching(self->document) &&
+           tcx_progress_get_elapsed(tcx_document_get_progress(self->document)) > patience;
+}
+
+const TcxViewOptions *tcx_explorer_get_options(TcxExplorer *self)
+{
+    return &self->options;
+}
+
+void tcx_explorer_set_options(TcxExplorer *self, const TcxViewOptions *options)
+{
+    const TcxViewOptions old = self->options;
+
+    self->slots[TCX_VIEW_GRAPH].due |= options->colouring != old.colouring ||
+                                       options->filter != old.filter ||
+                                       options->amount != old.amount;
+    if (options->index != old.index) {
+        self->slots[TCX_VIEW_SIZES].due = TRUE;
+        g_cancellable_cancel(self->slots[TCX_VIEW_SIZES].job);
+    }
+    self->options = *options;
+    make_view(self);
+    g_signal_emit(self, changed_signal, 0);
+}
+
+void tcx_explorer_set_in_bytes(TcxExplorer *self, gboolean in_bytes)
+{
+    self->in_bytes = in_bytes;
+    make_subject(self);
+}
+
+const TcxSelection *tcx_explorer_get_selection(TcxExplorer *self)
+{
+    return self->subject ? &self->selection : NULL;
+}
+
+void tcx_explorer_pick(TcxExplorer *self, TcxPick pick)
+{
+    const TcxSelection *selection = &self->selection;
+
+    if (!self->subject)
+        return;
+    self->pick = pick;
+    select_again(self);
+    self->pick = selection->pick;
+    if (selection->position >= 0 || selection->step >= 0)
+        self->position = selection->position >= 0 ? selection->position : selection->step;
+    if (pick.kind != TCX_PICK_STATE && pick.kind != TCX_PICK_MOVE &&
+        !tcx_subject_covers(self->subject, self->position)) {
+        g_array_set_size(self->opened, 0);
+        make_subject(self);
+    }
+    if (selection->index >= 0 && selection->index != self->options.index) {
+        TcxViewOptions options = self->options;
+
+        options.index = selection->index;
+        tcx_explorer_set_options(self, &options);
+    }
+    g_signal_emit(self, picked_signal, 0);
+}
+
+void tcx_explorer_open_state(TcxExplorer *self, int state)
+{
+    const TcxGraph *graph = self->subject ? self->subject->captions.graph : NULL;
+
+    if (!graph || state < 0 || !tcx_graph_state(graph, state)->has_more)
+        return;
+    /* The last state of a stretch is the first of the next. */
+    if (self->selection.position >= 0 &&
+        !tcx_subject_covers(self->subject, self->selection.position))
+        g_array_set_size(self->opened, 0);
+    else
+        tcx_ids_add(self->opened, state);
+    self->position = self->selection.position >= 0 ? self->selection.position : graph->first_step;
+    make_subject(self);
+}
+
+void tcx_explorer_step(TcxExplorer *self, int by)
+{
+    if (!self->subject)
+        return;
+
+    const int from =
+        self->selection.position >= 0 ? self->selection.position : MAX(self->selection.step, 0);
+    const int last = tcx_plan_n_steps(self->subject->plan);
+
+    tcx_explorer_pick(self, (TcxPick){TCX_PICK_POSITION, from + CLAMP(by, -from, last - from)});
+}
+
+static int step_milliseconds(int n_steps)
+{
+    return CLAMP(PLAY_MILLISECONDS / n_steps, LEAST_STEP_MILLISECONDS, STEP_MILLISECONDS);
+}
+
+static gboolean on_beat(gpointer data)
+{
+    TcxExplorer *self = data;
+    const int n_steps = tcx_plan_n_steps(self->subject->plan);
+
+    tcx_explorer_step(self, MAX(n_steps * step_milliseconds(n_steps) / PLAY_MILLISECONDS, 1));
+    if (self->selection.position == n_steps)
+        tcx_explorer_set_playing(self, FALSE);
+    return G_SOURCE_CONTINUE;
+}
+
+gboolean tcx_explorer_is_playing(TcxExplorer *self)
+{
+    return self->player != 0;
+}
+
+void tcx_explorer_set_playing(TcxExplorer *self, gboolean playing)
+{
+    g_clear_handle_id(&self->player, g_source_remove);
+    if (playing && self->subject) {
+        const int n_steps = tcx_plan_n_steps(self->subject->plan);
+
+        self->player = g_timeout_add(step_milliseconds(n_steps), on_beat, self);
+        tcx_explorer_step(self, self->selection.position == n_steps ? -n_steps : 0);
+    }
+    g_signal_emit(self, picked_signal, 0);
+}
+
+void tcx_explorer_close(TcxExplorer *self)
+{
+    g_clear_handle_id(&self->player, g_source_remove);
+    for (TcxViewKind kind = 0; kind < TCX_N_VIEWS; kind++)
+        g_cancellable_cancel(self->slots[kind].job);
+    self->closed = TRUE;
+}
+
+static void finalize(GObject *object)
+{
+    TcxExplorer *self = TCX_EXPLORER(object);
+
+    for (TcxViewKind kind = 0; kind < TCX_N_VIEWS; kind++) {
+        g_clear_pointer(&self->slots[kind].view, tcx_view_unref);
+        g_clear_error(&self->slots[kind].failure);
+    }
+    tcx_selection_clear(&self->selection);
+    g_clear_pointer(&self->subject, tcx_subject_unref);
+    g_clear_pointer(&self->options.trail, g_array_unref);
+    g_array_unref(self->opened);
+    G_OBJECT_CLASS(tcx_explorer_parent_class)->finalize(object);
+}
+
+static void tcx_explorer_class_init(TcxExplorerClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    changed_signal = g_signal_new("changed", TCX_TYPE_EXPLORER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 0);
+    picked_signal = g_signal_new("picked", TCX_TYPE_EXPLORER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
+}
+
+static void tcx_explorer_init(TcxExplorer *self)
+{
+    self->opened = tcx_ids_new();
+}
+
+TcxExplorer *tcx_explorer_new(TcxDocument *document, TcxRunner *runner)
+{
+    TcxExplorer *self = g_object_new(TCX_TYPE_EXPLORER, NULL);
+
+    self->document = document;
+    self->runner = runner;
+    tcx_observe(document, "solved", on_solved, self);
+    tcx_observe(runner, "changed", on_run_changed, self);
+    return self;
+}

@@ -1,0 +1,34 @@
+/* Two logarithmic axes of counts, with their titles. */
+#pragma once
+
+#include "ui/figures/axis.h"
+#include "ui/figures/space.h"
+
+typedef struct {
+    const char *title;
+    double least; /* in tcx_axis_digits() */
+    double most;
+    gboolean bytes;
+} TcxRange;
+
+static inline void tcx_range_take_in(TcxRange *range, double digits)
+{
+    range->least = MIN(range->least, digits);
+    range->most = MAX(range->most, digits);
+}
+
+#define TCX_EMPTY_RANGE(title, bytes) ((TcxRange){title, G_MAXDOUBLE, 0, bytes})
+
+typedef struct {
+    TcxRect area;
+    TcxAxis across;
+    TcxAxis up;
+} TcxPlot;
+
+/* Fills the port. */
+TcxPlot tcx_plot_add(TcxScene *scene, TcxRect port, TcxRange across, TcxRange up);
+
+static inline TcxPoint tcx_plot_place(const TcxPlot *plot, double across, double up)
+{
+    return (TcxPoint){tcx_axis_place(&plot->across, across), tcx_axis_place(&plot->up, up)};
+}
