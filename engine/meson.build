@@ -14,6 +14,7 @@ engine_dep = declare_dependency(
     'compare/comparison.c',
     'compare/contender.c',
     'compare/estimate.c',
+    'compare/lineup.c',
     'compare/reference.c',
     'compare/request.c',
     'compare/stage.c',

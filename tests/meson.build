@@ -49,6 +49,7 @@ programs = [
   ['engine', 'exact', []],
   ['engine', 'files', []],
   ['engine', 'fit', []],
+  ['engine', 'lineup', []],
   ['engine', 'problem', []],
   ['engine', 'run', []],
   ['engine', 'search', []],

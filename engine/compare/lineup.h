@@ -1,0 +1,34 @@
+/* The orders of a race: the best few that fit, each contraction tree once. */
+#pragma once
+
+#include "engine/run/fit.h"
+
+typedef struct {
+    TcxPlan *plan;
+    int rank;     /* from 1; 0 for the user's own order if it is not among the best */
+    gboolean own; /* the user gave it in full */
+} TcxEntrant;
+
+typedef struct {
+    GArray *entrants; /* of TcxEntrant, the best first; never empty */
+    int n_ranked;     /* of those; it may be fewer than were asked for */
+    gboolean exact;   /* it is proven that no order was passed over */
+    gboolean limited; /* orders may have been left out for want of memory */
+    gboolean begun;   /* all keep to a start that the user gave */
+} TcxLineup;
+
+/* The `most` best by the search's objective, under any of its moves. A given start holds for all of
+ * them, but an order that is given in full joins them. If only slices fit, there is just the best.
+ * Fails as tcx_search_to_fit() does. */
+TcxLineup *tcx_lineup_new(TcxProblem *problem, const TcxSearch *search, int most,
+                          const TcxConfig *config, guint64 available, GError **error);
+void tcx_lineup_free(TcxLineup *lineup);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxLineup, tcx_lineup_free)
+
+/* Whether the start that was given is a whole order. */
+gboolean tcx_lineup_is_given_whole(TcxProblem *problem, TcxGiven given);
+
+static inline const TcxEntrant *tcx_lineup_entrant(const TcxLineup *lineup, guint place)
+{
+    return &g_array_index(lineup->entrants, TcxEntrant, place);
+}
