@@ -43,10 +43,12 @@ static gboolean add_named(TcxRequest *request, const Options *options, GError **
     return TRUE;
 }
 
-/* The one that --backend names; or those that a sweep of threads or ranks varies; or all. */
+/* The one that --backend names, or for a race its default; or those that a sweep of threads or
+ * ranks varies; or all. */
 static void add_usual(TcxRequest *request, const Options *options)
 {
     const char *sweep = options->sweep ? options->sweep : "";
+    const gboolean one = options->names_backend || request->n_orders > 0;
     const gboolean of_workers =
         g_str_has_prefix(sweep, "threads=") || g_str_has_prefix(sweep, "ranks=");
 
@@ -54,7 +56,7 @@ static void add_usual(TcxRequest *request, const Options *options)
         TcxContender contender = {options->config, TCX_UNSET};
 
         contender.config.backend = backend;
-        if (options->names_backend ? backend == options->config.backend
+        if (one          ? backend == options->config.backend
             : of_workers ? tcx_config_applies(backend, *sweep == 't' ? "threads" : "ranks")
                          : TRUE)
             g_array_append_val(request->contenders, contender);
@@ -66,6 +68,7 @@ static TcxRequest *make_request(const Options *options, GError **error)
     g_autoptr(TcxRequest) request = tcx_request_new(options->problem);
 
     g_array_append_vals(request->order, options->order->data, options->order->len);
+    request->n_orders = options->search.n_ranked;
     request->budget = options->search.budget;
     request->work = options->search.work;
     request->threads = options->search.threads;
@@ -94,6 +97,8 @@ static gboolean check_chart(const TcxRequest *request, TcxPlot plot, GError **er
     if (plot == TCX_PLOT_SCALING && g_hash_table_size(families) == request->contenders->len)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                         "the scaling chart needs a --sweep of threads or ranks");
+    if (plot == TCX_PLOT_RACE && request->n_orders == 0)
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the race chart needs --orders");
     return TRUE;
 }
 
@@ -110,12 +115,13 @@ static GError *find_fault(const TcxComparison *comparison, const TcxResults *res
 
         for (guint k = 0; k < trials->len; k++) {
             const TcxTrial *trial = trials->pdata[k];
+            g_autofree char *name = tcx_trial_name(trial);
 
             if (results->runs->len == 0)
-                return g_error_new(TCX_ERROR, trial->error->code, "nothing could run; %s: %s",
-                                   trial->label, trial->error->message);
+                return g_error_new(TCX_ERROR, trial->error->code, "nothing could run; %s: %s", name,
+                                   trial->error->message);
             if (trial->check.wrong || trial->state == TCX_TRIAL_FAILED)
-                return g_error_new(TCX_ERROR, TCX_ERROR_FAILED, "%s %s", trial->label,
+                return g_error_new(TCX_ERROR, TCX_ERROR_FAILED, "%s %s", name,
                                    trial->check.wrong ? "gave a wrong result" : "failed");
         }
     }
@@ -157,6 +163,8 @@ static void add_row(Table *table, const TcxResults *results, const TcxResult *ro
         table_add(table,
                   row == peers->pdata[0] ? g_strdup_printf("%.0f", row->size) : g_strdup(""));
     table_add(table, g_strdup(row->label));
+    if (results->race)
+        table_add(table, tcx_count_format(tcx_count(row->cost)));
     table_add(table, tcx_describe_seconds(row->median));
     table_add(table, row->repeats <= 2
                          ? g_strdup(row->repeats == 1 ? "cold" : "")
@@ -188,15 +196,29 @@ static void print_report(const TcxResults *results)
 {
     const char *headings[] = {results->sweep, "Configuration", "Median", "Spread",    "Repeats",
                               "Speed-up",     "GFLOP/s",       "Error",  "Why slower"};
-    const gboolean sizes = tcx_results_main_size(results) > 0;
-    Table table = table_new(sizes ? "rlrrrrrrl" : "lrrrrrrl", sizes ? headings : headings + 1);
+    const gboolean sizes = !results->race && tcx_results_main_size(results) > 0;
+    const TcxResult *winner = tcx_rows_fastest(results->runs, NULL);
     g_autofree char *verdict = tcx_verdict(results);
+    g_autofree char *cost = g_strdup(tcx_objective_noun(results->objective));
+
+    if (results->race) {
+        *cost = g_ascii_toupper(*cost);
+        headings[0] = "Order";
+        headings[1] = cost;
+    }
+
+    Table table = results->race ? table_new("lrrrrrrrl", headings)
+                  : sizes       ? table_new("rlrrrrrrl", headings)
+                                : table_new("lrrrrrrl", headings + 1);
 
     printf("%s\nOn %s\n\n", results->problem, results->machine);
     for (guint i = 0; i < results->runs->len; i++)
         add_row(&table, results, results->runs->pdata[i], sizes);
     table_print(&table);
     printf("\n%s\n", verdict);
+    if (winner && *winner->order.steps)
+        printf("To use %s, put this in the problem's file: @steps %s\n", winner->order.title,
+               winner->order.steps);
     print_sweep(results);
 }
 

@@ -1,6 +1,6 @@
 #include "src/options.h"
 
-#include "engine/compare/sweep.h"
+#include "engine/compare/request.h"
 #include "engine/problem/network-json.h"
 #include "engine/problem/override.h"
 #include "engine/problem/tcn.h"
@@ -52,9 +52,10 @@ static const Flag run_flags[] = {
 
 static const Flag compare_flags[] = {
     {"backends", "a,b", "What to compare (default: every back end)"},
+    {"orders", "N", "Race the N best orders (then the default is one back end)"},
     {"sweep", "i=64,128", "Sizes, threads or ranks to try in turn"},
     {"allowance", "SECONDS", "The most to repeat each for (default 3)"},
-    {"chart", "NAME", "Draw only time, speed-up, gflops, steps, sweep or scaling"},
+    {"chart", "NAME", "Draw only time, speed-up, gflops, steps, sweep, scaling or race"},
     {NULL},
 };
 
@@ -191,7 +192,7 @@ static gboolean read_seconds(Flags *flags, const char *name, double *seconds, GE
                     text);
 }
 
-static gboolean read_search(TcxSearch *search, Flags *flags, GError **error)
+static gboolean read_search(TcxSearch *search, Flags *flags, int most_orders, GError **error)
 {
     int work = 0;
 
@@ -202,8 +203,8 @@ static gboolean read_search(TcxSearch *search, Flags *flags, GError **error)
         return FALSE;
     search->work = work;
     return read_seconds(flags, "budget", &search->budget, error) &&
-           (!flag(flags, "orders") || tcx_read_count(flag(flags, "orders"), "--orders",
-                                                     TCX_MAX_RANKED, &search->n_ranked, error));
+           (!flag(flags, "orders") || tcx_read_count(flag(flags, "orders"), "--orders", most_orders,
+                                                     &search->n_ranked, error));
 }
 
 /* A lone dot has no place in an equation or an einsum string, so it marks a mistyped file name. */
@@ -285,7 +286,7 @@ static gboolean read_config(Options *options, Flags *flags, gboolean compares, G
                         tcx_strategy_names[config->strategy]);
     if (!compares && config->options.cutoff && config->algorithm != TCX_ALGORITHM_STRASSEN)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "--cutoff needs --algorithm strassen");
-    if (config->strategy != TCX_STRATEGY_ORDER &&
+    if (!compares && config->strategy != TCX_STRATEGY_ORDER &&
         (flag(flags, "orders") || options->search.with_front))
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the %s strategy has no other orders to list",
                         tcx_strategy_names[config->strategy]);
@@ -396,7 +397,8 @@ gboolean options_parse(Options *options, const CommandSyntax *syntax, char **arg
         return read_saved(options, flags, operands, error);
     return check_text(options->backends, "--backends", error) &&
            check_text(options->sweep, "--sweep", error) &&
-           read_search(&options->search, flags, error) &&
+           read_search(&options->search, flags,
+                       syntax->compares ? TCX_MAX_CONTENDERS : TCX_MAX_RANKED, error) &&
            read_seconds(flags, "allowance", &options->allowance, error) &&
            read_problem(options, flags, operands, error) &&
            read_config(options, flags, syntax->compares, error) &&

@@ -56,6 +56,7 @@ programs = [
   ['cli', 'commands', []],
   ['cli', 'compare', []],
   ['cli', 'networks', []],
+  ['cli', 'race', []],
   ['cli', 'results', []],
 ]
 if have_mpi
@@ -64,6 +65,7 @@ endif
 if have_figures
   scenes_dep = declare_dependency(sources: 'support/scenes.c', dependencies: report_dep)
   programs += [['ui', 'figures', scenes_dep], ['ui', 'comparison', scenes_dep]]
+  programs += [['ui', 'race-report', scenes_dep]]
 endif
 if have_gui
   driver_dep = declare_dependency(sources: 'support/driver.c', dependencies: window_dep)

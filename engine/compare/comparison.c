@@ -52,6 +52,15 @@ static void announce(TcxComparison *self, const char *activity, const char *subj
     self->notify(TCX_COMPARISON_STATUS, self->data);
 }
 
+static void announce_turn(TcxComparison *self)
+{
+    const TcxTrial *trial = current_trial(self);
+    g_autofree char *name = tcx_trial_name(trial);
+
+    announce(self, trial->turns ? "Repeating" : "Starting", trial->turns ? "each by turns" : name,
+             self->stages->len - 1);
+}
+
 static gboolean advance(gpointer data);
 
 static void pause_then_advance(TcxComparison *self)
@@ -218,7 +227,8 @@ static void begin_stage(TcxComparison *self)
     const Planning planning = {tcx_request_ref(self->request), self->stages->len};
     g_autoptr(GTask) task = g_task_new(NULL, self->planning, on_planned, self);
 
-    announce(self, "Finding", "the order", planning.number);
+    announce(self, "Finding", self->request->n_orders > 0 ? "the orders" : "the order",
+             planning.number);
     g_task_set_task_data(task, g_memdup2(&planning, sizeof planning), planning_free);
     g_task_run_in_thread(task, plan_in_thread);
 }
@@ -241,9 +251,7 @@ static gboolean give_next_turn(TcxComparison *self)
         if (current_trial(self)->state != TCX_TRIAL_GOING)
             continue;
         if (current_trial(self)->turns <= 1)
-            announce(self, current_trial(self)->turns ? "Repeating" : "Starting",
-                     current_trial(self)->turns ? "each by turns" : current_trial(self)->label,
-                     self->stages->len - 1);
+            announce_turn(self);
         take_turn(self);
         return TRUE;
     }

@@ -1,5 +1,7 @@
 #include "engine/compare/request.h"
 
+#include "engine/compare/lineup.h"
+
 TcxRequest *tcx_request_new(TcxProblem *problem)
 {
     TcxRequest *request = g_atomic_rc_box_new0(TcxRequest);
@@ -31,15 +33,45 @@ void tcx_request_unref(TcxRequest *request)
     g_atomic_rc_box_release_full(request, clear);
 }
 
+TcxGiven tcx_request_given(const TcxRequest *request)
+{
+    return tcx_given_of(request->problem, tcx_ids_list(request->order));
+}
+
+static gboolean check_race(const TcxRequest *request, GError **error)
+{
+    const gboolean own = tcx_lineup_is_given_whole(request->problem, tcx_request_given(request));
+    const int n_contenders = (int)request->contenders->len;
+    const int runs = (request->n_orders + own) * n_contenders;
+
+    for (int i = 0; i < n_contenders; i++) {
+        const TcxConfig *config = &g_array_index(request->contenders, TcxContender, i).config;
+
+        if (config->strategy != TCX_STRATEGY_ORDER)
+            return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the %s strategy has no orders to race",
+                            tcx_strategy_names[config->strategy]);
+    }
+    return runs <= TCX_MAX_CONTENDERS ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                    "%d orders%s on %d configuration%s are %d runs, and a comparison takes up to "
+                    "%d; ask for fewer",
+                    request->n_orders, own ? " and your own" : "", n_contenders,
+                    n_contenders == 1 ? "" : "s", runs, TCX_MAX_CONTENDERS);
+}
+
 gboolean tcx_request_complete(TcxRequest *request, const char *sweep, GError **error)
 {
+    if (sweep && request->n_orders > 0)
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                        "a race of orders cannot also be a sweep; race at one size at a time, and "
+                        "give each number of threads or ranks a configuration of its own");
     if (sweep && !(tcx_sweep_parse(&request->sweep, sweep, request->problem, error) &&
                    tcx_sweep_expand(&request->sweep, request->contenders, error)))
         return FALSE;
     if (request->contenders->len == 0 || request->contenders->len > TCX_MAX_CONTENDERS)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "a comparison takes 1 to %d configurations",
                         TCX_MAX_CONTENDERS);
-    return TRUE;
+    return request->n_orders == 0 || check_race(request, error);
 }
 
 guint tcx_request_n_stages(const TcxRequest *request)

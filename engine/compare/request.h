@@ -12,6 +12,7 @@ typedef struct {
     GArray *contenders; /* of TcxContender */
     TcxSweep sweep;
     GArray *order; /* of int: the start that the search must keep to */
+    int n_orders;  /* so many of the best are raced; 0 for no race */
     double budget; /* these three are a TcxSearch's */
     double work;
     int threads;
@@ -28,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxRequest, tcx_request_unref)
 
 /* After the contenders are added: reads the sweep, which may be NULL, and checks the whole. */
 gboolean tcx_request_complete(TcxRequest *request, const char *sweep, GError **error);
+
+/* The start that the user gave, by flag or in the file. */
+TcxGiven tcx_request_given(const TcxRequest *request);
 
 /* One for each size of the sweep, or one if sizes are not swept. */
 guint tcx_request_n_stages(const TcxRequest *request);

@@ -23,36 +23,8 @@ static TcxAnswer *find_answer(const TcxStage *stage, TcxProblem *problem, const 
     return tcx_search_to_fit(problem, search, config, available, error);
 }
 
-static gboolean plan_trial(TcxStage *stage, TcxTrial *trial, const TcxRequest *request,
-                           TcxContender contender, GCancellable *cancellable, GError **error)
+static char *unique_label(const TcxRequest *request, guint own)
 {
-    g_autoptr(TcxProblem) problem =
-        tcx_sweep_problem(&request->sweep, request->problem, trial->size);
-    const TcxSearch search = {
-        .purpose = TCX_PURPOSE_RUN,
-        .strategy = contender.config.strategy,
-        .given = tcx_given_of(problem, tcx_ids_list(request->order)),
-        .budget = request->budget,
-        .work = request->work,
-        .threads = request->threads,
-        .cancellable = cancellable,
-    };
-
-    if (contender.dtype != TCX_UNSET)
-        problem->settings.dtype = contender.dtype;
-    if (!tcx_config_settle(&contender.config, error) ||
-        !tcx_config_check_available(&contender.config, error))
-        return FALSE;
-    trial->answer = find_answer(stage, problem, &search, &contender.config, error);
-    if (!trial->answer)
-        return FALSE;
-    trial->record = tcx_record_new(trial->answer->plan, &contender.config);
-    return TRUE;
-}
-
-static char *unique_label(const TcxStage *stage, const TcxRequest *request)
-{
-    const guint own = stage->trials->len;
     g_autofree char *label =
         tcx_contender_label(&g_array_index(request->contenders, TcxContender, own), TRUE);
     int copies = 1;
@@ -64,6 +36,88 @@ static char *unique_label(const TcxStage *stage, const TcxRequest *request)
         copies += g_str_equal(label, other);
     }
     return copies == 1 ? g_steal_pointer(&label) : g_strdup_printf("%s (%d)", label, copies);
+}
+
+static TcxTrial *add_trial(TcxStage *stage, const TcxRequest *request, guint number, gint64 size)
+{
+    const TcxContender *contender = &g_array_index(request->contenders, TcxContender, number);
+    TcxTrial *trial = g_new0(TcxTrial, 1);
+
+    trial->label = unique_label(request, number);
+    trial->family = tcx_contender_label(contender, FALSE);
+    trial->backend = contender->config.backend;
+    trial->size = size;
+    g_ptr_array_add(stage->trials, trial);
+    return trial;
+}
+
+/* The lineup was made for the first contender, and this one may have another type and less room. */
+static void enter(TcxTrial *trial, const TcxEntrant *entrant, TcxProblem *problem,
+                  const TcxConfig *config)
+{
+    g_autoptr(TcxPlan) plan = tcx_plan_copy(entrant->plan);
+    const guint64 available = tcx_config_memory_available(config);
+    g_autoptr(GError) error = NULL;
+
+    tcx_problem_unref(plan->problem);
+    tcx_problem_unref(plan->slice);
+    plan->problem = tcx_problem_ref(problem);
+    plan->slice = tcx_problem_copy(entrant->plan->slice, 0);
+    plan->slice->settings.dtype = problem->settings.dtype;
+    plan->limit = tcx_fit_limit(problem, available);
+
+    g_autoptr(TcxRecord) record = tcx_record_new(plan, config);
+
+    trial->entrant = entrant;
+    if (tcx_program_check_limit(record->program, &error)) {
+        trial->answer = tcx_answer_from_plan(plan);
+        trial->record = g_steal_pointer(&record);
+    } else {
+        tcx_trial_give_up(trial, error);
+    }
+}
+
+/* Adds none if it fails. */
+static gboolean add_trials(TcxStage *stage, const TcxRequest *request, guint number, gint64 size,
+                           GCancellable *cancellable, GError **error)
+{
+    TcxContender contender = g_array_index(request->contenders, TcxContender, number);
+    TcxConfig *config = &contender.config;
+    g_autoptr(TcxProblem) problem = tcx_sweep_problem(&request->sweep, request->problem, size);
+    const TcxSearch search = {
+        .purpose = TCX_PURPOSE_RUN,
+        .strategy = config->strategy,
+        .given = tcx_request_given(request),
+        .budget = request->budget,
+        .work = request->work,
+        .threads = request->threads,
+        .cancellable = cancellable,
+    };
+
+    if (contender.dtype != TCX_UNSET)
+        problem->settings.dtype = contender.dtype;
+    if (!tcx_config_settle(config, error) || !tcx_config_check_available(config, error))
+        return FALSE;
+    if (request->n_orders > 0) {
+        if (!stage->lineup)
+            stage->lineup = tcx_lineup_new(problem, &search, request->n_orders, config,
+                                           tcx_config_memory_available(config), error);
+        for (guint place = 0; stage->lineup && place < stage->lineup->entrants->len; place++)
+            enter(add_trial(stage, request, number, size), tcx_lineup_entrant(stage->lineup, place),
+                  problem, config);
+        return stage->lineup != NULL;
+    }
+
+    TcxAnswer *answer = find_answer(stage, problem, &search, config, error);
+
+    if (!answer)
+        return FALSE;
+
+    TcxTrial *trial = add_trial(stage, request, number, size);
+
+    trial->answer = answer;
+    trial->record = tcx_record_new(answer->plan, config);
+    return TRUE;
 }
 
 static gboolean is_complex(const TcxTrial *trial)
@@ -95,22 +149,16 @@ static void add_reference(TcxStage *stage, gboolean complex_kind, GCancellable *
 
 TcxStage *tcx_stage_new(const TcxRequest *request, guint number, GCancellable *cancellable)
 {
+    const gint64 size =
+        request->sweep.indices ? g_array_index(request->sweep.values, gint64, number) : 0;
     TcxStage *stage = g_new0(TcxStage, 1);
 
     stage->trials = g_ptr_array_new_with_free_func((GDestroyNotify)tcx_trial_free);
     for (guint i = 0; i < request->contenders->len; i++) {
-        const TcxContender *contender = &g_array_index(request->contenders, TcxContender, i);
-        TcxTrial *trial = g_new0(TcxTrial, 1);
         g_autoptr(GError) error = NULL;
 
-        trial->label = unique_label(stage, request);
-        trial->family = tcx_contender_label(contender, FALSE);
-        trial->backend = contender->config.backend;
-        if (request->sweep.indices)
-            trial->size = g_array_index(request->sweep.values, gint64, number);
-        if (!plan_trial(stage, trial, request, *contender, cancellable, &error))
-            tcx_trial_give_up(trial, error);
-        g_ptr_array_add(stage->trials, trial);
+        if (!add_trials(stage, request, i, size, cancellable, &error))
+            tcx_trial_give_up(add_trial(stage, request, i, size), error);
     }
     add_reference(stage, FALSE, cancellable);
     add_reference(stage, TRUE, cancellable);
@@ -120,6 +168,7 @@ TcxStage *tcx_stage_new(const TcxRequest *request, guint number, GCancellable *c
 void tcx_stage_free(TcxStage *stage)
 {
     g_ptr_array_unref(stage->trials);
+    g_clear_pointer(&stage->lineup, tcx_lineup_free);
     g_clear_pointer(&stage->references[0], tcx_reference_free);
     g_clear_pointer(&stage->references[1], tcx_reference_free);
     g_free(stage);

@@ -5,7 +5,8 @@
 #include "engine/compare/trial.h"
 
 typedef struct {
-    GPtrArray *trials; /* of TcxTrial, by contender */
+    GPtrArray *trials; /* of TcxTrial, by contender and then by order */
+    TcxLineup *lineup; /* in a race that some contender can run; else NULL */
     /* For real and for complex types, whose random values differ. NULL if none needs it. */
     TcxReference *references[2];
 } TcxStage;

@@ -26,6 +26,15 @@ void tcx_trial_free(TcxTrial *trial)
     g_free(trial);
 }
 
+char *tcx_trial_name(const TcxTrial *trial)
+{
+    if (!trial->entrant)
+        return g_strdup(trial->label);
+    return trial->entrant->rank > 0
+               ? g_strdup_printf("order #%d on %s", trial->entrant->rank, trial->label)
+               : g_strdup_printf("your order on %s", trial->label);
+}
+
 void tcx_trial_give_up(TcxTrial *trial, const GError *error)
 {
     const gboolean started = trial->job && error->code != TCX_ERROR_CANNOT_RUN;

@@ -1,6 +1,8 @@
-/* One contender on one problem: its plan, its timings, and the verdict on its result. */
+/* One contender with one order on one problem: its plan, its timings, and the verdict on its
+ * result. */
 #pragma once
 
+#include "engine/compare/lineup.h"
 #include "engine/compare/reference.h"
 #include "engine/run/job.h"
 
@@ -15,7 +17,8 @@ typedef struct {
     char *label;
     char *family; /* the label without the number of threads or ranks */
     TcxBackend backend;
-    gint64 size; /* in a sweep of sizes; else 0 */
+    gint64 size;               /* in a sweep of sizes; else 0 */
+    const TcxEntrant *entrant; /* in a race, the stage's; NULL if the contender cannot run at all */
     TcxTrialState state;
     GError *error; /* why it was skipped or failed */
     gboolean too_slow;
@@ -34,6 +37,9 @@ typedef struct {
 } TcxTrial;
 
 void tcx_trial_free(TcxTrial *trial);
+
+/* Its label, or in a race "order #2 on SIMD". */
+char *tcx_trial_name(const TcxTrial *trial);
 
 /* Ends it as skipped if it cannot run here, and else as failed. */
 void tcx_trial_give_up(TcxTrial *trial, const GError *error);

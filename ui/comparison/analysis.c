@@ -54,6 +54,30 @@ const TcxResult *tcx_rows_fastest(const GPtrArray *rows, const TcxResult *other_
     return fastest;
 }
 
+GPtrArray *tcx_results_heat(const TcxResults *results, const TcxResult *one)
+{
+    GPtrArray *rows = g_ptr_array_new();
+
+    for (guint i = 0; i < results->runs->len; i++) {
+        TcxResult *row = results->runs->pdata[i];
+
+        if (!row->wrong && g_str_equal(row->configuration, one->configuration))
+            g_ptr_array_add(rows, row);
+    }
+    return rows;
+}
+
+const TcxResult *tcx_rows_cheapest(const GPtrArray *rows)
+{
+    const TcxResult *cheapest = rows->pdata[0];
+
+    for (guint i = 1; i < rows->len; i++) {
+        if (tcx_result_at(rows, i)->cost < cheapest->cost)
+            cheapest = rows->pdata[i];
+    }
+    return cheapest;
+}
+
 gboolean tcx_result_is_faster(const TcxResult *one, const TcxResult *other)
 {
     return one->high < other->low && TIE * one->median < other->median;

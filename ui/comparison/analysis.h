@@ -16,6 +16,12 @@ const TcxResult *tcx_rows_baseline(const GPtrArray *rows);
 /* The fastest that is not wrong and is not `other_than`, or NULL. */
 const TcxResult *tcx_rows_fastest(const GPtrArray *rows, const TcxResult *other_than);
 
+/* In a race: the orders that ran right in the same configuration as this one, itself among them. */
+GPtrArray *tcx_results_heat(const TcxResults *results, const TcxResult *one);
+
+/* The first of least predicted cost, in a list that is not empty. */
+const TcxResult *tcx_rows_cheapest(const GPtrArray *rows);
+
 /* Whether the difference between two is beyond their spread. */
 gboolean tcx_result_is_faster(const TcxResult *one, const TcxResult *other);
 

@@ -8,7 +8,7 @@
     "label,backend,size,status,threads,ranks,isa,schedule,algorithm,strategy,dtype,repeats,"       \
     "median_seconds,lower_quartile_seconds,upper_quartile_seconds,gflops,speed_up,"                \
     "communication_seconds,upload_seconds,download_seconds,predicted_bytes,measured_bytes,error,"  \
-    "note,problem,machine,date"
+    "note,problem,machine,date,order_rank,order,order_steps,objective,predicted_cost"
 
 /* A spreadsheet would take a text that begins like a formula for one. */
 static void add_text(GString *csv, const char *text)
@@ -73,6 +73,11 @@ static void add_row(GString *csv, const TcxResults *results, const TcxResult *re
     add_text(csv, results->problem);
     add_text(csv, results->machine);
     add_text(csv, results->date);
+    add_number(csv, result->order.rank > 0 ? (double)result->order.rank : NAN);
+    add_text(csv, result->order.name);
+    add_text(csv, result->order.steps);
+    add_text(csv, results->race ? tcx_objective_names[results->objective] : "");
+    add_number(csv, results->race ? result->cost + unless_ran : NAN);
     csv->str[csv->len - 1] = '\n';
 }
 

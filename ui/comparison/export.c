@@ -11,7 +11,7 @@
 #endif
 
 const char *const tcx_plot_names[] = {"time",  "speed-up", "gflops", "steps",
-                                      "sweep", "scaling",  NULL};
+                                      "sweep", "scaling",  "race",   NULL};
 
 static const char *const extensions[] = {"svg", "pdf", "png", "csv", "json", NULL};
 

@@ -10,6 +10,7 @@ typedef enum {
     TCX_PLOT_STEPS,
     TCX_PLOT_SWEEP,
     TCX_PLOT_SCALING,
+    TCX_PLOT_RACE,
     TCX_N_PLOTS,
 } TcxPlot;
 

@@ -55,6 +55,12 @@ char *tcx_panel_describe(const TcxPanel *panel, const TcxResult *result)
         g_string_append_printf(text, "Half of %d warm repeats took %s to %s%s", result->repeats - 1,
                                low, high, result->settled ? "" : "; not settled");
     g_string_append_printf(text, "\nDifference from the reference: %s\nMemory: %s", check, memory);
+    if (panel->results->race) {
+        g_autofree char *cost = tcx_count_format(tcx_count(result->cost));
+
+        g_string_append_printf(text, "\nPredicted %s: %s",
+                               tcx_objective_noun(panel->results->objective), cost);
+    }
     if (cause)
         g_string_append_printf(text, "\nSlower than %s: %s", winner->label, cause);
     return g_string_free(text, FALSE);

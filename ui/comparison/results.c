@@ -121,7 +121,23 @@ static void read_steps(TcxResult *result, JsonArray *list)
     }
 }
 
-static void read_run(TcxResult *result, JsonObject *object)
+static TcxResultOrder read_order(JsonObject *object)
+{
+    return (TcxResultOrder){(int)fmin(get_number(object, "rank"), G_MAXINT16),
+                            get_flag(object, "own"), get_text(object, "name"),
+                            get_text(object, "title"), get_text(object, "steps")};
+}
+
+static TcxObjective read_objective(JsonObject *json)
+{
+    int objective = TCX_OBJECTIVE_MADDS;
+
+    tcx_choose_name(tcx_objective_names, "", get_text(get_object(json, "race"), "objective"),
+                    &objective, NULL);
+    return objective;
+}
+
+static void read_run(TcxResult *result, JsonObject *object, TcxObjective objective)
 {
     JsonObject *plan = get_object(object, "plan");
     int dtype = TCX_F64;
@@ -137,6 +153,7 @@ static void read_run(TcxResult *result, JsonObject *object)
     result->dtype = get_text(plan, "dtype");
     result->settled = get_flag(object, "settled");
     tcx_choose_name(tcx_dtype_names, "", result->dtype, &dtype, NULL);
+    result->cost = get_number(get_object(plan, "cost"), tcx_objective_names[objective]);
     result->madds = get_number(get_object(plan, "cost"), "madds");
     result->flops = result->madds * tcx_dtype_flops(dtype);
     result->upload = get_seconds(object, "upload_seconds");
@@ -171,7 +188,9 @@ static gboolean read_list(GPtrArray *results, JsonObject *json, const char *key,
         result->size = floor(get_number(object, "size"));
         result->failed = get_flag(object, "failed");
         result->slow = get_flag(object, "slow");
-        read_run(result, object);
+        result->configuration = get_text(object, "configuration");
+        result->order = read_order(get_object(object, "order"));
+        read_run(result, object, read_objective(json));
         if (!ran)
             result->note = get_text(object, "reason");
 
@@ -209,6 +228,9 @@ TcxResults *tcx_results_from_json(JsonObject *json, GError **error)
         .sweep = get_text(get_object(json, "sweep"), "name"),
         .square_product = get_flag(get_object(json, "sweep"), "square_product"),
         .complete = get_flag(json, "complete"),
+        .race = get_object(json, "race") != NULL,
+        .objective = read_objective(json),
+        .race_note = get_text(get_object(json, "race"), "note"),
         .runs = g_ptr_array_new_with_free_func(result_free),
         .skipped = g_ptr_array_new_with_free_func(result_free),
     };

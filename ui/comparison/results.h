@@ -2,6 +2,7 @@
  * that JSON, and none is NULL. */
 #pragma once
 
+#include "engine/problem/settings.h"
 #include "engine/run/backends.h"
 
 #include <json-glib/json-glib.h>
@@ -17,9 +18,20 @@ typedef struct {
     double talk; /* the part of them that went on communication */
 } TcxResultStep;
 
+/* Which of a race's orders a result is of. Outside a race the texts are empty. */
+typedef struct {
+    int rank; /* from 1; 0 for the user's own order if it is not among the best */
+    gboolean own;
+    const char *name;
+    const char *title; /* the name after its rank */
+    const char *steps; /* the value for @steps */
+} TcxResultOrder;
+
 typedef struct {
     const char *label;
     const char *family;
+    const char *configuration; /* in a race, the label without the order */
+    TcxResultOrder order;
     TcxBackend backend;
     double size; /* in a sweep of sizes; else 0 */
     /* Why it did not run, or what else the reader should know. */
@@ -42,6 +54,7 @@ typedef struct {
     double median;
     double low;
     double high;
+    double cost; /* by the objective of a race */
     double madds;
     double flops;
     double upload;
@@ -62,6 +75,9 @@ typedef struct {
     const char *sweep; /* its name */
     gboolean square_product;
     gboolean complete;
+    gboolean race;
+    TcxObjective objective; /* that ranked its orders */
+    const char *race_note;
     GPtrArray *runs; /* of TcxResult */
     GPtrArray *skipped;
 } TcxResults;

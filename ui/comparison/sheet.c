@@ -3,6 +3,7 @@
 #include "engine/error.h"
 #include "ui/comparison/bars.h"
 #include "ui/comparison/curves.h"
+#include "ui/comparison/race-chart.h"
 #include "ui/comparison/verdict.h"
 
 #include <math.h>
@@ -27,6 +28,8 @@ static const struct {
     {"Time against size", "Sweep two or more sizes, as in i=64,128,256, to fill this chart.",
      tcx_curves_add_sweep},
     {"Scaling", "Sweep threads=1,2,4 or ranks=1,2,4 to fill this chart.", tcx_curves_add_scaling},
+    {TCX_RACE_CHART_TITLE, "Set Orders to 2 or more to race the best orders against each other.",
+     tcx_race_chart_add},
 };
 
 const char *tcx_plot_title(TcxPlot plot)
@@ -38,11 +41,20 @@ gboolean tcx_plot_has_data(const TcxResults *results, TcxPlot plot)
 {
     if (!results || plot < TCX_PLOT_SWEEP)
         return results && results->runs->len > 0;
+    if (plot == TCX_PLOT_RACE)
+        return results->race && tcx_rows_baseline(results->runs);
 
     g_autoptr(GPtrArray) series =
         tcx_results_series(results, plot == TCX_PLOT_SWEEP ? TCX_BY_SIZE : TCX_BY_WORKERS);
 
     return series->len > 0;
+}
+
+/* Whether the comparison set out to measure what the chart shows. */
+static gboolean is_wanted(const TcxResults *results, TcxPlot plot)
+{
+    return results &&
+           (plot == TCX_PLOT_RACE ? results->race : plot < TCX_PLOT_SWEEP || *results->sweep);
 }
 
 /* Returns its height. */
@@ -54,7 +66,7 @@ static double add_plot(TcxScene *scene, const TcxResults *results, TcxPlot plot,
         plots[plot].add(&panel);
     else
         tcx_panel_begin(&panel, plots[plot].title,
-                        results && !results->complete && (plot < TCX_PLOT_SWEEP || *results->sweep)
+                        is_wanted(results, plot) && !results->complete
                             ? "Too little has been measured for this chart."
                             : plots[plot].hint);
     return ceil(panel.top + TCX_PANEL_GAP);
@@ -74,7 +86,11 @@ static void add_all_plots(TcxPanel *sheet)
     double row_height = 0;
     int column = 0;
 
-    for (TcxPlot plot = 0; plot < TCX_N_PLOTS; plot++) {
+    if (tcx_plot_has_data(sheet->results, TCX_PLOT_RACE)) {
+        sheet->scene->origin = (TcxPoint){0, sheet->top};
+        sheet->top += add_plot(sheet->scene, sheet->results, TCX_PLOT_RACE, sheet->width);
+    }
+    for (TcxPlot plot = 0; plot < TCX_PLOT_RACE; plot++) {
         if (!tcx_plot_has_data(sheet->results, plot))
             continue;
         sheet->scene->origin = (TcxPoint){column * CHART_WIDTH, sheet->top};

@@ -4,6 +4,8 @@
 #include "engine/run/gpu.h"
 #include "ui/comparison/analysis.h"
 #include "ui/comparison/machine.h"
+#include "ui/comparison/order-names.h"
+#include "ui/comparison/race-json.h"
 #include "ui/comparison/verdict.h"
 #include "ui/report/describe.h"
 #include "ui/report/json-run.h"
@@ -57,18 +59,35 @@ static gboolean has_telling_times(const TcxTrial *trial)
             g_array_index(trial->record->seconds, double, 0) > LONG_COLD_SECONDS);
 }
 
-static void add_trial(JsonObject *root, const TcxTrial *trial)
+/* Returns its object, or NULL if there is nothing to say of it yet. */
+static JsonObject *add_trial(JsonObject *root, const TcxTrial *trial)
 {
-    if (trial->error) {
-        JsonObject *object = tcx_json_append_object(json_object_get_array_member(root, "skipped"));
+    JsonObject *object = NULL;
 
+    if (trial->error) {
+        object = tcx_json_append_object(json_object_get_array_member(root, "skipped"));
         set_identity(object, trial);
         set_text(object, "reason", trial->error->message);
         json_object_set_boolean_member(object, "failed", trial->state == TCX_TRIAL_FAILED);
         json_object_set_boolean_member(object, "slow", trial->too_slow);
     } else if (has_telling_times(trial)) {
-        json_array_add_object_element(json_object_get_array_member(root, "runs"),
-                                      run_object(trial));
+        object = run_object(trial);
+        json_array_add_object_element(json_object_get_array_member(root, "runs"), object);
+    }
+    return object;
+}
+
+static void add_stage(JsonObject *root, const TcxRequest *request, const TcxStage *stage)
+{
+    g_auto(GStrv) names = stage->lineup ? tcx_order_names(stage->lineup) : NULL;
+
+    for (guint k = 0; k < stage->trials->len; k++) {
+        const TcxTrial *trial = stage->trials->pdata[k];
+        JsonObject *object = add_trial(root, trial);
+
+        if (object && names && trial->entrant)
+            tcx_race_json_set_order(object, request, trial,
+                                    names[trial->entrant - tcx_lineup_entrant(stage->lineup, 0)]);
     }
 }
 
@@ -140,15 +159,14 @@ TcxResults *tcx_snapshot(const TcxComparison *comparison)
                                   tcx_machine_object(gpu_in_use(request, stages->len)));
     if (request->sweep.name)
         set_sweep(tcx_json_add_object(root, "sweep"), request);
+    if (request->n_orders > 0)
+        tcx_race_json_fill(tcx_json_add_object(root, "race"), request,
+                           stages->len > 0 ? ((TcxStage *)stages->pdata[0])->lineup : NULL);
 
     tcx_json_add_array(root, "runs");
     tcx_json_add_array(root, "skipped");
-    for (guint i = 0; i < stages->len; i++) {
-        const TcxStage *stage = stages->pdata[i];
-
-        for (guint k = 0; k < stage->trials->len; k++)
-            add_trial(root, stage->trials->pdata[k]);
-    }
+    for (guint i = 0; i < stages->len; i++)
+        add_stage(root, request, stages->pdata[i]);
 
     TcxResults *results = tcx_results_from_json(root, NULL);
 

@@ -1,5 +1,6 @@
 #include "ui/comparison/verdict.h"
 
+#include "ui/comparison/race-verdict.h"
 #include "ui/report/describe.h"
 
 #include <math.h>
@@ -87,6 +88,19 @@ static char *cause_in_method(const TcxResult *winner, const TcxResult *other)
     return NULL;
 }
 
+/* Of another order of about the same work, where one of its steps is enough to lose the race. */
+static char *cause_in_order(const TcxResult *winner, const TcxResult *other)
+{
+    for (guint k = 0; winner->order.rank != other->order.rank && k < other->steps->len; k++) {
+        const double seconds = g_array_index(other->steps, TcxResultStep, k).seconds;
+        g_autofree char *time = tcx_describe_seconds(seconds);
+
+        if (other->steps->len > 1 && seconds > winner->high)
+            return g_strdup_printf("its step %u alone takes %s", k + 1, time);
+    }
+    return NULL;
+}
+
 char *tcx_verdict_cause(const TcxResult *winner, const TcxResult *other)
 {
     if (other->wrong || !tcx_result_is_faster(winner, other))
@@ -95,7 +109,8 @@ char *tcx_verdict_cause(const TcxResult *winner, const TcxResult *other)
     char *cause = cause_in_work(winner, other);
 
     cause = cause ? cause : cause_in_hardware(winner, other);
-    return cause ? cause : cause_in_method(winner, other);
+    cause = cause ? cause : cause_in_method(winner, other);
+    return cause ? cause : cause_in_order(winner, other);
 }
 
 static void append_runner_up(GString *text, const TcxResult *winner, const TcxResult *second)
@@ -143,6 +158,8 @@ char *tcx_verdict(const TcxResults *results)
 
     if (!winner)
         return g_strdup(rows->len > 0 ? "No result is right, so nothing wins." : "");
+    if (results->race)
+        return tcx_race_verdict(results, winner);
 
     g_autoptr(GString) tied = g_string_new(NULL);
     g_autofree char *time = tcx_describe_seconds(winner->median);
@@ -232,6 +249,8 @@ GStrv tcx_verdict_notes(const TcxResults *results)
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Notes notes = {results, g_ptr_array_new(), said};
 
+    if (*results->race_note)
+        g_ptr_array_add(notes.lines, g_string_new(results->race_note));
     for (guint i = 0; i < results->runs->len; i++)
         add_notes_of_run(&notes, results->runs->pdata[i]);
     for (guint i = 0; i < results->skipped->len; i++) {

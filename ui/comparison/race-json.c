@@ -1,0 +1,67 @@
+#include "ui/comparison/race-json.h"
+
+#include "engine/search/steer.h"
+#include "ui/comparison/order-names.h"
+#include "ui/report/json-parts.h"
+
+/* How the orders differ from the so many best that were asked for, or an empty text. */
+static char *describe_lineup(const TcxLineup *lineup, int asked)
+{
+    const int found = lineup->n_ranked;
+    const char *plural = found == 1 ? "" : "s";
+    GString *text = g_string_new(lineup->begun ? "Every order begins as you gave. " : "");
+
+    if (found < asked && tcx_plan_n_sliced(tcx_lineup_entrant(lineup, 0)->plan) > 0)
+        g_string_append(text, "No order was found to fit in memory without slices, so only the "
+                              "best is run.");
+    else if (found < asked)
+        g_string_append_printf(text, "%s only %d order%s to race%s, not %d.",
+                               !lineup->exact ? "The search found"
+                               : found == 1   ? "There is"
+                                              : "There are",
+                               found, plural, lineup->limited ? " within memory" : "", asked);
+    else if (!lineup->exact)
+        g_string_append(text, "The orders are the best that the search found, without proof.");
+    return g_strchomp(g_string_free(text, FALSE));
+}
+
+void tcx_race_json_fill(JsonObject *race, const TcxRequest *request, const TcxLineup *lineup)
+{
+    json_object_set_int_member(race, "asked", request->n_orders);
+    if (!lineup)
+        return;
+
+    const TcxObjective objective = tcx_lineup_entrant(lineup, 0)->plan->objective;
+    g_autofree char *note = describe_lineup(lineup, request->n_orders);
+
+    json_object_set_int_member(race, "found", lineup->n_ranked);
+    json_object_set_string_member(race, "objective", tcx_objective_names[objective]);
+    json_object_set_boolean_member(race, "exact", lineup->exact);
+    if (*note)
+        json_object_set_string_member(race, "note", note);
+}
+
+void tcx_race_json_set_order(JsonObject *object, const TcxRequest *request, const TcxTrial *trial,
+                             const char *name)
+{
+    const TcxEntrant *entrant = trial->entrant;
+    JsonObject *order = tcx_json_add_object(object, "order");
+    g_autofree char *tag = tcx_order_tag(entrant);
+    g_autofree char *title =
+        g_str_equal(name, tag) ? g_strdup(tag) : g_strconcat(tag, " ", name, NULL);
+    g_autofree char *steps = tcx_steer_write_plan(entrant->plan, tcx_plan_n_steps(entrant->plan));
+    g_autofree char *label = g_strconcat(title, " on ", trial->label, NULL);
+    g_autofree char *family = g_strconcat(title, " on ", trial->family, NULL);
+
+    if (entrant->rank > 0)
+        json_object_set_int_member(order, "rank", entrant->rank);
+    else
+        json_object_set_null_member(order, "rank");
+    json_object_set_string_member(order, "name", name);
+    json_object_set_string_member(order, "title", title);
+    json_object_set_string_member(order, "steps", steps);
+    json_object_set_boolean_member(order, "own", entrant->own);
+    json_object_set_string_member(object, "configuration", trial->label);
+    json_object_set_string_member(object, "label", request->contenders->len > 1 ? label : title);
+    json_object_set_string_member(object, "family", family);
+}
