@@ -1,5 +1,6 @@
 #include "ui/compare-page.h"
 
+#include "engine/problem/choices.h"
 #include "ui/chart-view.h"
 #include "ui/comparison/sheet.h"
 #include "ui/comparison/verdict.h"
@@ -7,10 +8,14 @@
 #include "ui/sweep-menu.h"
 #include "ui/widgets.h"
 
+#define USUAL_ORDERS 6
+
 struct _TcxComparePage {
     GtkBox parent;
     GtkButton *start; /* it also stops, and so keeps the focus */
     TcxContenderBar *contenders;
+    GtkSpinButton *orders;
+    GtkWidget *sweep_box;
     GtkEditable *sweep;
     GtkMenuButton *sweeps;
     GtkSpinButton *allowance;
@@ -18,6 +23,7 @@ struct _TcxComparePage {
     GtkLabel *status;
     GtkWidget *outcome;
     GtkLabel *verdict;
+    GtkButton *use_order;
     GtkLabel *origin;
     GtkLabel *notes;
     GtkGrid *charts;
@@ -35,10 +41,48 @@ static void show_text(GtkLabel *label, char *text)
     tcx_label_take(label, text);
 }
 
+static const TcxResult *fastest_order(TcxComparePage *self)
+{
+    return tcx_comparer_get_fastest_order(self->comparer, tcx_document_get_draft(self->document));
+}
+
+static void offer_order(TcxComparePage *self)
+{
+    const TcxResult *fastest = fastest_order(self);
+
+    gtk_widget_set_visible(GTK_WIDGET(self->use_order), fastest != NULL);
+    if (!fastest)
+        return;
+
+    const TcxEntry *steps = tcx_source_find(tcx_document_get_source(self->document),
+                                            TCX_ENTRY_SETTING, TCX_STEPS_SETTING);
+    const gboolean used = steps && g_str_equal(steps->value, fastest->order.steps);
+    g_autofree char *tooltip = g_strdup_printf(used ? "The Problem Has %s as Its @steps"
+                                                    : "Write %s into the Problem as Its @steps",
+                                               fastest->order.title);
+
+    gtk_button_set_label(self->use_order, used ? "Order in Use" : "_Use This Order");
+    gtk_widget_set_sensitive(GTK_WIDGET(self->use_order), !used);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->use_order), tooltip);
+}
+
+/* The race kept to the problem's moves, and without those a search follows steps of either kind. So
+ * @moves needs no change. */
+static void on_use_order(TcxComparePage *self)
+{
+    const TcxResult *fastest = fastest_order(self);
+
+    gtk_widget_grab_focus(GTK_WIDGET(self->start));
+    if (fastest)
+        tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, TCX_STEPS_SETTING,
+                               fastest->order.steps);
+}
+
 static void update_status(TcxComparePage *self)
 {
     const gboolean outdated =
-        tcx_comparer_is_outdated(self->comparer, tcx_document_get_source(self->document));
+        tcx_comparer_is_outdated(self->comparer, tcx_document_get_source(self->document),
+                                 tcx_document_get_draft(self->document));
 
     tcx_widget_set_class(self->status, "error", FALSE);
     tcx_widget_set_class(self->outcome, "stale", outdated);
@@ -61,24 +105,44 @@ static void show_notes(TcxComparePage *self, const TcxResults *results)
         g_strconcat(joined, slow ? "\n“Slow ones too” runs what would take minutes." : "", NULL));
 }
 
-/* A sweep's chart is what its user is waiting for, so it comes first. */
-static void arrange_charts(TcxComparePage *self, const TcxResults *results)
+static void place_chart(TcxComparePage *self, TcxPlot plot, int row, int column, int span)
 {
     GtkLayoutManager *layout = gtk_widget_get_layout_manager(GTK_WIDGET(self->charts));
-    const gboolean sweeps = results && *results->sweep;
 
-    for (TcxPlot plot = 0; plot < TCX_N_PLOTS; plot++) {
-        const int place = (int)(plot + (sweeps ? TCX_N_PLOTS - TCX_PLOT_SWEEP : 0)) % TCX_N_PLOTS;
+    g_object_set(gtk_layout_manager_get_layout_child(layout, self->plots[plot]), "row", row,
+                 "column", column, "column-span", span, NULL);
+}
+
+/* The chart of a sweep or a race is what its user is waiting for, so it comes first. */
+static void arrange_charts(TcxComparePage *self, const TcxResults *results)
+{
+    const gboolean sweeps = results && *results->sweep;
+    const gboolean race = results && results->race;
+
+    place_chart(self, TCX_PLOT_RACE, race ? 0 : TCX_PLOT_RACE / 2, 0, 2);
+    for (TcxPlot plot = 0; plot < TCX_PLOT_RACE; plot++) {
+        const int place =
+            (int)(plot + (sweeps ? TCX_PLOT_RACE - TCX_PLOT_SWEEP : 0)) % TCX_PLOT_RACE;
         const gboolean partner_has_data =
             plot >= TCX_PLOT_SWEEP && tcx_plot_has_data(results, plot ^ 1);
         const gboolean alone =
             plot >= TCX_PLOT_SWEEP && tcx_plot_has_data(results, plot) && !partner_has_data;
 
-        gtk_widget_set_visible(self->plots[plot],
-                               tcx_plot_has_data(results, plot) || !partner_has_data);
-        g_object_set(gtk_layout_manager_get_layout_child(layout, self->plots[plot]), "row",
-                     place / 2, "column", alone ? 0 : place % 2, "column-span", 1 + alone, NULL);
+        gtk_widget_set_visible(self->plots[plot], tcx_plot_has_data(results, plot) ||
+                                                      plot < TCX_PLOT_SWEEP ||
+                                                      !(partner_has_data || race));
+        place_chart(self, plot, race + place / 2, alone ? 0 : place % 2, 1 + alone);
     }
+}
+
+/* A line does not break at the arrows in an order's name. */
+static void show_verdict(TcxComparePage *self, const TcxResults *results)
+{
+    g_autofree char *verdict = tcx_verdict(results);
+    GString *text = g_string_new(verdict);
+
+    g_string_replace(text, " → ", "\u00a0→\u00a0", 0);
+    show_text(self->verdict, g_string_free(text, FALSE));
 }
 
 static void update(TcxComparePage *self)
@@ -90,17 +154,41 @@ static void update(TcxComparePage *self)
     tcx_widget_set_class(self->start, "suggested-action", !running);
     tcx_widget_set_class(self->start, "destructive-action", running);
     update_status(self);
+    offer_order(self);
     arrange_charts(self, results);
     if (!results)
         return;
-    show_text(self->verdict, tcx_verdict(results));
+    show_verdict(self, results);
     show_text(self->origin, g_strconcat(results->problem, "\n", results->machine, NULL));
     show_notes(self, results);
 }
 
+/* One order is no race. */
+static int orders_to_race(TcxComparePage *self)
+{
+    const int count = gtk_spin_button_get_value_as_int(self->orders);
+
+    return count > 1 ? count : 0;
+}
+
+static void on_orders_changed(TcxComparePage *self)
+{
+    const gboolean race = orders_to_race(self) > 0;
+
+    gtk_widget_set_sensitive(self->sweep_box, !race);
+    gtk_widget_set_tooltip_text(self->sweep_box, race ? "Set Orders to 1 to Sweep" : NULL);
+    if (!race)
+        tcx_contender_bar_widen(self->contenders);
+    else if (!tcx_contender_bar_is_chosen(self->contenders))
+        tcx_contender_bar_narrow(self->contenders);
+}
+
 static TcxRequest *make_request(TcxComparePage *self, GError **error)
 {
-    g_autofree char *sweep = g_strstrip(g_strdup(gtk_editable_get_text(self->sweep)));
+    gtk_spin_button_update(self->orders);
+
+    g_autofree char *sweep =
+        g_strstrip(g_strdup(orders_to_race(self) > 0 ? "" : gtk_editable_get_text(self->sweep)));
     g_autoptr(TcxSource) source = tcx_document_copy_source(self->document);
 
     if (!source) {
@@ -118,6 +206,7 @@ static TcxRequest *make_request(TcxComparePage *self, GError **error)
 
     gtk_spin_button_update(self->allowance);
     request->allowance = gtk_spin_button_get_value(self->allowance);
+    request->n_orders = orders_to_race(self);
     request->slow = gtk_check_button_get_active(self->slow);
     return tcx_contender_bar_collect(self->contenders, request->contenders, error) &&
                    tcx_request_complete(request, *sweep ? sweep : NULL, error)
@@ -152,6 +241,16 @@ static void on_start_or_stop(TcxComparePage *self)
         g_action_group_activate_action(window, "run", NULL);
     else
         refuse(self, "the Explore page is still running or saving");
+}
+
+void tcx_compare_page_race(TcxComparePage *self)
+{
+    tcx_comparer_stop(self->comparer);
+    if (orders_to_race(self) == 0)
+        gtk_spin_button_set_value(self->orders, USUAL_ORDERS);
+    tcx_contender_bar_narrow(self->contenders);
+    gtk_widget_grab_focus(GTK_WIDGET(self->start));
+    on_start_or_stop(self);
 }
 
 static void on_sweep_entered(TcxComparePage *self)
@@ -190,8 +289,10 @@ void tcx_compare_page_set_models(TcxComparePage *self, TcxDocument *document, Tc
         tcx_chart_view_follow_scene(TCX_CHART_VIEW(self->plots[plot]));
         gtk_grid_attach(self->charts, self->plots[plot], (int)plot % 2, (int)plot / 2, 1, 1);
     }
+    arrange_charts(self, NULL);
     tcx_observe(comparer, "changed", update, self);
     tcx_observe(document, "read", update_status, self);
+    tcx_observe(document, "read", offer_order, self);
     tcx_observe(comparer, "status", update_status, self);
 }
 
@@ -204,6 +305,9 @@ static void tcx_compare_page_class_init(TcxComparePageClass *class)
     gtk_widget_class_bind_template_child(widget, TcxComparePage, start);
     gtk_widget_class_bind_template_child(widget, TcxComparePage, outcome);
     gtk_widget_class_bind_template_child(widget, TcxComparePage, contenders);
+    gtk_widget_class_bind_template_child(widget, TcxComparePage, orders);
+    gtk_widget_class_bind_template_child(widget, TcxComparePage, sweep_box);
+    gtk_widget_class_bind_template_child(widget, TcxComparePage, use_order);
     gtk_widget_class_bind_template_child(widget, TcxComparePage, sweep);
     gtk_widget_class_bind_template_child(widget, TcxComparePage, sweeps);
     gtk_widget_class_bind_template_child(widget, TcxComparePage, allowance);
@@ -215,6 +319,8 @@ static void tcx_compare_page_class_init(TcxComparePageClass *class)
     gtk_widget_class_bind_template_child(widget, TcxComparePage, charts);
     gtk_widget_class_bind_template_callback(widget, on_sweep_entered);
     gtk_widget_class_bind_template_callback(widget, on_start_or_stop);
+    gtk_widget_class_bind_template_callback(widget, on_orders_changed);
+    gtk_widget_class_bind_template_callback(widget, on_use_order);
     gtk_widget_class_install_action(widget, "compare.sweep", "s", on_sweep_chosen);
 }
 
@@ -222,4 +328,5 @@ static void tcx_compare_page_init(TcxComparePage *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     gtk_spin_button_set_value(self->allowance, TCX_DEFAULT_ALLOWANCE);
+    gtk_spin_button_set_range(self->orders, 1, TCX_MAX_CONTENDERS);
 }

@@ -13,3 +13,7 @@ void tcx_compare_page_set_models(TcxComparePage *self, TcxDocument *document, Tc
 
 /* Compares on the document's problem, or says in the page why not. */
 void tcx_compare_page_start(TcxComparePage *self);
+
+/* Sets the page up to race the best few orders on one back end, and starts that in place of any
+ * comparison that is running. Call it once the page is shown. */
+void tcx_compare_page_race(TcxComparePage *self);

@@ -1,5 +1,6 @@
 #include "ui/comparer.h"
 
+#include "ui/comparison/analysis.h"
 #include "ui/comparison/snapshot.h"
 
 struct _TcxComparer {
@@ -53,9 +54,25 @@ void tcx_comparer_start(TcxComparer *self, TcxRequest *request, const TcxSource 
     show(self, tcx_snapshot(self->comparison));
 }
 
-gboolean tcx_comparer_is_outdated(TcxComparer *self, const TcxSource *source)
+static gboolean has_raced(TcxComparer *self, const TcxProblem *draft)
 {
-    return self->comparison && !self->running && !(source && g_str_equal(source->text, self->text));
+    const TcxRequest *request = tcx_comparison_request(self->comparison);
+
+    return request->n_orders > 0 && draft && tcx_problem_same_question(request->problem, draft);
+}
+
+gboolean tcx_comparer_is_outdated(TcxComparer *self, const TcxSource *source,
+                                  const TcxProblem *draft)
+{
+    return self->comparison && !self->running && !has_raced(self, draft) &&
+           !(source && g_str_equal(source->text, self->text));
+}
+
+const TcxResult *tcx_comparer_get_fastest_order(TcxComparer *self, const TcxProblem *draft)
+{
+    return self->comparison && !self->running && has_raced(self, draft)
+               ? tcx_rows_fastest(self->results->runs, NULL)
+               : NULL;
 }
 
 void tcx_comparer_stop(TcxComparer *self)

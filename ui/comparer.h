@@ -13,8 +13,14 @@ TcxComparer *tcx_comparer_new(void);
 /* `source` is what the request was made from. */
 void tcx_comparer_start(TcxComparer *self, TcxRequest *request, const TcxSource *source);
 
-/* Whether the results were measured here, and of another text than this one, which may be NULL. */
-gboolean tcx_comparer_is_outdated(TcxComparer *self, const TcxSource *source);
+/* Whether the results were measured here, and of another text than this one. A race outlasts a
+ * change that leaves the problem its orders, such as one of @steps. Either may be NULL. */
+gboolean tcx_comparer_is_outdated(TcxComparer *self, const TcxSource *source,
+                                  const TcxProblem *draft);
+
+/* The fastest in a race that was run here on this problem, which may be NULL, and is over. Else
+ * NULL. Valid until the next "changed". */
+const TcxResult *tcx_comparer_get_fastest_order(TcxComparer *self, const TcxProblem *draft);
 
 /* Keeps what has been measured. */
 void tcx_comparer_stop(TcxComparer *self);

@@ -12,12 +12,15 @@ struct _TcxContenderBar {
     TcxHardware *hardware;
     int usual_ranks;
     guint offered; /* a bit for each back end that has had its first chip */
+    gboolean chosen;
+    gboolean narrowed;
 };
 
 G_DEFINE_FINAL_TYPE(TcxContenderBar, tcx_contender_bar, GTK_TYPE_BOX)
 
 static void on_remove(TcxContenderBar *self, GtkWidget *chip)
 {
+    self->chosen = TRUE;
     gtk_widget_grab_focus(GTK_WIDGET(self->add));
     gtk_box_remove(GTK_BOX(self), chip);
 }
@@ -37,6 +40,7 @@ static TcxContenderChip *add_chip(TcxContenderBar *self, TcxBackend backend)
 
 static void on_backend(TcxContenderBar *self, GtkListBoxRow *row)
 {
+    self->chosen = TRUE;
     gtk_menu_button_popdown(self->add);
     gtk_widget_child_focus(GTK_WIDGET(add_chip(self, gtk_list_box_row_get_index(row))),
                            GTK_DIR_TAB_FORWARD);
@@ -66,7 +70,7 @@ static void update(TcxContenderBar *self)
         /* An insensitive row would dim the reason past reading. */
         g_object_set(self->rows[backend], "title", title, "activatable", available, NULL);
         if (available && !(self->offered >> backend & 1))
-            add_chip(self, backend);
+            gtk_widget_set_visible(GTK_WIDGET(add_chip(self, backend)), !self->narrowed);
         self->offered |= (guint)available << backend;
     }
 }
@@ -78,6 +82,37 @@ void tcx_contender_bar_set_hardware(TcxContenderBar *self, TcxHardware *hardware
     update(self);
 }
 
+gboolean tcx_contender_bar_is_chosen(TcxContenderBar *self)
+{
+    return self->chosen;
+}
+
+void tcx_contender_bar_narrow(TcxContenderBar *self)
+{
+    gboolean found = FALSE;
+
+    for (GtkWidget *chip = gtk_widget_get_first_child(GTK_WIDGET(self));
+         TCX_IS_CONTENDER_CHIP(chip); chip = gtk_widget_get_next_sibling(chip)) {
+        const TcxConfig config = tcx_contender_chip_get(TCX_CONTENDER_CHIP(chip)).config;
+        const gboolean kept =
+            !found && config.backend == TCX_BACKEND_OPENMP && config.strategy == TCX_STRATEGY_ORDER;
+
+        gtk_widget_set_visible(chip, kept);
+        found |= kept;
+    }
+    if (!found)
+        add_chip(self, TCX_BACKEND_OPENMP);
+    self->narrowed = TRUE;
+}
+
+void tcx_contender_bar_widen(TcxContenderBar *self)
+{
+    for (GtkWidget *chip = gtk_widget_get_first_child(GTK_WIDGET(self));
+         TCX_IS_CONTENDER_CHIP(chip); chip = gtk_widget_get_next_sibling(chip))
+        gtk_widget_set_visible(chip, TRUE);
+    self->narrowed = FALSE;
+}
+
 gboolean tcx_contender_bar_collect(TcxContenderBar *self, GArray *contenders, GError **error)
 {
     for (GtkWidget *chip = gtk_widget_get_first_child(GTK_WIDGET(self));
@@ -85,6 +120,8 @@ gboolean tcx_contender_bar_collect(TcxContenderBar *self, GArray *contenders, GE
         TcxContender contender = tcx_contender_chip_get(TCX_CONTENDER_CHIP(chip));
         const int ranks = contender.config.ranks;
 
+        if (!gtk_widget_get_visible(chip))
+            continue;
         if (!tcx_hardware_apply(self->hardware, &contender.config, error))
             return FALSE;
         contender.config.ranks = ranks;

@@ -3,6 +3,8 @@
 #include "tests/support/driver.h"
 #include "tests/support/files.h"
 #include "tests/support/watch.h"
+#include "ui/compare-page.h"
+#include "ui/comparison/analysis.h"
 #include "ui/mpi-settings.h"
 
 static TcxComparer *comparer(void)
@@ -121,6 +123,91 @@ static void test_stop_keeps_results(void)
     g_assert_cmpint(watch_child_of(0), ==, 0);
 }
 
+#define MTTKRP "M(j,r) = X(i,j,k) A(i,r) C(k,r)\ni = 15, j = 14, k = 13, r = 4\n"
+
+static const char *text(void)
+{
+    return tcx_document_get_source(document())->text;
+}
+
+static void race(void)
+{
+    tcx_compare_page_race(
+        TCX_COMPARE_PAGE(gtk_widget_get_ancestor(find("contenders"), TCX_TYPE_COMPARE_PAGE)));
+    g_assert_false(gtk_widget_is_visible(find("use-fastest")));
+    wait_until(!tcx_comparer_is_running(comparer()));
+    settle();
+}
+
+static void test_race_and_use_the_fastest(void)
+{
+    open_empty_page();
+    tcx_document_load(document(), MTTKRP, NULL, "MTTKRP");
+
+    GtkWidget *other = add_chip(TCX_BACKEND_CPU);
+
+    gtk_editable_set_text(find("sweep"), "r=1,2");
+    gtk_spin_button_set_value(find("allowance"), 0.1);
+    race();
+    g_assert_cmpuint(results()->runs->len, ==, 3);
+    g_assert_cmpint(tcx_result_at(results()->runs, 0)->backend, ==, TCX_BACKEND_OPENMP);
+    assert_contains(label("notes"), "only 3 orders");
+
+    g_autofree char *line =
+        g_strconcat("@steps ", tcx_rows_fastest(results()->runs, NULL)->order.steps, NULL);
+
+    click(find("use-fastest"));
+    settle();
+    assert_contains(text(), line);
+    g_assert_null(tcx_document_get_fault(document()));
+    g_assert_cmpstr(label("compare-status"), ==, "");
+    g_assert_false(gtk_widget_is_sensitive(find("use-fastest")));
+    activate("undo", NULL);
+    g_assert_cmpstr(text(), ==, MTTKRP);
+    g_assert_true(gtk_widget_is_sensitive(find("use-fastest")));
+
+    tcx_document_set_entry(document(), TCX_ENTRY_SIZE, "r", "5");
+    assert_contains(label("compare-status"), "The problem has changed");
+    g_assert_false(gtk_widget_is_visible(find("use-fastest")));
+    activate("undo", NULL);
+    g_assert_true(gtk_widget_is_visible(find("use-fastest")));
+
+    g_autofree char *verdict = g_strdup(label("verdict"));
+
+    tcx_window_export(window, "r.json");
+    tcx_window_open(window, "r.json");
+    settle();
+    g_assert_cmpstr(label("verdict"), ==, verdict);
+    g_assert_false(gtk_widget_is_visible(find("use-fastest")));
+
+    g_assert_false(gtk_widget_get_visible(other));
+    gtk_spin_button_set_value(find("raced-orders"), 1);
+    g_assert_true(gtk_widget_get_visible(other));
+    g_assert_true(gtk_widget_is_sensitive(find("sweep")));
+    close_window();
+}
+
+static void test_orders_control(void)
+{
+    open_window();
+    activate("page", "compare");
+    tcx_document_load(document(), MTTKRP, NULL, "MTTKRP");
+    gtk_spin_button_set_value(find("allowance"), 0.1);
+    gtk_editable_set_text(find("raced-orders"), "2");
+    compare("");
+    g_assert_cmpuint(results()->runs->len, ==, 2);
+
+    add_chip(TCX_BACKEND_CPU);
+    gtk_spin_button_set_value(find("raced-orders"), 3);
+    compare("");
+    g_assert_cmpuint(results()->runs->len, ==, 6);
+
+    gtk_spin_button_set_value(find("raced-orders"), 40);
+    compare("");
+    assert_contains(label("compare-status"), "are 80 runs");
+    close_window();
+}
+
 static GtkWindow *open_mpi_settings(void)
 {
     activate("mpi-settings", NULL);
@@ -166,6 +253,9 @@ int main(int argc, char **argv)
     files_add_test("/window/comparison-is-made-exported-and-reopened",
                    test_compare_export_and_reopen);
     files_add_test("/window/stopped-comparison-keeps-its-results", test_stop_keeps_results);
+    files_add_test("/window/fastest-order-of-a-race-is-used-and-undone",
+                   test_race_and_use_the_fastest);
+    files_add_test("/window/race-is-on-one-back-end-until-more-are-added", test_orders_control);
     if (TCX_HAVE_MPI)
         files_add_test("/window/run-uses-the-mpi-settings", test_run_on_ranks);
     return g_test_run();
