@@ -55,6 +55,7 @@ programs = [
   ['engine', 'search', []],
   ['cli', 'commands', []],
   ['cli', 'compare', []],
+  ['cli', 'graph', []],
   ['cli', 'networks', []],
   ['cli', 'race', []],
   ['cli', 'results', []],
@@ -62,14 +63,19 @@ programs = [
 if have_mpi
   programs += [['cli', 'mpi', []]]
 endif
+subjects_dep = declare_dependency(sources: 'support/subjects.c', dependencies: report_dep)
+programs += [['ui', 'explore', subjects_dep]]
 if have_figures
   scenes_dep = declare_dependency(sources: 'support/scenes.c', dependencies: report_dep)
-  programs += [['ui', 'figures', scenes_dep], ['ui', 'comparison', scenes_dep]]
+  programs += [['ui', 'charts', scenes_dep], ['ui', 'comparison', scenes_dep]]
   programs += [['ui', 'race-report', scenes_dep]]
+  programs += [['ui', 'figures', [scenes_dep, subjects_dep]], ['ui', 'views', subjects_dep]]
 endif
 if have_gui
   driver_dep = declare_dependency(sources: 'support/driver.c', dependencies: window_dep)
   programs += [['ui', 'window', driver_dep], ['ui', 'window-compare', driver_dep]]
+  programs += [['ui', 'window-explore', driver_dep]]
+  executable('bench-window', 'bench/bench-window.c', dependencies: [support_dep, driver_dep])
 endif
 
 foreach program : programs

@@ -25,9 +25,10 @@ struct _TcxCanvas {
     TcxView *view; /* or NULL */
     TcxSelection selection;
     TcxCamera cameras[TCX_N_VIEWS];
-    guint shapes[TCX_N_VIEWS]; /* of the views that they were aimed at */
-    TcxFrame frame;            /* the last one drawn of this view, or one without a scene */
-    gboolean approaching;      /* the selection, once there is a view that has it */
+    guint shapes[TCX_N_VIEWS];     /* of the views that they were aimed at */
+    gboolean opening[TCX_N_VIEWS]; /* until the widget has a size to aim them for */
+    TcxFrame frame;                /* the last one drawn of this view, or one without a scene */
+    gboolean approaching;          /* the selection, once there is a view that has it */
 
     TcxPoint pointer;
     TcxPoint pressed;
@@ -74,6 +75,11 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     if (self->view) {
         const TcxRect port = port_of(self);
 
+        if (self->opening[self->view->options.kind] && camera_of(self)->fitted) {
+            *camera_of(self) = tcx_camera_open(self->view, port);
+            tcx_camera_reveal(camera_of(self), self->view, port, &self->selection, FALSE);
+        }
+        self->opening[self->view->options.kind] = FALSE;
         tcx_camera_settle(camera_of(self), self->view, port);
         self->frame = (TcxFrame){scene, port, *camera_of(self), &self->selection,
                                  self->placing ? &self->place : NULL};
@@ -166,6 +172,7 @@ static void follow_view(TcxCanvas *self)
         self->drag = DRAG_VIEW;
     if (view && view->shape + 1 != self->shapes[view->options.kind]) {
         self->shapes[view->options.kind] = view->shape + 1;
+        self->opening[view->options.kind] = TRUE;
         *camera_of(self) = TCX_FITTED_CAMERA;
     }
     follow_pick(self);

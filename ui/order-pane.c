@@ -12,6 +12,7 @@ struct _TcxOrderPane {
     GtkBox parent;
     GtkWidget *content;
     GtkLabel *steps_title;
+    GtkScrolledWindow *scroller;
     GtkListBox *steps;
     GtkLabel *formula;
     GtkLabel *prediction;
@@ -231,9 +232,16 @@ static void on_picked(TcxOrderPane *self)
 {
     const TcxSelection *selection = tcx_explorer_get_selection(self->explorer);
 
-    for (guint i = 0; selection && self->shown && i < self->listed_steps->len; i++)
-        tcx_widget_set_class(gtk_list_box_get_row_at_index(self->steps, (int)i), "lit",
-                             g_array_index(self->listed_steps, int, i) == selection->step);
+    for (guint i = 0; selection && self->shown && i < self->listed_steps->len; i++) {
+        GtkWidget *row = GTK_WIDGET(gtk_list_box_get_row_at_index(self->steps, (int)i));
+        const gboolean lit = g_array_index(self->listed_steps, int, i) == selection->step;
+        graphene_rect_t place;
+
+        tcx_widget_set_class(row, "lit", lit);
+        if (lit && gtk_widget_compute_bounds(row, GTK_WIDGET(self->steps), &place))
+            gtk_adjustment_clamp_page(gtk_scrolled_window_get_vadjustment(self->scroller),
+                                      place.origin.y, place.origin.y + place.size.height);
+    }
 }
 
 static void on_read(TcxOrderPane *self)
@@ -270,6 +278,7 @@ static void tcx_order_pane_class_init(TcxOrderPaneClass *class)
     gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "order-pane.ui");
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, content);
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, steps_title);
+    gtk_widget_class_bind_template_child(widget, TcxOrderPane, scroller);
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, steps);
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, prediction);
     gtk_widget_class_bind_template_child(widget, TcxOrderPane, orders_title);

@@ -127,6 +127,11 @@ TcxPlan *tcx_progress_get_plan(TcxProgress *self)
     return self->plan;
 }
 
+const TcxSearchCurve *tcx_progress_get_curve(TcxProgress *self)
+{
+    return &self->curve;
+}
+
 static TcxScene *draw_curve(int chart, double width, double height, gpointer self)
 {
     return tcx_search_curve_scene(&TCX_PROGRESS(self)->curve, width, height, tcx_current_theme());

@@ -28,5 +28,7 @@ double tcx_progress_get_elapsed(TcxProgress *self);
 /* The best so far, or NULL. */
 TcxPlan *tcx_progress_get_plan(TcxProgress *self);
 
+const TcxSearchCurve *tcx_progress_get_curve(TcxProgress *self);
+
 /* A chart of the best cost over time, which the progress must outlive. */
 GtkWidget *tcx_progress_view_new(TcxProgress *self);

@@ -19,6 +19,8 @@ static int flow(GtkWidget *widget, int width, gboolean allocates)
         GtkRequisition least;
         GtkRequisition natural;
 
+        if (!gtk_widget_should_layout(child))
+            continue;
         gtk_widget_get_preferred_size(child, &least, &natural);
         place.width = MAX(MIN(natural.width, width), least.width);
         place.height = natural.height;

@@ -68,12 +68,50 @@ TcxDocument *document(void)
     return tcx_window_get_document(window);
 }
 
+TcxExplorer *explorer(void)
+{
+    return tcx_window_get_explorer(window);
+}
+
+static gpointer find_controller(GtkWidget *widget, GType type)
+{
+    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(widget);
+
+    for (guint i = 0;; i++) {
+        g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+
+        g_assert_nonnull(controller);
+        if (G_OBJECT_TYPE(controller) == type)
+            return controller;
+    }
+}
+
+void drag_in_view(TcxPoint from, TcxPoint by)
+{
+    gpointer gesture = find_controller(find("graph"), GTK_TYPE_GESTURE_DRAG);
+
+    g_signal_emit_by_name(gesture, "drag-begin", from.x, from.y);
+    g_signal_emit_by_name(gesture, "drag-update", by.x, by.y);
+    g_signal_emit_by_name(gesture, "drag-end", by.x, by.y);
+    settle();
+}
+
+void press_in_view(guint key)
+{
+    gboolean handled = FALSE;
+
+    g_signal_emit_by_name(find_controller(find("graph"), GTK_TYPE_EVENT_CONTROLLER_KEY),
+                          "key-pressed", key, 0, 0, &handled);
+    g_assert_true(handled);
+    settle();
+}
+
 /* Waits for the answer, and for a frame that shows it. */
 void settle(void)
 {
     GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(window));
 
-    wait_until(!tcx_document_is_searching(document()));
+    wait_until(!tcx_document_is_searching(document()) && !tcx_explorer_is_busy(explorer()));
 
     const gint64 frame = gdk_frame_clock_get_frame_counter(clock);
 

@@ -21,6 +21,12 @@ const char *label(const char *name);
 void click(gpointer button);
 void activate(const char *action, const char *argument);
 TcxDocument *document(void);
+TcxExplorer *explorer(void);
+
+/* As the pointer and the keys reach the view. A drag by nothing is a click. */
+void drag_in_view(TcxPoint from, TcxPoint by);
+void press_in_view(guint key);
+
 void settle(void);
 void type_text(const char *typed);
 void answer_dialog(int response);

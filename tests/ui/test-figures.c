@@ -1,27 +1,15 @@
-/* Figures: what their files hold, and that their text stays legible. */
+/* Exported views: what their files hold, and that their text stays legible. */
 #include "tests/support/files.h"
 #include "tests/support/problems.h"
 #include "tests/support/scenes.h"
-#include "ui/figures/charts.h"
-#include "ui/figures/export.h"
-#include "ui/figures/graph-figure.h"
-#include "ui/figures/search-curve.h"
+#include "tests/support/subjects.h"
+#include "ui/views/export.h"
+#include "ui/views/render.h"
 
 #include <cgraph.h>
 
-static TcxAnswer *solve(TcxProblem *problem, TcxMoves rule)
-{
-    return problems_solve(problem, rule, TCX_OBJECTIVE_MEMORY,
-                          &(TcxSearch){.n_ranked = TCX_EXPORT_ORDERS});
-}
-
-static TcxAnswer *solve_tucker3(void)
-{
-    g_autoptr(TcxProblem) problem =
-        problems_from_einsum("ip,jq,kr,pqr->ijk", "i=5,j=60,k=7,p=8,q=9,r=10");
-
-    return solve(problem, TCX_MOVES_INDEX);
-}
+#define TUCKER3 "X(i,j,k) = A(i,p) B(j,q) C(k,r) G(p,q,r)\ni=5, j=60, k=7, p=8, q=9, r=10\n"
+#define GRAPH ((TcxViewOptions){.kind = TCX_VIEW_GRAPH})
 
 /* Writes each group's class and each text on a line of its own. */
 static void on_element(GMarkupParseContext *context, const char *element, const char **names,
@@ -38,16 +26,17 @@ static void on_text(GMarkupParseContext *context, const char *text, gsize length
         g_string_append_printf(outline, "%.*s\n", (int)length, text);
 }
 
-static char *svg_outline(const TcxAnswer *answer, const TcxOrder *selected)
+static char *svg_outline(TcxSubject *subject, TcxViewOptions options)
 {
     static const GMarkupParser parser = {.start_element = on_element, .text = on_text};
     GString *outline = g_string_new("\n");
     g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, outline, NULL);
 
-    g_assert_true(tcx_export_graph(answer, selected, "g.svg", NULL));
+    g_assert_true(tcx_export_view(subject, &options, NULL, "g.svg", NULL));
 
     g_autofree char *svg = files_read("g.svg");
 
+    g_assert_true(options.all || strlen(svg) < 5000000);
     g_assert_true(g_markup_parse_context_parse(context, svg, -1, NULL));
     g_assert_true(g_markup_parse_context_end_parse(context, NULL));
     return g_string_free(outline, FALSE);
@@ -62,9 +51,10 @@ static guint count_of(const char *text, const char *part)
 
 static void test_svg_structure(void)
 {
-    g_autoptr(TcxAnswer) answer = solve_tucker3();
-    g_autofree char *best = svg_outline(answer, NULL);
-    g_autofree char *worst = svg_outline(answer, tcx_answer_order(answer, 5));
+    g_autoptr(TcxSubject) subject = subjects_of_text(TUCKER3);
+    g_autoptr(TcxSubject) own = subjects_of_text(TUCKER3 "@steps (1 3) (2 4)");
+    g_autofree char *best = svg_outline(subject, GRAPH);
+    g_autofree char *worst = svg_outline(own, GRAPH);
 
     g_assert_cmpuint(count_of(best, "[state"), ==, 8);
     g_assert_cmpuint(count_of(best, "[state best]"), ==, 4);
@@ -74,17 +64,49 @@ static void test_svg_structure(void)
     assert_contains(best, "[state best]\nq r\njq kr iqr\n450\n");
     assert_contains(best, "[move]\np (3,864)\n");
     assert_contains(worst, "[move selected]\np (8,160)\n");
+    assert_contains(worst, "[move best]\np (450)\n");
+}
+
+static void test_each_view(void)
+{
+    static const char *const expected[TCX_N_VIEWS][3] = {
+        {"Best order: p → r → q", "elements held: 315 to 4,800", "done"},
+        {"1. Σp AG(i,q,r)\n450\n3,600\n", "[input]\nB(j,q)\n540\n", "18,900"},
+        {"[tensor]\nG\n", "\nj=60\n", "\np=8\n"},
+        /* 1,370 of inputs, 315 and 2,100, at 8 bytes each. */
+        {"peak 30.3", "CAG(i,k,q) 2.5", "3. Σq"},
+        {"[order front]", "\np → r → q\n", "proven"},
+        /* 90i + 63i against 504 + 63i, and that against 504 + 3,360. */
+        {"\ni ≥ 6\n", "\ni ≥ 54\n", "2: r → p → q"},
+    };
+    g_autoptr(TcxSubject) subject = subjects_of_text(TUCKER3);
+
+    for (TcxViewKind kind = 0; kind < TCX_N_VIEWS; kind++) {
+        g_autofree char *outline = svg_outline(subject, (TcxViewOptions){.kind = kind});
+        g_autoptr(TcxScene) scene =
+            tcx_export_draw(subject, &(TcxViewOptions){.kind = kind}, NULL, NULL);
+
+        assert_contains(outline, "[legend]");
+        g_assert_cmpfloat(scene->width, <, 450);
+        for (int i = 0; i < 3; i++)
+            assert_contains(outline, expected[kind][i]);
+    }
 }
 
 static void test_names_stay_text(void)
 {
     g_autoptr(TcxProblem) problem =
         problems_from_einsum("<&,&\\,\\ж,ж'->'<", "<=2,&=3,\\=4,ж=5,'=6");
-    g_autoptr(TcxAnswer) answer = solve(problem, TCX_MOVES_INDEX);
-    g_autofree char *outline = svg_outline(answer, NULL);
+    g_autoptr(TcxSubject) subject = subjects_of(problem);
+    static const char *const expected[TCX_N_VIEWS] = {
+        "\n<& &\\ \\ж ж'\n", "\nA(<,&)\n", "\n&=3\n", "D(ж,')", "&", "Size of '"};
 
-    assert_contains(outline, "\n<& &\\ \\ж ж'\n");
-    g_assert_true(tcx_export_graph(answer, NULL, "g.dot", NULL));
+    for (TcxViewKind kind = 0; kind < TCX_N_VIEWS; kind++) {
+        g_autofree char *outline = svg_outline(subject, (TcxViewOptions){.kind = kind});
+
+        assert_contains(outline, expected[kind]);
+    }
+    g_assert_true(tcx_export_view(subject, &GRAPH, NULL, "g.dot", NULL));
 
     g_autofree char *text = files_read("g.dot");
     Agraph_t *dot = agmemread(text);
@@ -97,10 +119,10 @@ static void test_names_stay_text(void)
 
 static void test_pdf_and_png(void)
 {
-    g_autoptr(TcxAnswer) answer = solve_tucker3();
+    g_autoptr(TcxSubject) subject = subjects_of_text(TUCKER3);
 
-    g_assert_true(tcx_export_graph(answer, NULL, "g.pdf", NULL));
-    g_assert_true(tcx_export_graph(answer, NULL, "g.PNG", NULL));
+    g_assert_true(tcx_export_view(subject, &GRAPH, NULL, "g.pdf", NULL));
+    g_assert_true(tcx_export_view(subject, &GRAPH, NULL, "g.PNG", NULL));
 
     g_autofree char *pdf = files_read("g.pdf");
     cairo_surface_t *png = cairo_image_surface_create_from_png("g.PNG");
@@ -115,16 +137,43 @@ static void test_pdf_and_png(void)
     cairo_surface_destroy(png);
 }
 
-static void test_large_graph_is_partial(void)
+static void test_large_graph(void)
 {
-    g_autofree char *text = problems_tucker_text(11);
-    g_autoptr(TcxProblem) problem = problems_parse(text);
-    g_autoptr(TcxAnswer) answer = solve(problem, TCX_MOVES_INDEX);
-    g_autofree char *outline = svg_outline(answer, NULL);
+    g_autofree char *text = problems_tucker_text(10);
+    g_autoptr(TcxSubject) subject = subjects_of_text(text);
+    g_autofree char *outline = svg_outline(subject, GRAPH);
+    g_autofree char *whole = svg_outline(subject, (TcxViewOptions){.all = TRUE});
 
-    assert_contains(outline, "Partial view: the 20 best orders");
-    assert_contains(outline, "of 2,048 states");
-    g_assert_cmpuint(count_of(outline, "[move best]"), ==, 11);
+    assert_contains(outline, "Partial view: the ");
+    assert_contains(outline, "of 1,024 states");
+    g_assert_cmpuint(count_of(outline, "[move best]"), ==, 10);
+    g_assert_cmpuint(count_of(whole, "[state"), ==, 1024);
+    g_assert_cmpuint(count_of(whole, "[move"), ==, 5120);
+    g_assert_cmpuint(count_of(whole, "[move best]"), ==, 10);
+}
+
+/* On paper, and in the room that the smallest window leaves. */
+static void check_legible(TcxSubject *subject, TcxViewKind kind)
+{
+    const TcxViewRequest request = {subject, .options.kind = kind};
+    g_autoptr(TcxView) view = tcx_view_new(&request, NULL);
+
+    if (!view) {
+        g_assert_true(kind == TCX_VIEW_SIZES && subject->plan->problem->n_indices == 0);
+        return;
+    }
+
+    g_autoptr(TcxScene) figure = tcx_export_draw(subject, &request.options, view, NULL);
+    g_autoptr(TcxScene) screen = tcx_scene_new(650, 300, tcx_theme(TRUE));
+    g_auto(TcxSelection) selection;
+    TcxFrame frame = {screen, tcx_render_port(view, 650, 300), TCX_FITTED_CAMERA, &selection, NULL};
+
+    g_test_message("%s", tcx_view_names[kind]);
+    scenes_check_legible(figure);
+    tcx_selection_init(&selection, subject, TCX_NO_PICK);
+    tcx_camera_settle(&frame.camera, view, frame.port);
+    tcx_render_screen(view, &frame);
+    scenes_check_legible(screen);
 }
 
 static void test_examples_are_legible(void)
@@ -136,106 +185,47 @@ static void test_examples_are_legible(void)
     for (const char *name; (name = g_dir_read_name(examples)); count++) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *text = files_read(path);
-        g_autoptr(TcxProblem) problem = problems_parse(text);
+        g_autoptr(TcxSubject) subject = subjects_of_text(text);
+        g_autoptr(TcxSubject) forced = subjects_force(
+            subject, tcx_graph_state(subject->captions.graph, TCX_START)->n_moves - 1);
 
-        /* The lattice has no graph. */
-        for (TcxMoves rule = 0; rule < TCX_N_MOVES && !g_str_equal(name, "lattice.tcn"); rule++) {
-            g_autoptr(TcxAnswer) answer = solve(problem, rule);
-            g_autoptr(TcxGraphLayout) layout = tcx_graph_layout_new(answer, NULL);
-            g_auto(TcxCaptions) captions = {0};
+        g_test_message("%s", name);
+        for (TcxViewKind kind = 0; kind < TCX_N_VIEWS; kind++)
+            check_legible(kind == TCX_VIEW_MEMORY || kind == TCX_VIEW_TREE ? forced : subject,
+                          kind);
+        check_legible(forced, TCX_VIEW_GRAPH);
+        for (TcxMoves rule = 0; rule < TCX_N_MOVES && subject->plan->problem->n_inputs < 7;
+             rule++) {
+            g_autoptr(TcxProblem) problem = problems_parse(text);
 
-            tcx_captions_init(&captions, answer,
-                              tcx_answer_order(answer, (int)answer->orders->len - 1));
+            problem->settings.moves = (int)rule;
 
-            g_autoptr(TcxScene) scene = tcx_graph_figure(answer, &captions, layout);
+            g_autoptr(TcxSubject) ruled = subjects_of(problem);
 
-            g_assert_cmpuint(layout->moves->len, ==, answer->graph->moves->len);
-            scenes_check_legible(scene);
+            check_legible(ruled, TCX_VIEW_GRAPH);
         }
     }
-    g_assert_cmpint(count, ==, 11);
+    g_assert_cmpint(count, ==, 12);
 }
 
-static void test_search_curve_is_legible(void)
+static void test_odd_problems_are_legible(void)
 {
-    const TcxSearchPoint points[] = {
-        {0.01, {0x1p90, 0}}, {0.2, {0x1p62, 0}}, {1.5, {0x1.1p60, 0}}, {1.6, {0x1p60, 0}}};
-    g_autoptr(GArray) shown = g_array_new(FALSE, FALSE, sizeof(TcxSearchPoint));
+    g_autoptr(GRand) rand = g_rand_new_with_seed(56);
 
-    for (gsize n = 0; n <= G_N_ELEMENTS(points); n++) {
-        const TcxSearchCurve curve = {shown, TCX_OBJECTIVE_MADDS, 2, n % 2 ? 5 : 0};
+    for (int round = 0; round < 90; round++) {
+        g_autoptr(TcxProblem) problem = problems_random(rand, 5, round % 3 ? 7 : 2000000000);
 
-        for (int width = 300; width < 1000; width += 600) {
-            g_autoptr(TcxScene) scene =
-                tcx_search_curve_scene(&curve, width, width * 0.44, tcx_theme(FALSE));
+        if (round % 10 == 0 && problem->n_indices > 0)
+            tcx_problem_resize(problem, problem->n_indices - 1, 0);
+        problem->settings.objective = round % TCX_N_OBJECTIVES;
 
-            scenes_check_legible(scene);
-        }
-        g_array_append_vals(shown, points + n, n < G_N_ELEMENTS(points));
-    }
-}
+        g_autoptr(TcxSubject) best = subjects_of(problem);
+        g_autoptr(TcxSubject) subject =
+            tcx_subject_new(best->solution, &(TcxSubjectOptions){.in_bytes = round % 2});
 
-static void test_tooltips(void)
-{
-    g_autoptr(TcxAnswer) answer = solve_tucker3();
-    g_autoptr(TcxGraphLayout) layout = tcx_graph_layout_new(answer, NULL);
-    g_auto(TcxCaptions) captions = {0};
-
-    tcx_captions_init(&captions, answer, NULL);
-
-    g_autoptr(TcxScene) scene = tcx_graph_scene(&captions, layout, tcx_theme(FALSE));
-    const TcxRect label = g_array_index(layout->moves, TcxMovePlace, 0).label;
-    const TcxRect state = g_array_index(layout->states, TcxStatePlace, 1).box;
-    const char *on_label = tcx_scene_tooltip_at(scene, (TcxPoint){label.x + 9, label.y + 9}, 2);
-    const char *on_state = tcx_scene_tooltip_at(scene, (TcxPoint){state.x + 9, state.y + 9}, 2);
-
-    assert_contains(on_label, "5 × 9 × 10 × 8 = 3,600 multiply-adds");
-    assert_contains(on_state, "(i,q,r): 5 × 9 × 10 = 450 elements");
-    g_assert_null(tcx_scene_tooltip_at(scene, (TcxPoint){1, 1}, 2));
-}
-
-static TcxRecord *made_up_record(TcxPlan *plan, TcxBackend backend, int repeats, double seconds)
-{
-    const TcxConfig config = tcx_config_default(backend);
-    TcxRecord *record = tcx_record_new(plan, &config);
-
-    record->repeats = repeats;
-
-    for (int repeat = 0; repeat < repeats; repeat++) {
-        const double whole = seconds * (repeat == 0 ? 3 : 1 + 0.1 * (repeat % 3));
-        const double step = whole / tcx_plan_n_steps(plan);
-
-        g_array_append_val(record->seconds, whole);
-        g_array_append_val(record->timings, whole);
-        for (gsize k = 1; k < tcx_program_n_timings(record->program); k++)
-            g_array_append_val(record->timings, step);
-    }
-    record->measured_bytes = (gint64)(0.9 * record->program->bytes.total.value);
-    return record;
-}
-
-static void test_charts_are_legible(void)
-{
-    g_autoptr(GRand) rand = g_rand_new_with_seed(10);
-
-    for (int round = 0; round < 600; round++) {
-        g_autoptr(TcxProblem) problem = problems_random(rand, 5, 300);
-        g_autoptr(TcxAnswer) answer = solve(problem, TCX_MOVES_INDEX);
-        g_autoptr(GPtrArray) records =
-            g_ptr_array_new_with_free_func((GDestroyNotify)tcx_record_unref);
-        const int repeats = 1 << g_rand_int_range(rand, 0, 11);
-        const double seconds = 1e-6 * (1 << g_rand_int_range(rand, 0, 28));
-
-        for (TcxBackend backend = 0; (int)backend < round % 4; backend++)
-            g_ptr_array_add(records, made_up_record(answer->plan, backend, repeats,
-                                                    seconds * g_rand_double_range(rand, 1, 30)));
-        for (TcxChart chart = 0; chart < TCX_N_CHARTS; chart++) {
-            g_autoptr(TcxScene) scene = tcx_chart_scene(
-                chart, records, 200 + g_rand_int_range(rand, 0, round % 3 ? 30 : 300),
-                g_rand_int_range(rand, 132, 300), tcx_theme(round % 2));
-
-            scenes_check_legible(scene);
-        }
+        g_test_message("round %d", round);
+        for (TcxViewKind kind = 0; kind < TCX_N_VIEWS; kind++)
+            check_legible(subject, kind);
     }
 }
 
@@ -243,12 +233,11 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     files_add_test("/figures/svg-has-classes-and-real-text", test_svg_structure);
+    files_add_test("/figures/each-view-fits-a-column-with-its-legend", test_each_view);
     files_add_test("/figures/names-stay-text-in-svg-and-dot", test_names_stay_text);
     files_add_test("/figures/pdf-and-png-are-drawn", test_pdf_and_png);
-    files_add_test("/figures/large-graph-says-it-is-partial", test_large_graph_is_partial);
+    files_add_test("/figures/large-graph-is-partial-unless-all-is-asked", test_large_graph);
     files_add_test("/figures/no-label-overlaps-in-any-example", test_examples_are_legible);
-    files_add_test("/figures/tooltips-give-the-arithmetic", test_tooltips);
-    files_add_test("/figures/no-label-overlaps-in-any-chart", test_charts_are_legible);
-    g_test_add_func("/figures/search-curve-is-legible", test_search_curve_is_legible);
+    files_add_test("/figures/no-label-overlaps-in-odd-problems", test_odd_problems_are_legible);
     return g_test_run();
 }

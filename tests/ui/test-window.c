@@ -91,7 +91,7 @@ static void test_fault_shows_in_place(void)
         &at, gtk_text_tag_table_lookup(gtk_text_buffer_get_tag_table(buffer), "fault")));
     assert_contains(label("fault"),
                     "column 15: expected a tensor, such as A(i,j), but found \"<\"");
-    g_assert_true(gtk_widget_has_css_class(find("graph"), "stale"));
+    g_assert_true(gtk_widget_has_css_class(gtk_widget_get_parent(find("graph")), "stale"));
     g_assert_false(gtk_widget_is_sensitive(find("run")));
 
     type_text("i = 50, j = 60, k = 70, r = 8\ny(i) = A(i,r) B(j,r) C(k,r)");
@@ -136,7 +136,8 @@ static void test_large_network(void)
     settle();
     g_assert_cmpstr(label("headline"), ==, "Best found: 399 steps");
     g_assert_null(strstr(label("standing"), "optimal"));
-    g_assert_false(gtk_widget_get_visible(find("graph")));
+    g_assert_true(gtk_widget_is_visible(find("graph")) &&
+                  gtk_widget_is_visible(find("past-curve")));
 
     const double before = best_cost();
     const double seconds = tcx_progress_get_curve(tcx_document_get_progress(document()))->seconds;

@@ -73,13 +73,16 @@ static char *elements(const TcxSubject *subject, TcxCount count)
     return tcx_describe_elements(subject->plan->problem, count, subject->captions.in_bytes);
 }
 
-/* Intermediates come last and matter most, so a long list loses its start. */
+/* Intermediates come last and matter most, so a long list is read from its end. */
 static void append_factors(GString *text, const TcxGraph *graph, TcxList factors)
 {
-    if (factors.n > MOST_LISTED)
-        g_string_append_printf(text, " %d factors and", factors.n - MOST_LISTED / 2);
-    for (int i = factors.n > MOST_LISTED ? factors.n - MOST_LISTED / 2 : 0; i < factors.n; i++)
-        append_taken(text, " ", tcx_caption_factor(graph, factors.at[i]));
+    const gboolean long_list = factors.n > MOST_LISTED;
+
+    for (int i = 0; i < MIN(factors.n, MOST_LISTED); i++)
+        append_taken(text, " ",
+                     tcx_caption_factor(graph, factors.at[long_list ? factors.n - 1 - i : i]));
+    if (long_list)
+        g_string_append_printf(text, " and %d more", factors.n - MOST_LISTED);
 }
 
 static void append_move(GString *text, const TcxSubject *subject, int move)
@@ -88,11 +91,10 @@ static void append_move(GString *text, const TcxSubject *subject, int move)
     const TcxProduct *product = tcx_graph_product(graph, move);
 
     append_taken(text, "Move ", tcx_caption_move_name(graph, move));
-    g_string_append_c(text, ':');
-    append_factors(text, graph, tcx_graph_move_factors(graph, move));
-    append_taken(text, " make ", elements(subject, tcx_graph_factor_size(graph, product->result)));
+    append_taken(text, " makes ", elements(subject, tcx_graph_factor_size(graph, product->result)));
     append_taken(text, " in ", tcx_count_format(product->madds));
-    g_string_append(text, " multiply-adds");
+    append_factors(g_string_append(text, " multiply-adds from"), graph,
+                   tcx_graph_move_factors(graph, move));
 }
 
 static void append_state(GString *text, const TcxSubject *subject, const TcxSelection *selection)
@@ -100,16 +102,17 @@ static void append_state(GString *text, const TcxSubject *subject, const TcxSele
     const TcxGraph *graph = subject->captions.graph;
 
     if (selection->position > 0)
-        g_string_append_printf(text, "After step %d of %d:", selection->position,
+        g_string_append_printf(text, "After step %d of %d", selection->position,
                                tcx_plan_n_steps(subject->plan));
     else
-        g_string_append(text, selection->position == 0 ? "The start:" : "Off this order:");
+        g_string_append(text, selection->position == 0 ? "At the start" : "Off this order");
     if (selection->state < 0)
         return;
-    append_factors(text, graph, tcx_graph_state_factors(graph, selection->state));
     if (selection->position != 0)
-        append_taken(text, " · holds ",
+        append_taken(text, ", holding ",
                      elements(subject, tcx_graph_state(graph, selection->state)->alive));
+    append_factors(g_string_append_c(text, ':'), graph,
+                   tcx_graph_state_factors(graph, selection->state));
 }
 
 static void append_index(GString *text, const TcxSubject *subject, const TcxSelection *selection)

@@ -3,8 +3,8 @@
 #include "engine/search/partial.h"
 
 /* An order of up to so many steps is shown whole. A longer one is shown a stretch at a time. */
-#define WHOLE_STEPS 12
-#define STRETCH 4
+#define WHOLE_STEPS 40
+#define STRETCH 10
 #define NEIGHBOURS 3
 
 static int first_step_for(const TcxPlan *plan, int position)

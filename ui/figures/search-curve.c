@@ -105,11 +105,8 @@ TcxScene *tcx_search_curve_scene(const TcxSearchCurve *curve, double width, doub
     across.high = end > 0 ? end : across.high;
     across.start = plot.x;
     across.end = plot.x + plot.width;
-    g_autofree char *key =
-        g_strconcat(curve->objective == TCX_OBJECTIVE_MADDS ? "Log scale" : "Elements, log scale",
-                    curve->planned > 0 ? NULL : ". The graph has too many states to draw.", NULL);
-
-    tcx_chart_add_key(scene, key);
+    tcx_chart_add_key(scene, curve->objective == TCX_OBJECTIVE_MADDS ? "Log scale"
+                                                                     : "Elements, log scale");
     tcx_axis_add_horizontal(&across, scene, plot);
     tcx_axis_add_vertical(&up, scene, plot);
     add_line(scene, curve, &across, &up);

@@ -237,7 +237,7 @@ char *tcx_describe_briefly(TcxCount count, int digits)
 
     return power < digits - 1
                ? tcx_count_format(count)
-               : g_strdup_printf("%.3ge%.0f", fmax(pow(10, logarithm - power), 1), power);
+               : g_strdup_printf("%.3ge+%.0f", fmax(pow(10, logarithm - power), 1), power);
 }
 
 char *tcx_describe_amount(const TcxProblem *problem, TcxCount elements, gboolean in_bytes)

@@ -39,7 +39,7 @@ char *tcx_describe_the_order(const TcxPlan *plan);
 /* "765 elements of intermediates (6.1 kB)" */
 char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective);
 
-/* "4,800", or from so many digits on "3.6e10". */
+/* "4,800", or from so many digits on "3.6e+10". */
 char *tcx_describe_briefly(TcxCount count, int digits);
 
 /* So many elements of the problem: "765", or in bytes "6.1 kB". */

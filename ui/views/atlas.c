@@ -37,7 +37,7 @@ typedef struct {
 static Sight sight_of(const TcxView *view, const TcxFrame *frame)
 {
     const Atlas *self = (const Atlas *)view;
-    const double spread = fmax(LEAST_LANE - self->layout.lane * frame->camera.zoom, 0);
+    const double spread = tcx_view_spread(view, frame->camera.zoom);
 
     return (Sight){self, frame, spread,
                    tcx_rect_grow(tcx_frame_visible(frame), spread / frame->camera.zoom)};
@@ -109,7 +109,7 @@ static void add_bands(const Sight *sight, int at, int first_row, int last_row)
         TcxRect box = to_screen(sight, tcx_atlas_cell(&self->layout, at, row, 0));
 
         box = (TcxRect){round(box.x), floor(box.y), fmax(round(box.width * length), 1),
-                        ceil(box.height * (end - row) + box.y - floor(box.y))};
+                        fmax(ceil(box.height * (end - row) + box.y - floor(box.y)), 2)};
         tcx_scene_add_box(scene, box, 0,
                           (TcxStyle){.fill = tcx_graph_shade((band + 0.5) / BANDS, scene->theme)});
     }
@@ -440,6 +440,8 @@ TcxView *tcx_atlas_new(const TcxViewRequest *request, TcxGraphContents contents)
     tcx_atlas_layout_init(&self->layout, &self->contents, self->design.cell);
     view->motion = TCX_MOTION_FREE;
     view->bounds = self->layout.bounds;
+    view->lane.units = self->layout.lane;
+    view->lane.pixels = LEAST_LANE;
     view->insets.left = view->insets.right = DOT;
     view->insets.top = HEADER + LEAST_LANE;
     view->insets.bottom = LEAST_LANE;

@@ -5,7 +5,7 @@
 #define MOST_ZOOM 5.0 /* times the close one */
 
 /* Down to this share of the close zoom, text can still be read. */
-#define READABLE 0.65
+#define READABLE 0.75
 
 static double fitting_zoom(const TcxView *view, TcxRect room)
 {
@@ -49,6 +49,20 @@ void tcx_camera_settle(TcxCamera *camera, const TcxView *view, TcxRect port)
         (TcxPoint){corner.x - bounds.x * camera->zoom, corner.y - bounds.y * camera->zoom};
 }
 
+TcxCamera tcx_camera_open(const TcxView *view, TcxRect port)
+{
+    const TcxRect room = tcx_view_room(view, port);
+    const double zoom =
+        CLAMP(room.height / view->bounds.height, READABLE * view->close_zoom, view->close_zoom);
+
+    if (!view->opens_close || fitting_zoom(view, room) >= READABLE * view->close_zoom)
+        return TCX_FITTED_CAMERA;
+    return (TcxCamera){FALSE,
+                       zoom,
+                       {room.x - zoom * view->bounds.x,
+                        tcx_rect_centre(room).y - zoom * tcx_rect_centre(view->bounds).y}};
+}
+
 void tcx_camera_pan(TcxCamera *camera, const TcxView *view, TcxRect port, TcxPoint by)
 {
     tcx_camera_settle(camera, view, port);
@@ -64,11 +78,17 @@ void tcx_camera_zoom(TcxCamera *camera, const TcxView *view, TcxRect port, doubl
 
     tcx_camera_settle(camera, view, port);
 
-    const TcxPoint under = tcx_camera_unplace(camera, fixed);
     const double zoom =
         CLAMP(camera->zoom * factor, fitting / 2, fmax(MOST_ZOOM * view->close_zoom, fitting));
+    const double off_lane = fixed.y - camera->origin.y;
+    const double spread = tcx_view_spread(view, camera->zoom);
+    const double side = fabs(off_lane) > view->lane.pixels ? copysign(1, off_lane) : 0;
+    const TcxPoint under = tcx_camera_unplace(camera, (TcxPoint){fixed.x, fixed.y - side * spread});
+    const double y = side == 0 && spread > 0
+                         ? camera->origin.y
+                         : fixed.y - side * tcx_view_spread(view, zoom) - under.y * zoom;
 
-    *camera = (TcxCamera){FALSE, zoom, {fixed.x - under.x * zoom, fixed.y - under.y * zoom}};
+    *camera = (TcxCamera){FALSE, zoom, {fixed.x - under.x * zoom, y}};
     tcx_camera_settle(camera, view, port);
 }
 

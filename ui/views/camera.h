@@ -5,6 +5,9 @@
 
 #define TCX_FITTED_CAMERA ((TcxCamera){.fitted = TRUE, .zoom = 1})
 
+/* For a view that has not been seen yet. */
+TcxCamera tcx_camera_open(const TcxView *view, TcxRect port);
+
 /* Centres a fitted camera, and keeps any other from losing the view. */
 void tcx_camera_settle(TcxCamera *camera, const TcxView *view, TcxRect port);
 

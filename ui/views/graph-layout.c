@@ -11,7 +11,7 @@
 #define LEAST_STATE_WIDTH 64.0
 #define LABEL_PADDING 5.0
 #define TIGHT_DIGITS 8
-#define MOST_NAME_WIDTH 150.0
+#define MOST_NAME_WIDTH 120.0
 
 /* Room for a digit more, so that most changes of a size keep the layout; and the most that may then
  * be left over. */
@@ -97,8 +97,11 @@ static void add_move(TcxGraphLayout *layout, const TcxCaptions *captions, int mo
     const TcxFont font =
         TCX_FONT_MOVE(most || tcx_mark_of_move(captions, move) >= TCX_MARK_SELECTED);
     TcxMovePlace place = {
-        move, edge->from, edge->to,
+        move,
+        edge->from,
+        edge->to,
         write_label(captions, move, tcx_caption_cumulative(captions, move), !most),
+        .spine = captions->graph->partial && tcx_order_has_move(tcx_captions_shown(captions), move),
         .label.height = tcx_font_line_height(font) + 2};
     g_autofree char *widest =
         most ? write_label(captions, move, most[edge->to], FALSE) : g_strdup("");
@@ -188,6 +191,8 @@ static void describe(TcxGraphLayout *layout, const TcxGraphLayoutOptions *option
         edges[0] = agedge(dot, tcx_graphviz_node(dot, 's', place->from), label, NULL, TRUE);
         edges[1] = agedge(dot, label, tcx_graphviz_node(dot, 's', place->to), NULL, TRUE);
         tcx_graphviz_set(edges[0], "dir", "none");
+        for (int half = 0; place->spine && half < 2; half++)
+            tcx_graphviz_set(edges[half], "weight", "50");
         if (options->downward)
             continue;
         tcx_graphviz_set(edges[0], "headport", "w");

@@ -24,6 +24,7 @@ typedef struct {
     int from;
     int to;
     char *text;
+    gboolean spine;    /* of a partial graph, which is kept straight */
     TcxRect label;     /* wide enough for any order's running cost */
     GArray *curves[2]; /* of TcxPoint */
     TcxPoint tip;      /* of the arrowhead, whose base is the end of the second curve */

@@ -5,6 +5,7 @@
 
 #define CORNER 7.0
 #define MARGIN 8.0
+#define AHEAD 220.0
 #define MOST_FITTED 1.5
 
 /* On paper a graph is whole up to here. Past it go as many of the best orders as fit the width, and
@@ -147,6 +148,9 @@ static gboolean locate(const TcxView *view, const TcxSelection *selection, TcxRe
     if (at >= 0)
         *place = of_move ? g_array_index(self->layout->moves, TcxMovePlace, at).label
                          : g_array_index(self->layout->states, TcxStatePlace, at).box;
+    /* With its moves, which are what one steps on to. */
+    if (at >= 0 && !of_move)
+        place->width += AHEAD;
     return at >= 0;
 }
 
@@ -197,7 +201,9 @@ static gboolean is_within(const TcxGraphContents *contents, guint states, guint 
 /* Takes the contents. */
 static TcxView *make(const TcxViewRequest *request, TcxGraphContents contents, GError **error)
 {
-    if (!is_within(&contents, TCX_LAYOUT_MAX_STATES, TCX_LAYOUT_MAX_MOVES))
+    const TcxGraph *graph = request->subject->captions.graph;
+
+    if (!graph->partial && !is_within(&contents, TCX_LAYOUT_MAX_STATES, TCX_LAYOUT_MAX_MOVES))
         return tcx_atlas_new(request, contents);
 
     const TcxView *earlier = request->earlier;
@@ -218,7 +224,8 @@ static TcxView *make(const TcxViewRequest *request, TcxGraphContents contents, G
         tcx_rect_grow((TcxRect){0, 0, self->layout->width, self->layout->height}, MARGIN);
     view->paper = (TcxPoint){view->bounds.width, view->bounds.height};
     view->most_fitted = view->options.for_paper ? 1 : MOST_FITTED;
-    view->shape = contents.moves->len + 1000003U * (guint)view->subject->captions.graph->first_step;
+    view->opens_close = graph->partial;
+    view->shape = graph->partial ? ~(guint)graph->first_step / 2 : contents.moves->len;
     return g_steal_pointer(&view);
 }
 

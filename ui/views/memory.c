@@ -374,7 +374,7 @@ static void add_legend(const TcxView *view, TcxLegend *legend)
     const TcxTheme *theme = legend->scene->theme;
     const GArray *trail = view->options.trail;
     g_autofree char *source =
-        g_strconcat("most held so far, measured on ", view->options.measured_on, ":", NULL);
+        g_strconcat("most held, measured on ", view->options.measured_on, ":", NULL);
     g_autofree char *measured =
         trail ? describe_bytes(source, tcx_count(g_array_index(trail, double, trail->len - 1)))
               : NULL;

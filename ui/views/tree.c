@@ -108,12 +108,11 @@ static gboolean is_pending(const Sight *sight, int step)
     return sight->frame->selection->position >= 0 && step >= sight->frame->selection->position;
 }
 
-static void add_branch(const Sight *sight, int operand)
+static void add_branch(const Sight *sight, int operand, int parent)
 {
     const TcxSubject *subject = sight->tree->view.subject;
     const TcxTheme *theme = sight->frame->scene->theme;
     const TcxRect room = sight->room;
-    const int parent = sight->tree->nodes[operand].parent;
     const double x = x_of(sight, parent);
     const double y = CLAMP(y_of(sight, operand), room.y - ROW, room.y + room.height + ROW);
     const TcxPoint points[] = {
@@ -130,13 +129,25 @@ static void add_branch(const Sight *sight, int operand)
                            tcx_stroke(colour, sight->row_height < TEXT_ROW / 2 ? 0.8 : 1.5));
 }
 
+/* The first that is not drawn in the same few pixels. */
+static int find_distant_ancestor(const Sight *sight, int operand)
+{
+    const Node *nodes = sight->tree->nodes;
+    int above = nodes[operand].parent;
+
+    while (nodes[above].parent != above &&
+           abs(nodes[above].row - nodes[operand].row) * sight->row_height < 2 * LEAST_ROW)
+        above = nodes[above].parent;
+    return above;
+}
+
 static void add_branches(const Sight *sight, TcxList shown)
 {
     const Tree *tree = sight->tree;
     const gboolean thinned = sight->row_height < LEAST_ROW;
 
     for (int i = 0; thinned && i < shown.n; i++)
-        add_branch(sight, shown.at[i]);
+        add_branch(sight, shown.at[i], find_distant_ancestor(sight, shown.at[i]));
     for (int operand = 0; operand < tree->n_nodes; operand++) {
         const int parent = tree->nodes[operand].parent;
         const double length =
@@ -144,7 +155,7 @@ static void add_branches(const Sight *sight, TcxList shown)
 
         if ((is_in_sight(sight, operand) || is_in_sight(sight, parent)) &&
             (!thinned || length > 2 * LEAST_ROW))
-            add_branch(sight, operand);
+            add_branch(sight, operand, parent);
     }
 }
 

@@ -30,11 +30,15 @@ typedef struct TcxView {
     TcxRect bounds; /* in its own units */
     struct {
         double left, top, right, bottom;
-    } insets;           /* pixels around the bounds, for what does not zoom */
+    } insets; /* pixels around the bounds, for what does not zoom */
+    struct {
+        double units, pixels;
+    } lane;             /* on each side of y = 0, so many units never shrink below so many pixels */
     double most_fitted; /* zoom, when all of it is shown */
     double close_zoom;  /* at which one thing can be read */
-    TcxPoint paper;     /* its size in a figure */
-    guint shape;        /* a camera stays where it is between views that have the same */
+    gboolean opens_close; /* it is a strip, to be read from its left end */
+    TcxPoint paper;       /* its size in a figure */
+    guint shape;          /* a camera stays where it is between views that have the same */
 } TcxView;
 
 typedef struct {
@@ -92,6 +96,12 @@ static inline TcxPoint tcx_camera_unplace(const TcxCamera *camera, TcxPoint poin
 {
     return (TcxPoint){(point.x - camera->origin.x) / camera->zoom,
                       (point.y - camera->origin.y) / camera->zoom};
+}
+
+/* The pixels by which all beside the lane is moved away from it. */
+static inline double tcx_view_spread(const TcxView *view, double zoom)
+{
+    return MAX(view->lane.pixels - view->lane.units * zoom, 0);
 }
 
 /* The port without the view's insets. */

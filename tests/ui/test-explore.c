@@ -1,0 +1,299 @@
+/* Forcing moves, and what is said of states and orders, against every path written out. */
+#include "engine/search/study.h"
+#include "tests/support/files.h"
+#include "tests/support/problems.h"
+#include "tests/support/recount.h"
+#include "tests/support/subjects.h"
+#include "ui/explore/facts.h"
+#include "ui/explore/tooltips.h"
+#include "ui/report/formulas.h"
+
+static TcxSubject *random_subject(GRand *rand, int round)
+{
+    g_autoptr(TcxProblem) problem =
+        round % 2 ? problems_random(rand, 4, 6) : problems_network(rand, 4, 6);
+
+    problem->settings.moves =
+        problem->n_indices - problem->n_output > 5 ? 1 + round / 2 % 2 : round / 2 % TCX_N_MOVES;
+    problem->settings.objective = round / 6 % TCX_N_OBJECTIVES;
+    return subjects_of(problem);
+}
+
+static TcxSubject *example(const char *name)
+{
+    g_autofree char *text = subjects_example_text(name);
+
+    return subjects_of_text(text);
+}
+
+static int any_move(GRand *rand, const TcxSubject *subject)
+{
+    return g_rand_int_range(rand, 0, (int)subject->captions.graph->moves->len);
+}
+
+static void test_forcing(void)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(51);
+
+    for (int round = 0; round < 240; round++) {
+        g_autoptr(TcxSubject) subject = random_subject(rand, round);
+        const TcxGraph *graph = subject->solution->answer->graph;
+        const TcxObjective objective = subject->captions.objective;
+        g_autoptr(GPtrArray) paths = subjects_list_paths(graph);
+
+        for (int click = 0; click < 3; click++) {
+            const int move = any_move(rand, subject);
+            g_autoptr(GArray) way = tcx_subject_way_through(subject, move);
+            TcxSubject *forced = subjects_force(subject, move);
+            double least = G_MAXDOUBLE;
+
+            for (guint i = 0; i < paths->len; i++) {
+                const GArray *path = paths->pdata[i];
+
+                if (path->len >= way->len &&
+                    memcmp(path->data, way->data, way->len * sizeof(int)) == 0)
+                    least = MIN(least, subjects_path_cost(graph, path, objective));
+            }
+            recount_plan(forced->plan);
+            g_assert_cmpfloat(forced->plan->cost.of[objective].value, ==, least);
+            g_assert_cmpint(forced->n_forced, ==, way->len);
+            g_assert_cmpint(tcx_subject_move_of(forced, forced->n_forced - 1), ==, move);
+            tcx_subject_unref(subject);
+            subject = forced;
+        }
+    }
+}
+
+static void test_cost_through(void)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(52);
+
+    for (int round = 0; round < 120; round++) {
+        g_autoptr(TcxSubject) subject = random_subject(rand, round);
+        const TcxCaptions *captions = &subject->captions;
+        g_autoptr(GPtrArray) paths = subjects_list_paths(captions->graph);
+        const int move = any_move(rand, subject);
+        const int state = tcx_graph_move(captions->graph, move)->to;
+        double by_move = G_MAXDOUBLE;
+        double by_state = G_MAXDOUBLE;
+
+        for (guint i = 0; i < paths->len; i++) {
+            const TcxOrder order = {.moves = tcx_ids_list(paths->pdata[i])};
+            const double cost =
+                subjects_path_cost(captions->graph, paths->pdata[i], captions->objective);
+
+            by_move = tcx_order_has_move(&order, move) ? MIN(by_move, cost) : by_move;
+            by_state = tcx_order_has_state(captions->graph, &order, state) ? MIN(by_state, cost)
+                                                                           : by_state;
+        }
+        g_assert_cmpfloat(tcx_caption_through_move(captions, move).value, ==, by_move);
+        g_assert_cmpfloat(tcx_caption_through_state(captions, state).value, ==, by_state);
+    }
+}
+
+static int move_named(const TcxSubject *subject, int state, const char *wanted)
+{
+    for (int move = tcx_graph_state(subject->captions.graph, state)->first_move;; move++) {
+        g_autofree char *name = tcx_caption_move_name(subject->captions.graph, move);
+
+        if (g_str_equal(name, wanted))
+            return move;
+    }
+}
+
+/* Takes the text. */
+static void check_text(char *text, const char *part)
+{
+    assert_contains(text, part);
+    g_free(text);
+}
+
+static void test_facts(void)
+{
+    g_autoptr(TcxSubject) subject = example("tucker3");
+    const int q = move_named(subject, TCX_START, "q");
+    const int after = tcx_graph_move(subject->captions.graph, q)->to;
+    g_autoptr(TcxSubject) forced = subjects_force(subject, q);
+    g_autoptr(TcxSubject) in_bytes =
+        tcx_subject_new(subject->solution, &(TcxSubjectOptions){.in_bytes = TRUE});
+    g_auto(TcxSelection) selection;
+
+    tcx_selection_init(&selection, subject, (TcxPick){TCX_PICK_STATE, after});
+    check_text(tcx_facts_what(subject, &selection),
+               "holding 4,800 elements: A(i,p) C(k,r) [B·G](j,p,r)");
+    check_text(tcx_facts_costs(subject, &selection),
+               "so far 4,800 · best from here 3,000 · in all 7,800, 10.2 times the best");
+    check_text(tcx_facts_costs(in_bytes, &selection), "so far 38.4");
+    check_text(tcx_facts_prospect(subject, q), "10.2 times");
+    check_text(tcx_facts_headline(forced), "Your order: q → p → r");
+    check_text(tcx_facts_standing(forced), "10.2 times the best, p → r → q · 1 step forced");
+    check_text(tcx_tooltip_of(subject, (TcxPick){TCX_PICK_MOVE, q}),
+               "60 × 8 × 10 × 9 = 43,200 multiply-adds");
+    check_text(tcx_tooltip_of(subject, selection.pick), "(j,p,r): 60 × 8 × 10 = 4,800 elements");
+    g_assert_null(tcx_tooltip_of(subject, (TcxPick){TCX_PICK_STATE, 8}));
+}
+
+/* The output takes 14.4 GB, so only a last intermediate under 1.5 GB fits beside it. */
+static void test_blocked(void)
+{
+    g_autoptr(TcxSubject) subject = example("tucker3-16gb");
+    const TcxGraph *graph = subject->captions.graph;
+
+    for (int move = 0; move < (int)graph->moves->len; move++) {
+        g_autofree char *name = tcx_caption_move_name(graph, move);
+        const gboolean blocked = tcx_graph_move(graph, move)->to == graph->goal && *name != 'r';
+
+        g_assert_cmpint(tcx_caption_is_blocked(&subject->captions, move), ==, blocked);
+    }
+    check_text(tcx_facts_prospect(subject, move_named(subject, TCX_START, "r")), "over the limit");
+
+    g_autoptr(TcxSubject) forced = subjects_force(subject, move_named(subject, TCX_START, "r"));
+
+    g_assert_true(tcx_subject_fits(forced));
+    check_text(tcx_facts_standing(forced), "in slices, to fit");
+}
+
+/* Each index here is one letter. */
+static double evaluate(const TcxProblem *problem, const char *formula)
+{
+    double most = 0;
+    double sum = 0;
+    double product = 1;
+
+    for (const char *c = g_str_has_prefix(formula, "max(") ? formula + 4 : formula;; c++) {
+        if (g_ascii_isalpha(*c))
+            product *=
+                (double)problem->indices[tcx_problem_find_index(problem, (char[]){*c, 0})].size;
+        product *= *c != '0';
+        if (*c == '+' || *c == ',' || !*c) {
+            sum += product;
+            product = 1;
+            most = MAX(most, sum);
+            sum *= *c == '+';
+        }
+        if (!*c)
+            return most;
+    }
+}
+
+static void test_formulas(void)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(53);
+    g_autoptr(TcxSubject) tucker = example("tucker3");
+    g_autofree char *memory = tcx_formula_of_cost(tucker->plan, TCX_OBJECTIVE_MEMORY);
+
+    g_assert_cmpstr(memory, ==, "i*q*r + i*k*q");
+    for (int round = 0; round < 200; round += 2) {
+        g_autoptr(TcxSubject) subject = random_subject(rand, round + 1);
+
+        for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++) {
+            g_autofree char *formula = tcx_formula_of_cost(subject->plan, objective);
+
+            g_assert_cmpfloat(evaluate(subject->plan->problem, formula), ==,
+                              subject->plan->cost.of[objective].value);
+        }
+    }
+}
+
+static void test_study(void)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(54);
+
+    for (int round = 0; round < 48; round++) {
+        g_autoptr(TcxSubject) subject = random_subject(rand, round);
+        TcxPlan *plan = subject->plan;
+
+        if (plan->problem->n_indices == 0)
+            continue;
+
+        const int index = g_rand_int_range(rand, 0, plan->problem->n_indices);
+        g_autoptr(TcxStudy) study =
+            tcx_study_new(plan, index, (TcxEffort){.fixed = TRUE, .work = 1e9, .threads = 1});
+        guint reign = 0;
+
+        for (gint64 size = study->low; size <= MIN(study->high, 40); size++) {
+            g_autoptr(TcxProblem) resized = tcx_problem_copy(plan->problem, 0);
+
+            tcx_problem_resize(resized, index, size);
+
+            g_autoptr(TcxAnswer) answer =
+                problems_solve(resized, plan->moves, plan->objective, NULL);
+
+            while (reign + 1 < study->reigns->len &&
+                   g_array_index(study->reigns, TcxReign, reign + 1).from <= size)
+                reign++;
+            g_assert_cmpfloat(
+                tcx_rival_cost(g_array_index(study->reigns, TcxReign, reign).rival, size).value, ==,
+                answer->plan->cost.of[plan->objective].value);
+        }
+    }
+}
+
+static void check_partial(const char *text, int position)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(55);
+    g_autoptr(TcxSubject) whole = subjects_of_text(text);
+    g_autoptr(TcxSubject) subject =
+        tcx_subject_new(whole->solution, &(TcxSubjectOptions){.position = position});
+    const TcxGraph *graph = subject->captions.graph;
+    const int state = tcx_subject_state_at(subject, position);
+    g_autoptr(TcxSubject) opened = tcx_subject_new(
+        whole->solution, &(TcxSubjectOptions){.position = position, .opened = {&state, 1}});
+
+    g_assert_true(graph->partial && tcx_subject_covers(subject, position));
+    g_assert_cmpint(tcx_graph_state(opened->captions.graph, state)->n_moves, >,
+                    tcx_graph_state(graph, state)->n_moves);
+    for (int click = 0; click < 3; click++) {
+        const int move = any_move(rand, subject);
+        g_autoptr(TcxSubject) forced = subjects_force(subject, move);
+
+        recount_plan(forced->plan);
+        g_assert_cmpint(tcx_plan_count_shared_steps(forced->plan, subject->plan), >=,
+                        graph->first_step);
+        g_assert_true(tcx_list_equal(
+            tcx_plan_step(forced->plan, forced->n_forced - 1)->result,
+            tcx_graph_factor_indices(graph, tcx_graph_product(graph, move)->result)));
+    }
+}
+
+static void test_partial(void)
+{
+    g_autofree char *lattice = problems_lattice_text(9, 9, 3);
+    g_autofree char *pairs = g_strconcat(lattice, "\n@moves pair\n@objective madds", NULL);
+
+    check_partial(lattice, 0);
+    check_partial(pairs, 37);
+}
+
+static void test_selection(void)
+{
+    g_autoptr(TcxSubject) subject =
+        subjects_of_text("X(a) = A(a,ab) Ab(ab,b) C(b)\na=50, ab=2, b=9\n");
+    g_autoptr(GArray) found = tcx_selection_find(subject->plan->problem, "A");
+    const TcxPick expected[] = {
+        {TCX_PICK_INPUT, 0}, {TCX_PICK_INDEX, 0}, {TCX_PICK_INDEX, 1}, {TCX_PICK_INPUT, 1}};
+    g_auto(TcxSelection) index;
+    g_auto(TcxSelection) step;
+
+    g_assert_cmpmem(found->data, found->len * sizeof(TcxPick), expected, sizeof expected);
+    tcx_selection_init(&index, subject, (TcxPick){TCX_PICK_INDEX, 2});
+    tcx_selection_init(&step, subject, (TcxPick){TCX_PICK_POSITION, 1});
+    g_assert_cmpmem(index.inputs, 3, "\0\1\1", 3);
+    g_assert_cmpmem(step.inputs, 3, "\0\1\1", 3);
+    g_assert_cmpint(index.step, ==, 0);
+    g_assert_cmpint(index.move, ==, step.move);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/explore/a-forced-move-gets-the-best-rest", test_forcing);
+    g_test_add_func("/explore/cost-through-a-state-is-the-least", test_cost_through);
+    g_test_add_func("/explore/facts-say-why-q-first-is-bad", test_facts);
+    g_test_add_func("/explore/moves-over-the-limit-are-blocked", test_blocked);
+    g_test_add_func("/explore/formulas-give-the-costs", test_formulas);
+    g_test_add_func("/explore/a-study-has-the-best-at-each-size", test_study);
+    g_test_add_func("/explore/a-partial-graph-opens-and-steers", test_partial);
+    g_test_add_func("/explore/finding-and-selecting", test_selection);
+    return g_test_run();
+}
