@@ -59,7 +59,7 @@ void tcx_explorer_force(TcxExplorer *self, int move)
 
 void tcx_explorer_force_steps(TcxExplorer *self, int n_steps)
 {
-    if (tcx_explorer_is_current(self))
+    if (n_steps == 0 || tcx_explorer_is_current(self))
         write_steps(self, tcx_steer_write_plan(tcx_explorer_get_subject(self)->plan, n_steps));
 }
 

@@ -5,7 +5,7 @@
 /* A search shows its progress after this long. A graph stays up longer, since most edits to a
  * problem that has one are solved in that time. */
 #define PATIENCE_SECONDS 0.25
-#define GRAPH_PATIENCE_SECONDS 1.5
+#define GRAPH_PATIENCE_SECONDS 3.0
 
 /* A long order plays faster, so that it takes no longer than this. */
 #define STEP_MILLISECONDS 900

@@ -86,7 +86,7 @@ static void update(TcxHeadline *self)
     gtk_widget_set_visible(GTK_WIDGET(self->remark), *gtk_label_get_text(self->remark) != '\0');
     gtk_widget_set_visible(self->offer, !fault && !live && subject && subject->is_best &&
                                             subject->solution->answer->cheaper);
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self->headline), gtk_label_get_text(self->headline));
+    tcx_widget_set_tooltip(self->headline, gtk_label_get_text(self->headline));
     show_buttons(self, live);
 }
 

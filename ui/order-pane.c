@@ -30,13 +30,16 @@ struct _TcxOrderPane {
 
 G_DEFINE_FINAL_TYPE(TcxOrderPane, tcx_order_pane, GTK_TYPE_BOX)
 
-/* Takes the text. */
-static GtkWidget *append_label(GtkWidget *box, char *text, const char *style, gboolean wraps)
+/* Takes the text. One that may wrap without end is measured a character to a line, which is slow.
+ * With no lines it is as wide as its text. */
+static GtkWidget *append_label(GtkWidget *box, char *text, const char *style, int lines)
 {
-    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", wraps,
-                                    "wrap-mode", PANGO_WRAP_WORD_CHAR, "hexpand", wraps,
-                                    "max-width-chars", wraps ? 1 : -1, NULL);
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, NULL);
 
+    if (lines > 0)
+        g_object_set(label, "wrap", lines > 1, "wrap-mode", PANGO_WRAP_WORD_CHAR, "lines", lines,
+                     "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "hexpand", TRUE, "max-width-chars", 1,
+                     NULL);
     gtk_widget_add_css_class(label, style);
     gtk_box_append(GTK_BOX(box), label);
     g_free(text);
@@ -52,19 +55,20 @@ static void fill_step_row(GtkListBoxRow *row, const TcxSubject *subject, int k)
         tcx_describe_elements(plan->problem, step->size, subject->captions.in_bytes);
     g_autofree char *madds = tcx_count_format(step->cost.of[TCX_OBJECTIVE_MADDS]);
     g_autofree char *arithmetic = tcx_describe_arithmetic(plan->slice, step->result);
-    g_autofree char *tooltip = g_strdup_printf("%s elements", arithmetic);
+    g_autofree char *title = tcx_describe_step(plan, k);
+    g_autofree char *tooltip = g_strdup_printf("%s\n%s elements", title, arithmetic);
     g_autofree char *runs = tcx_count_format(tcx_plan_count_runs(plan, step->level));
     g_autofree char *repeats =
         step->level > 0 ? g_strdup_printf(" over\u00a0%s\u00a0runs", runs) : g_strdup("");
 
-    append_label(box, tcx_describe_step(plan, k), "monospace", TRUE);
+    append_label(box, g_strdup(title), "monospace", 2);
     gtk_widget_add_css_class(
         append_label(box,
                      g_strdup_printf("%s\u00a0· %s\u00a0multiply\u2011adds%s%s", size, madds,
                                      repeats, k < subject->n_forced ? "\u00a0· forced" : ""),
-                     "caption", TRUE),
+                     "caption", 2),
         "dim-label");
-    gtk_widget_set_tooltip_text(box, tooltip);
+    tcx_widget_set_tooltip(row, tooltip);
     gtk_list_box_row_set_child(row, box);
 }
 
@@ -98,13 +102,13 @@ static void fill_order_row(GtkListBoxRow *row, const TcxSubject *subject, int ra
     GtkWidget *bar = gtk_progress_bar_new();
     g_autofree char *costs = tcx_tooltip_of_plan(plan);
 
-    append_label(line, tcx_describe_order(plan), "order-name", TRUE);
-    append_label(line, tcx_caption_cost(&subject->captions, cost), "numeric", FALSE);
+    append_label(line, tcx_describe_order(plan), "order-name", 1);
+    append_label(line, tcx_caption_cost(&subject->captions, cost), "numeric", 0);
     gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(bar), MIN(share, 1));
     tcx_widget_set_class(bar, "beyond", share > 1);
     gtk_box_append(GTK_BOX(box), line);
     gtk_box_append(GTK_BOX(box), bar);
-    gtk_widget_set_tooltip_text(box, costs);
+    tcx_widget_set_tooltip(row, costs);
     tcx_widget_set_class(row, "best", rank == 0);
     gtk_list_box_row_set_child(row, box);
 }

@@ -139,7 +139,7 @@ void tcx_size_row_show(TcxSizeRow *self, TcxDocument *document, const char *inde
     gtk_label_set_text(self->index, index);
     gtk_label_set_text(self->role, tcx_term_holds(source->output, index) ? "output" : "summed");
     gtk_widget_set_sensitive(self->controls, !from_data);
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self), from_data ? "A data file gives this size" : NULL);
+    tcx_widget_set_tooltip(self, from_data ? "A data file gives this size" : NULL);
     tcx_widget_set_accessible_name(self->size, name);
     tcx_widget_set_accessible_name(self->slider, name);
     show_slider(self);

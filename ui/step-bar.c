@@ -39,8 +39,7 @@ static void update(TcxStepBar *self)
     tcx_label_take(self->costs,
                    picked ? tcx_facts_costs(subject, selection)
                           : g_strdup(hint_for(tcx_explorer_get_options(self->explorer)->kind)));
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self->what),
-                                picked ? gtk_label_get_text(self->what) : NULL);
+    tcx_widget_set_tooltip(self->what, picked ? gtk_label_get_text(self->what) : NULL);
     tcx_widget_set_class(self->costs, "dim-label", !picked);
     gtk_button_set_icon_name(self->play, playing ? "media-playback-pause-symbolic"
                                                  : "media-playback-start-symbolic");

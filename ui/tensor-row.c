@@ -200,7 +200,7 @@ void tcx_tensor_row_show(TcxTensorRow *self, TcxDocument *document, int position
     }
 
     show_details(self, details, data && fault && tcx_error_get_span(fault).end == data->span.end);
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self->details), data ? data->value : NULL);
+    tcx_widget_set_tooltip(self->details, data ? data->value : NULL);
     gtk_widget_set_visible(self->attach, input);
     gtk_widget_set_visible(self->detach, data != NULL);
     gtk_widget_set_visible(self->remove, input);

@@ -21,10 +21,31 @@ static inline void tcx_widget_set_accessible_name(gpointer widget, const char *n
     gtk_accessible_update_property(widget, GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }
 
+static inline gboolean tcx_widget_query_tooltip(GObject *widget, int x, int y, gboolean by_key,
+                                                GtkTooltip *tooltip)
+{
+    const char *text = g_object_get_data(widget, "tooltip");
+
+    gtk_tooltip_set_text(tooltip, text);
+    return text != NULL;
+}
+
+/* For a text that changes with each edit, or NULL. GTK's own setter waits for the display server.
+ */
+static inline void tcx_widget_set_tooltip(gpointer widget, const char *text)
+{
+    if (!gtk_widget_get_has_tooltip(widget)) {
+        gtk_widget_set_has_tooltip(widget, TRUE);
+        g_signal_connect(widget, "query-tooltip", G_CALLBACK(tcx_widget_query_tooltip), NULL);
+    }
+    g_object_set_data_full(widget, "tooltip", g_strdup(text), g_free);
+}
+
 /* The label frees the text. */
 static inline void tcx_label_take(GtkLabel *label, char *text)
 {
-    gtk_label_set_text(label, text);
+    if (!g_str_equal(gtk_label_get_text(label), text))
+        gtk_label_set_text(label, text);
     g_free(text);
 }
 

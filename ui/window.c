@@ -159,6 +159,7 @@ static void finalize(GObject *object)
 
     /* A search may keep the document, and GTK 4.8 keeps the pages of a stack; this parts them. */
     g_object_run_dispose(G_OBJECT(self->document));
+    g_object_run_dispose(G_OBJECT(tcx_document_get_progress(self->document)));
     g_object_run_dispose(G_OBJECT(self->explorer));
     g_object_unref(self->explorer);
     g_object_unref(self->runner);

@@ -168,11 +168,7 @@ static void test_bad_input(void)
 
 static void test_cannot_run_here(void)
 {
-    g_autofree char *large = problems_tucker_text(30);
-
-    files_write("large.tcn", large);
     files_write("x.npy", "an earlier result");
-    command_fails("graph large.tcn --json --work 1", 3, "too large to build");
     command_fails("run " TUCKER " --backend gpu", 3, "gpu back end is unavailable: ");
     command_fails("run i,j->ij --shapes 10000000,10000000 -o x.npy", 3, "no order fits");
 

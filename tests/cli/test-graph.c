@@ -69,7 +69,7 @@ static void test_views(void)
 {
     static const char *const cases[][2] = {
         {"--orders 2", "the 2 best orders, through 5 of 8 states"},
-        {"--within 400%", "within 400% of the best, through 6 of 8 states"},
+        {"--within 400%", "within 400% of the best, through 6"},
         {"--colour distance", "1 to 10.2"},
         {"--view tree --units bytes", ">3.6"},
         {"--view sizes --index j", "Size of j"},

@@ -174,7 +174,7 @@ static void test_tucker16(void)
     wait_until(drawn("12,870"));
     drag_in_view((TcxPoint){place_of("12,870").x, place_of("12,870").y + 60}, (TcxPoint){0, 0});
     assert_contains(label("what"), "Off this order");
-    gtk_widget_activate(row_of("moves", 0));
+    gtk_widget_activate(row_of("next-moves", 0));
     settle();
     assert_contains(label("standing"), "9 steps forced, the rest proven optimal");
     go("release", NULL);

@@ -405,7 +405,8 @@ static TcxPick pick_at(const TcxView *view, const TcxFrame *frame, TcxPoint poin
 {
     const double step = tcx_camera_unplace(&frame->camera, point).x / STEP;
 
-    return point.x < frame->port.x + LEFT || step < 0 || step >= ((const Memory *)view)->n_steps
+    return point.x < frame->port.x + view->insets.left || step < 0 ||
+                   step >= ((const Memory *)view)->n_steps
                ? TCX_NO_PICK
                : (TcxPick){TCX_PICK_POSITION, (int)step + 1};
 }
@@ -472,7 +473,9 @@ TcxView *tcx_memory_view_new(const TcxViewRequest *request, GError **error)
 
     view->motion = TCX_MOTION_ACROSS;
     view->bounds.width = self->n_steps * STEP;
-    view->insets.left = LEFT;
+    const TcxAxis axis = make_axis(self, (TcxRect){.height = TCX_PAPER_WIDTH});
+
+    view->insets.left = fmax(LEFT, tcx_axis_widest_label(&axis) + 12);
     view->insets.top = TOP;
     view->insets.right = 12;
     view->insets.bottom = 4;
