@@ -137,7 +137,7 @@ static void test_large_network(void)
     g_assert_cmpstr(label("headline"), ==, "Best found: 399 steps");
     g_assert_null(strstr(label("standing"), "optimal"));
     g_assert_true(gtk_widget_is_visible(find("graph")) &&
-                  gtk_widget_is_visible(find("past-curve")));
+                  gtk_widget_get_visible(find("past-curve")));
 
     const double before = best_cost();
     const double seconds = tcx_progress_get_curve(tcx_document_get_progress(document()))->seconds;

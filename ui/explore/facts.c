@@ -108,7 +108,8 @@ static void append_state(GString *text, const TcxSubject *subject, const TcxSele
         g_string_append(text, selection->position == 0 ? "At the start" : "Off this order");
     if (selection->state < 0)
         return;
-    if (selection->position != 0)
+    if (selection->position < 0 ||
+        (selection->position > 0 && tcx_plan_n_sliced(subject->plan) == 0))
         append_taken(text, ", holding ",
                      elements(subject, tcx_graph_state(graph, selection->state)->alive));
     append_factors(g_string_append_c(text, ':'), graph,

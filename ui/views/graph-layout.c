@@ -10,7 +10,10 @@
 #define MAX_TEXT_LINES 6
 #define LEAST_STATE_WIDTH 64.0
 #define LABEL_PADDING 5.0
+
+/* A cost of so many digits is rounded: on paper, and on the screen. */
 #define TIGHT_DIGITS 8
+#define LONG_DIGITS 10
 #define MOST_NAME_WIDTH 120.0
 
 /* Room for a digit more, so that most changes of a size keep the layout; and the most that may then
@@ -81,8 +84,8 @@ static char *write_label(const TcxCaptions *captions, int move, TcxCount cumulat
     g_autofree char *name = tcx_caption_move_name(captions->graph, move);
     g_autofree char *shown = tcx_text_shorten(name, TCX_FONT_MOVE(TRUE), MOST_NAME_WIDTH);
     g_autofree char *cost =
-        tight && (!captions->in_bytes || captions->objective == TCX_OBJECTIVE_MADDS)
-            ? tcx_describe_briefly(cumulative, TIGHT_DIGITS)
+        !captions->in_bytes || captions->objective == TCX_OBJECTIVE_MADDS
+            ? tcx_describe_briefly(cumulative, tight ? TIGHT_DIGITS : LONG_DIGITS)
             : tcx_caption_cost(captions, cumulative);
 
     return g_strdup_printf(

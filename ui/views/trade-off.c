@@ -23,11 +23,16 @@ typedef struct {
     int shown;
 } TradeOff;
 
+/* A limit is given in bytes. */
+static gboolean is_in_bytes(const TcxView *view)
+{
+    return view->subject->captions.in_bytes || view->subject->solution->answer->limited;
+}
+
 static double in_digits(const TcxView *view, TcxCount elements)
 {
-    return tcx_axis_digits(view->subject->captions.in_bytes
-                               ? tcx_problem_bytes(view->subject->plan->problem, elements)
-                               : elements);
+    return tcx_axis_digits(
+        is_in_bytes(view) ? tcx_problem_bytes(view->subject->plan->problem, elements) : elements);
 }
 
 static TcxPoint digits_of(const TcxView *view, const TcxPlan *plan)
@@ -113,7 +118,7 @@ static gboolean shows_limit(const TradeOff *self, TcxRange peaks)
 
 static TcxRange range_of(const TradeOff *self, gboolean of_work)
 {
-    const gboolean in_bytes = self->view.subject->captions.in_bytes;
+    const gboolean in_bytes = is_in_bytes(&self->view);
     TcxRange range = of_work ? TCX_EMPTY_RANGE("Multiply-adds", FALSE)
                              : TCX_EMPTY_RANGE(in_bytes ? "Peak memory beside the inputs"
                                                         : "Elements at the peak",
