@@ -7,6 +7,7 @@
 #include "ui/widgets.h"
 
 #define MAX_BAR_RATIO 30
+#define ROW_WIDTH 270
 
 struct _TcxOrderPane {
     GtkBox parent;
@@ -69,6 +70,8 @@ static void fill_step_row(GtkListBoxRow *row, const TcxSubject *subject, int k)
                      "caption", 2),
         "dim-label");
     tcx_widget_set_tooltip(row, tooltip);
+    /* The list is given the height that it would need at its least width. */
+    gtk_widget_set_size_request(GTK_WIDGET(row), ROW_WIDTH, -1);
     gtk_list_box_row_set_child(row, box);
 }
 
