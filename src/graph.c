@@ -21,7 +21,7 @@ static void print_summary(const TcxSubject *subject, const Options *options)
         printf("States: %s, moves: %s, orders: %s\n", states, moves, orders);
     else if (options->view.kind == TCX_VIEW_GRAPH)
         printf("The graph is too large to build, so this is a part of it: %s states.\n", states);
-    for (GStrv path = options->outputs; *path; path++)
+    for (GStrv path = options->outputs; path && *path; path++)
         printf("Wrote %s\n", *path);
 }
 

@@ -50,7 +50,7 @@ static void update(TcxMoveList *self)
 
         self->listed[i] = g_array_index(moves, int, i);
         fill_row(row, subject, self->listed[i]);
-        tcx_widget_set_class(row, "lit", self->listed[i] == selection->move);
+        tcx_widget_set_class(row, "lit", selection && self->listed[i] == selection->move);
     }
 }
 

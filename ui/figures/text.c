@@ -99,7 +99,8 @@ char *tcx_text_shorten(const char *text, TcxFont font, double width)
 
 GStrv tcx_text_wrap(const char *text, TcxFont font, double width, guint most_lines)
 {
-    if (!strchr(text, '\n') && strlen(text) < 4 * width && tcx_text_width(text, font) <= width)
+    if (!strchr(text, '\n') && (double)strlen(text) < 4 * width &&
+        tcx_text_width(text, font) <= width)
         return g_strdupv((char *[]){(char *)text, NULL});
 
     g_autoptr(PangoLayout) layout = layout_new(text, font);

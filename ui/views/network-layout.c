@@ -125,10 +125,11 @@ static double find_slant(const TcxNetworkLayout *layout, TcxList links, TcxPoint
     if (links.n == 0 || hypot(moment.x, moment.y) > spread / 8)
         return atan2(moment.y, moment.x) / 2;
 
-    const TcxPoint *ends[] = {&layout->points[links.at[links.n / 4 * 2]],
-                              &layout->points[links.at[links.n / 4 * 2 + 1]]};
+    const int middle = links.n / 4 * 2;
+    const TcxPoint from = layout->points[links.at[middle]];
+    const TcxPoint to = layout->points[links.at[middle + 1]];
 
-    return atan2(ends[1]->y - ends[0]->y, ends[1]->x - ends[0]->x);
+    return atan2(to.y - from.y, to.x - from.x);
 }
 
 /* Level, about the origin, with bonds of the usual length, and the first tensor at the left. */
