@@ -118,6 +118,8 @@ void tcx_document_refresh(TcxDocument *self)
 {
     g_autofree char *text = buffer_text(self);
 
+    if (g_strcmp0(text, self->saved_text) == 0)
+        gtk_text_buffer_set_modified(self->buffer, FALSE);
     forget_reading(self);
     self->source = tcx_tcn_parse(text, self->path, &self->fault);
     if (self->source)

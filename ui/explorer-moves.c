@@ -25,10 +25,11 @@ void tcx_explorer_choose_move(TcxExplorer *self, int by)
     if (!subject)
         return;
 
-    const int state = selection->state >= 0
-                          ? selection->state
-                          : tcx_subject_state_at(subject, MAX(subject->n_forced,
-                                                              subject->captions.graph->first_step));
+    const int step = selection->step >= 0
+                         ? selection->step
+                         : MAX(subject->n_forced, subject->captions.graph->first_step);
+    const int state =
+        selection->state >= 0 ? selection->state : tcx_subject_state_at(subject, step);
     g_autoptr(GArray) ranked = state < 0 ? tcx_ids_new() : tcx_facts_rank_moves(subject, state);
     const TcxList moves = tcx_ids_list(ranked);
     const int now =

@@ -169,6 +169,12 @@ static TcxPick carry_pick(TcxExplorer *self, const TcxSubject *subject)
                                          : TCX_NO_PICK;
 }
 
+static gboolean is_same_network(const TcxSubject *a, const TcxSubject *b)
+{
+    return a->plan->problem->n_inputs == b->plan->problem->n_inputs &&
+           a->plan->problem->n_indices == b->plan->problem->n_indices;
+}
+
 /* Takes the subject, which may be NULL. */
 static void set_subject(TcxExplorer *self, TcxSubject *subject)
 {
@@ -176,7 +182,8 @@ static void set_subject(TcxExplorer *self, TcxSubject *subject)
         subject && self->subject && subject->solution->answer == self->subject->solution->answer;
 
     if (self->subject)
-        self->pick = subject ? carry_pick(self, subject) : TCX_NO_PICK;
+        self->pick = subject && is_same_network(self->subject, subject) ? carry_pick(self, subject)
+                                                                        : TCX_NO_PICK;
     g_clear_pointer(&self->subject, tcx_subject_unref);
     self->subject = subject;
     for (TcxViewKind kind = 0; kind < TCX_N_VIEWS; kind++) {
@@ -315,6 +322,15 @@ gboolean tcx_explorer_awaits_search(TcxExplorer *self)
 
     return tcx_document_is_searching(self->document) &&
            tcx_progress_get_elapsed(tcx_document_get_progress(self->document)) > patience;
+}
+
+gboolean tcx_explorer_awaits_rest(TcxExplorer *self)
+{
+    const TcxSolution *solution = tcx_document_get_solution(self->document);
+    const TcxProblem *draft = tcx_document_get_draft(self->document);
+
+    return tcx_document_is_searching(self->document) && solution && !solution->answer->graph &&
+           draft->steps && !tcx_explorer_awaits_search(self);
 }
 
 const TcxViewOptions *tcx_explorer_get_options(TcxExplorer *self)

@@ -33,6 +33,9 @@ gboolean tcx_explorer_is_current(TcxExplorer *self);
 /* Whether a search has gone on so long that its progress should replace the views. */
 gboolean tcx_explorer_awaits_search(TcxExplorer *self);
 
+/* Whether the rest of a forced order is being searched for, which may take a second or two. */
+gboolean tcx_explorer_awaits_rest(TcxExplorer *self);
+
 const TcxViewOptions *tcx_explorer_get_options(TcxExplorer *self);
 void tcx_explorer_set_options(TcxExplorer *self, const TcxViewOptions *options);
 void tcx_explorer_set_in_bytes(TcxExplorer *self, gboolean in_bytes);

@@ -27,7 +27,9 @@ static void update(TcxGraphPane *self)
     gtk_widget_set_visible(self->curve, live);
     gtk_widget_set_visible(self->views, !live);
     tcx_widget_set_class(self->views, "stale",
-                         tcx_document_get_fault(tcx_explorer_get_document(self->explorer)) != NULL);
+                         tcx_explorer_awaits_rest(self->explorer) ||
+                             tcx_document_get_fault(tcx_explorer_get_document(self->explorer)) !=
+                                 NULL);
 }
 
 void tcx_graph_pane_set_explorer(TcxGraphPane *self, TcxExplorer *explorer)

@@ -77,6 +77,9 @@ static void update(TcxHeadline *self)
                            fault->code == TCX_ERROR_CANNOT_RUN
                                ? "The least that would do is shown under the problem's text."
                                : "The reason is shown under its text.");
+    } else if (tcx_explorer_awaits_rest(self->explorer)) {
+        gtk_label_set_text(self->headline, "Searching for the rest of your order…");
+        gtk_label_set_text(self->standing, "");
     } else if (subject && !live) {
         show_subject(self, subject);
     } else {

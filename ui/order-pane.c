@@ -7,6 +7,7 @@
 #include "ui/widgets.h"
 
 #define MAX_BAR_RATIO 30
+#define MOST_NAMED_STEPS 6
 #define ROW_WIDTH 270
 
 struct _TcxOrderPane {
@@ -54,20 +55,22 @@ static void fill_step_row(GtkListBoxRow *row, const TcxSubject *subject, int k)
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
     g_autofree char *size =
         tcx_describe_elements(plan->problem, step->size, subject->captions.in_bytes);
-    g_autofree char *madds = tcx_count_format(step->cost.of[TCX_OBJECTIVE_MADDS]);
+    g_autofree char *madds = tcx_describe_work(step->cost.of[TCX_OBJECTIVE_MADDS]);
     g_autofree char *arithmetic = tcx_describe_arithmetic(plan->slice, step->result);
     g_autofree char *title = tcx_describe_step(plan, k);
     g_autofree char *tooltip = g_strdup_printf("%s\n%s elements", title, arithmetic);
     g_autofree char *runs = tcx_count_format(tcx_plan_count_runs(plan, step->level));
+    g_autoptr(GString) work = g_string_new(madds);
     g_autofree char *repeats =
         step->level > 0 ? g_strdup_printf(" over\u00a0%s\u00a0runs", runs) : g_strdup("");
 
+    g_string_replace(work, " multiply-", "\u00a0multiply\u2011", 0);
     append_label(box, g_strdup(title), "monospace", 2);
     gtk_widget_add_css_class(
         append_label(box,
-                     g_strdup_printf("%s\u00a0· %s\u00a0multiply\u2011adds%s%s", size, madds,
-                                     repeats, k < subject->n_forced ? "\u00a0· forced" : ""),
-                     "caption", 2),
+                     g_strdup_printf("%s\u00a0· %s%s%s", size, work->str, repeats,
+                                     k < subject->n_forced ? "\u00a0· forced" : ""),
+                     "caption", 3),
         "dim-label");
     tcx_widget_set_tooltip(row, tooltip);
     /* The list is given the height that it would need at its least width. */
@@ -102,10 +105,14 @@ static void fill_order_row(GtkListBoxRow *row, const TcxSubject *subject, int ra
     const double share = cost.value > 0 ? tcx_count_ratio(cost, scale) : 0;
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 3);
     GtkWidget *line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8);
+    const gboolean brief = rank > 0 && tcx_plan_n_steps(plan) > MOST_NAMED_STEPS;
     GtkWidget *bar = gtk_progress_bar_new();
     g_autofree char *costs = tcx_tooltip_of_plan(plan);
 
-    append_label(line, tcx_describe_order(plan), "order-name", 1);
+    append_label(line,
+                 brief ? tcx_describe_difference(plan, solution->answer->plan)
+                       : tcx_describe_order(plan),
+                 "order-name", brief ? 2 : 1);
     append_label(line, tcx_caption_cost(&subject->captions, cost), "numeric", 0);
     gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(bar), MIN(share, 1));
     tcx_widget_set_class(bar, "beyond", share > 1);
@@ -253,7 +260,9 @@ static void on_picked(TcxOrderPane *self)
 
 static void on_read(TcxOrderPane *self)
 {
-    tcx_widget_set_class(self->content, "stale", tcx_document_get_fault(self->document) != NULL);
+    tcx_widget_set_class(self->content, "stale",
+                         tcx_explorer_awaits_rest(self->explorer) ||
+                             tcx_document_get_fault(self->document) != NULL);
 }
 
 void tcx_order_pane_set_explorer(TcxOrderPane *self, TcxExplorer *explorer)

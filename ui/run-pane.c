@@ -19,6 +19,7 @@ struct _TcxRunPane {
     TcxDocument *document;
     TcxRunner *runner;
     TcxHardware *hardware;
+    gboolean has_run;
     gboolean waiting; /* for a search, to run its answer */
 };
 
@@ -41,7 +42,10 @@ static void start(TcxRunPane *self, TcxPlan *plan)
         gtk_widget_activate_action(GTK_WIDGET(self), "win.tell", "s", error->message);
         return;
     }
-    gtk_check_button_set_active(self->show_charts, TRUE);
+    /* Only the first run opens them, since a small window may need the room. */
+    if (!self->has_run)
+        gtk_check_button_set_active(self->show_charts, TRUE);
+    self->has_run = TRUE;
     gtk_spin_button_update(self->repeats);
     tcx_runner_start(self->runner, plan, configs, gtk_spin_button_get_value_as_int(self->repeats));
 }

@@ -83,6 +83,7 @@ static void on_release(GSimpleAction *action, GVariant *parameter, gpointer self
 {
     gtk_widget_grab_focus(GTK_WIDGET(canvas_of(self)));
     tcx_explorer_force_steps(explorer_of(self), 0);
+    tcx_explorer_pick(explorer_of(self), TCX_NO_PICK);
 }
 
 static void on_reset_places(GSimpleAction *action, GVariant *parameter, gpointer self)
@@ -102,7 +103,8 @@ static void update(TcxWindow *self)
     tcx_window_enable(self, "zoom", moves);
     tcx_window_enable(self, "fit", moves);
     tcx_window_enable(self, "keep",
-                      shown && subject->n_forced < tcx_plan_n_steps(subject->plan) &&
+                      shown && !tcx_explorer_awaits_rest(self->explorer) &&
+                          subject->n_forced < tcx_plan_n_steps(subject->plan) &&
                           (!subject->is_best || !subject->plan->exact));
     tcx_window_enable(self, "release", shown && subject->solution->chosen);
     tcx_window_enable(self, "reset-places", shown && subject->solution->problem->places);

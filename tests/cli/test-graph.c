@@ -70,10 +70,11 @@ static void test_views(void)
     static const char *const cases[][2] = {
         {"--orders 2", "the 2 best orders, through 5 of 8 states"},
         {"--within 400%", "within 400% of the best, through 6"},
-        {"--colour distance", "1 to 10.2"},
+        {"--colour distance", "the best to 10.2 times"},
+        {"--order q", "Best with the given start: q → p → r"},
         {"--view tree --units bytes", ">3.6"},
         {"--view sizes --index j", "Size of j"},
-        {"--view memory --memory-limit 80kB", "limit 80"},
+        {"--view memory --memory-limit 200kB --threads 1", "limit 200"},
     };
 
     files_write("t.tcn", TUCKER3);

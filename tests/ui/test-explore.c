@@ -6,6 +6,7 @@
 #include "tests/support/subjects.h"
 #include "ui/explore/facts.h"
 #include "ui/explore/tooltips.h"
+#include "ui/report/describe.h"
 #include "ui/report/formulas.h"
 
 static TcxSubject *random_subject(GRand *rand, int round)
@@ -284,6 +285,18 @@ static void test_selection(void)
     g_assert_cmpint(index.move, ==, step.move);
 }
 
+static void test_names(void)
+{
+    g_autoptr(TcxSubject) hebrew =
+        subjects_of_text("X(i) = A(i,i,אב) B(אב,גד) C(גד)\ni=20, אב=30, גד=5\n");
+    g_autoptr(TcxSubject) tucker = example("tucker3");
+    const GPtrArray *plans = tucker->solution->answer->plans;
+
+    check_text(tcx_describe_order(hebrew->plan), "\u200eגד\u200e → \u200eאב\u200e");
+    check_text(tcx_describe_tensor(hebrew->plan, 0), "A(i,i,");
+    check_text(tcx_describe_difference(plans->pdata[2], plans->pdata[0]), "step 2:\u00a0q → r");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -295,5 +308,6 @@ int main(int argc, char **argv)
     g_test_add_func("/explore/a-study-has-the-best-at-each-size", test_study);
     g_test_add_func("/explore/a-partial-graph-opens-and-steers", test_partial);
     g_test_add_func("/explore/finding-and-selecting", test_selection);
+    g_test_add_func("/explore/names-keep-their-sequence", test_names);
     return g_test_run();
 }

@@ -59,6 +59,7 @@ static void test_why_q_is_bad(void)
     g_assert_cmpstr(label("headline"), ==, "Your order: q → p → r");
     click_on("q (4,800)");
     g_assert_null(strstr(text(), "@steps"));
+    g_assert_false(gtk_text_buffer_get_modified(tcx_document_get_buffer(document())));
 
     go("units", "bytes");
     g_assert_nonnull(drawn("q (38.4"));
@@ -110,6 +111,8 @@ static void test_one_selection(void)
     wait_until(strstr(label("what"), "Index q = 9, in B(j,q) G(p,q,r)"));
     g_assert_true(gtk_widget_has_css_class(row_of("sizes", 4), "lit"));
     g_assert_true(gtk_widget_has_css_class(row_of("steps", 2), "lit"));
+    press_in_view(GDK_KEY_Down);
+    assert_contains(label("what"), "Move q makes 2,100");
     go("view", "sizes");
     g_assert_nonnull(drawn("q = 9"));
 

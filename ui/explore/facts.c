@@ -4,6 +4,8 @@
 #include "ui/report/describe.h"
 #include "ui/report/standing.h"
 
+#include <math.h>
+
 #define MOST_LISTED 8
 
 /* Frees `piece`. */
@@ -23,6 +25,8 @@ char *tcx_facts_headline(const TcxSubject *subject)
         whose = "Your order";
     else if (!subject->is_best)
         whose = "Selected order";
+    else if (solution->answer->ordered)
+        whose = "Best with the given start";
     return g_strconcat(whose, ": ", order, NULL);
 }
 
@@ -36,7 +40,9 @@ static char *compare_with_best(const TcxSubject *subject, TcxCount cost)
 {
     const double ratio = tcx_count_ratio(cost, best_cost(subject));
     g_autofree char *excess = tcx_describe_excess(ratio);
-    const char *link = ratio >= 2 ? "" : g_str_equal(excess, "the same") ? " as" : " than";
+    const char *link = ratio >= 2 && isfinite(ratio)     ? ""
+                       : g_str_equal(excess, "the same") ? " as"
+                                                         : " than";
 
     return g_strdup_printf("%s%s the best%s", excess, link,
                            subject->solution->answer->plan->exact ? "" : " found");
@@ -92,9 +98,8 @@ static void append_move(GString *text, const TcxSubject *subject, int move)
 
     append_taken(text, "Move ", tcx_caption_move_name(graph, move));
     append_taken(text, " makes ", elements(subject, tcx_graph_factor_size(graph, product->result)));
-    append_taken(text, " in ", tcx_count_format(product->madds));
-    append_factors(g_string_append(text, " multiply-adds from"), graph,
-                   tcx_graph_move_factors(graph, move));
+    append_taken(text, " in ", tcx_describe_work(product->madds));
+    append_factors(g_string_append(text, " from"), graph, tcx_graph_move_factors(graph, move));
 }
 
 static void append_state(GString *text, const TcxSubject *subject, const TcxSelection *selection)

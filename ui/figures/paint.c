@@ -10,6 +10,7 @@
 
 /* Three pixels to a unit is 300 dpi across a page; Cairo's images end at 32,767. */
 #define PNG_SCALE 3.0
+#define PNG_LEAST_SCALE 0.4
 #define PNG_MAX_SIDE 30000.0
 #define PNG_MAX_PIXELS 64e6
 
@@ -158,6 +159,13 @@ GBytes *tcx_scene_to_png(const TcxScene *scene, GError **error)
 {
     const double scale = fmin(fmin(PNG_SCALE, PNG_MAX_SIDE / MAX(scene->width, scene->height)),
                               sqrt(PNG_MAX_PIXELS / (scene->width * scene->height)));
+
+    if (scale < PNG_LEAST_SCALE) {
+        tcx_fail(error, TCX_ERROR_TOO_LARGE,
+                 "the figure is too large for its text to show in a PNG; save it as .svg or .pdf");
+        return NULL;
+    }
+
     cairo_surface_t *surface = cairo_image_surface_create(
         CAIRO_FORMAT_RGB24, (int)ceil(scene->width * scale), (int)ceil(scene->height * scale));
     GByteArray *bytes = g_byte_array_new();

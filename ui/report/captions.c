@@ -136,11 +136,11 @@ static void append_factor_name(GString *text, const TcxGraph *graph, int factor)
     const TcxProblem *problem = graph->problem;
 
     if (factor < problem->n_inputs) {
-        g_string_append(text, tcx_problem_input_tensor(problem, factor)->name);
+        tcx_append_name(text, tcx_problem_input_tensor(problem, factor)->name);
         return;
     }
     if (graph->goal >= 0 && factor == tcx_graph_state_factors(graph, graph->goal).at[0]) {
-        g_string_append(text, problem->output_name);
+        tcx_append_name(text, problem->output_name);
         return;
     }
 
@@ -151,9 +151,8 @@ static void append_factor_name(GString *text, const TcxGraph *graph, int factor)
         return;
     }
     for (guint i = 0; i < inputs->len; i++)
-        g_string_append_printf(
-            text, "%s%s", i > 0 ? "·" : "[",
-            tcx_problem_input_tensor(problem, g_array_index(inputs, int, i))->name);
+        tcx_append_name(g_string_append(text, i > 0 ? "·" : "["),
+                        tcx_problem_input_tensor(problem, g_array_index(inputs, int, i))->name);
     g_string_append_c(text, ']');
 }
 

@@ -9,13 +9,26 @@
 #define MOST_STEPS 100
 #define DEAREST_STEPS 12
 
+void tcx_append_name(GString *text, const char *name)
+{
+    const char *mark = "";
+
+    for (const char *c = name; *c; c = g_utf8_next_char(c)) {
+        const gunichar letter = g_utf8_get_char(c);
+
+        /* Hebrew, Arabic and their neighbours. */
+        mark = letter >= 0x590 && letter <= 0x8ff ? "\u200e" : mark;
+    }
+    g_string_append(g_string_append(g_string_append(text, mark), name), mark);
+}
+
 char *tcx_describe_index_list(const TcxProblem *problem, TcxList indices, const char *separator)
 {
     GString *text = g_string_new(NULL);
 
     for (int i = 0; i < indices.n; i++) {
         g_string_append(text, i > 0 ? separator : "");
-        g_string_append(text, problem->indices[indices.at[i]].name);
+        tcx_append_name(text, problem->indices[indices.at[i]].name);
     }
     return g_string_free(text, FALSE);
 }
@@ -111,11 +124,11 @@ static void append_name(GString *text, const TcxPlan *plan, int operand)
     g_autoptr(GString) joined = g_string_new(NULL);
 
     if (step < 0)
-        g_string_append(text, tcx_problem_input_tensor(problem, operand)->name);
+        tcx_append_name(text, tcx_problem_input_tensor(problem, operand)->name);
     else if (step == tcx_plan_n_steps(plan) - 1)
-        g_string_append(text, problem->output_name);
+        tcx_append_name(text, problem->output_name);
     else if (spell(plan, operand, 0, joined))
-        g_string_append(text, joined->str);
+        tcx_append_name(text, joined->str);
     else
         g_string_append_printf(text, "step%d", step + 1);
 }
@@ -150,8 +163,18 @@ char *tcx_describe_operand(const TcxPlan *plan, int operand)
 char *tcx_describe_tensor(const TcxPlan *plan, int operand)
 {
     g_autofree char *name = tcx_describe_operand(plan, operand);
-    g_autofree char *indices =
-        tcx_describe_brief_list(plan->problem, tcx_plan_operand_indices(plan, operand));
+    const TcxProblem *problem = plan->problem;
+    TcxList axes = tcx_plan_operand_indices(plan, operand);
+
+    /* A diagonal is written out, since that is what the tensor holds. */
+    if (operand < problem->n_inputs) {
+        const TcxList written = {problem->inputs[operand].axes,
+                                 tcx_problem_input_tensor(problem, operand)->rank};
+
+        axes = tcx_list_find(written, TCX_BROADCAST) < 0 ? written : axes;
+    }
+
+    g_autofree char *indices = tcx_describe_brief_list(problem, axes);
 
     return g_strdup_printf("%s(%s)", name, indices);
 }
@@ -221,6 +244,37 @@ char *tcx_describe_order(const TcxPlan *plan)
     return g_string_free(text, FALSE);
 }
 
+char *tcx_describe_difference(const TcxPlan *plan, const TcxPlan *other)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    int last = -2;
+
+    for (int k = 0; k < MIN(tcx_plan_n_steps(plan), tcx_plan_n_steps(other)); k++) {
+        const TcxList summed = tcx_plan_step(plan, k)->summed;
+
+        if (tcx_list_equal(summed, tcx_plan_step(other, k)->summed))
+            continue;
+
+        g_autofree char *names = tcx_describe_brief_list(plan->problem, summed);
+
+        if (k == last + 1)
+            g_string_append(text, " → ");
+        else
+            g_string_append_printf(text, "%s%d:\u00a0", text->len > 0 ? ", " : "step ", k + 1);
+        g_string_append(text, summed.n > 0 ? names : "×");
+        last = k;
+    }
+    return text->len > 0 ? g_strdup(text->str) : tcx_describe_order(plan);
+}
+
+char *tcx_describe_work(TcxCount madds)
+{
+    g_autofree char *number = tcx_count_format(madds);
+
+    return g_strconcat(number, " multiply-add",
+                       tcx_count_compare(madds, tcx_count(1)) == 0 ? NULL : "s", NULL);
+}
+
 const char *tcx_objective_noun(TcxObjective objective)
 {
     static const char *const nouns[] = {"memory", "peak memory", "largest intermediate",
@@ -263,7 +317,7 @@ char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective)
     g_autofree char *number = tcx_count_format(cost);
 
     if (objective == TCX_OBJECTIVE_MADDS)
-        return g_strdup_printf("%s multiply-add%s", number, plural);
+        return tcx_describe_work(cost);
 
     g_autofree char *bytes = tcx_describe_amount(plan->problem, cost, TRUE);
 
@@ -284,6 +338,8 @@ char *tcx_describe_excess(double ratio)
 
     if (percent < 1e-10)
         return g_strdup("the same");
+    if (!isfinite(ratio))
+        return g_strdup("more");
     if (ratio >= 2)
         return g_strconcat(times, " times", NULL);
     return g_strdup_printf("%s%.2g%% %s", percent < 0.001 ? "under " : "",

@@ -5,6 +5,10 @@
 #include "engine/run/record.h"
 #include "engine/search/search.h"
 
+/* A name in a script that runs right to left gets invisible marks, so that it does not turn round
+ * the list or the arrows that it stands in. */
+void tcx_append_name(GString *text, const char *name);
+
 /* "iqr" if every index of the problem has a one-letter name, else "i,q,r". */
 char *tcx_describe_indices(const TcxProblem *problem, TcxList indices);
 
@@ -32,6 +36,12 @@ GArray *tcx_choose_steps_to_list(const TcxPlan *plan);
 
 /* "p → r → q". A long one is cut in the middle, and a very long one is "3,368 steps". */
 char *tcx_describe_order(const TcxPlan *plan);
+
+/* Only the steps that sum something else than the other plan's: "7: q → p, 12: r". */
+char *tcx_describe_difference(const TcxPlan *plan, const TcxPlan *other);
+
+/* "3,600 multiply-adds" */
+char *tcx_describe_work(TcxCount madds);
 
 /* "order p → r → q" or "order of 3,368 steps" */
 char *tcx_describe_the_order(const TcxPlan *plan);

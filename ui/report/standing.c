@@ -48,6 +48,8 @@ char *tcx_describe_standing(const TcxAnswer *answer)
         g_string_append_printf(text, " within %s", limit);
     if (tcx_plan_n_sliced(plan) > 0)
         g_string_append(text, ", in slices");
+    else if (answer->roomier)
+        g_string_append(text, ", unsliced");
     return g_string_free(text, FALSE);
 }
 

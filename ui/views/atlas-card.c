@@ -111,8 +111,9 @@ static char *describe_intermediates(const TcxGraph *graph, int state)
 
 static char *describe_distance(const TcxCaptions *captions, int state)
 {
-    g_autofree char *times = tcx_describe_ratio(
-        tcx_caption_distance(captions, tcx_caption_through_state(captions, state)));
+    const double ratio = tcx_caption_distance(captions, tcx_caption_through_state(captions, state));
+    g_autofree char *times =
+        ratio < 1.1 ? g_strdup_printf("%.4g", ratio) : tcx_describe_ratio(ratio);
 
     return g_strconcat("×", times, NULL);
 }

@@ -236,7 +236,7 @@ static void add_order_lines(const Sight *sight, const TcxOrder *order, TcxMark m
                                           {11, TRUE, FALSE},
                                           tcx_mark_text(mark, scene->theme),
                                           tcx_rect_centre(tcx_rect_between(from, to)),
-                                          DOT,
+                                          2 * DOT,
                                           mark == TCX_MARK_BEST ? -G_PI_2 : G_PI_2});
         tcx_scene_end_group(scene);
     }

@@ -55,12 +55,17 @@ TcxCamera tcx_camera_open(const TcxView *view, TcxRect port)
     const double zoom =
         CLAMP(room.height / view->bounds.height, READABLE * view->close_zoom, view->close_zoom);
 
-    if (!view->opens_close || fitting_zoom(view, room) >= READABLE * view->close_zoom)
+    const TcxSelection start = {{TCX_PICK_STATE, TCX_START}, .state = TCX_START};
+    TcxRect first = view->bounds;
+
+    if (!view->opens_close || fitting_zoom(view, room) >= READABLE * READABLE * view->close_zoom)
         return TCX_FITTED_CAMERA;
+    if (zoom * first.height > room.height)
+        view->class->locate(view, &start, &first);
     return (TcxCamera){FALSE,
                        zoom,
                        {room.x - zoom * view->bounds.x,
-                        tcx_rect_centre(room).y - zoom * tcx_rect_centre(view->bounds).y}};
+                        tcx_rect_centre(room).y - zoom * tcx_rect_centre(first).y}};
 }
 
 void tcx_camera_pan(TcxCamera *camera, const TcxView *view, TcxRect port, TcxPoint by)

@@ -232,8 +232,10 @@ static char *describe_end(const TcxGraphContents *contents, int end)
         return tcx_describe_amount(captions->graph->problem,
                                    tcx_graph_state(captions->graph, state)->alive,
                                    captions->in_bytes);
-    return tcx_describe_ratio(
-        tcx_caption_distance(captions, tcx_caption_through_state(captions, state)));
+
+    const double ratio = tcx_caption_distance(captions, tcx_caption_through_state(captions, state));
+
+    return ratio == 1 ? g_strdup("the best") : tcx_describe_excess(ratio);
 }
 
 static void add_shades(const TcxGraphContents *contents, TcxLegend *legend)
@@ -243,9 +245,8 @@ static void add_shades(const TcxGraphContents *contents, TcxLegend *legend)
     const char *held = contents->subject->captions.in_bytes ? "held" : "elements held";
 
     tcx_legend_add_shades(
-        legend,
-        contents->colouring == TCX_COLOUR_BY_SIZE ? held : "best order through it, times the best",
-        low, high);
+        legend, contents->colouring == TCX_COLOUR_BY_SIZE ? held : "best order through it", low,
+        high);
 }
 
 void tcx_graph_contents_add_legend(const TcxGraphContents *contents, TcxLegend *legend)
@@ -256,7 +257,9 @@ void tcx_graph_contents_add_legend(const TcxGraphContents *contents, TcxLegend *
 
     if (captions->best.moves.n > 0)
         tcx_legend_add_line(legend, tcx_mark_line(TCX_MARK_BEST, theme),
-                            subject->solution->answer->plan->exact ? "best order" : "best found");
+                            subject->solution->answer->ordered       ? "best with the given start"
+                            : subject->solution->answer->plan->exact ? "best order"
+                                                                     : "best found");
     if (captions->selected.moves.n > 0)
         tcx_legend_add_line(legend, tcx_mark_line(TCX_MARK_SELECTED, theme),
                             subject->is_own ? "your order" : "selected order");

@@ -59,6 +59,15 @@ static void add_state(TcxGraphLayout *layout, const TcxCaptions *captions, int s
 {
     g_autofree char *remaining = tcx_caption_remaining(captions->graph, state);
     g_autofree char *factors = tcx_caption_factors(captions->graph, state);
+
+    /* Cut short, the lists of different states would look alike. */
+    if (options->brief && tcx_text_width(remaining, TCX_FONT_REMAINING) > MAX_TEXT_WIDTH) {
+        g_autoptr(GArray) left = tcx_graph_state_remaining(captions->graph, state);
+
+        g_free(remaining);
+        remaining = g_strdup_printf("%u to sum", left->len);
+    }
+
     TcxStatePlace place = {
         .state = state,
         .box = {.width = LEAST_STATE_WIDTH, .height = 2 * TCX_STATE_PADDING},

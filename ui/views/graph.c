@@ -5,6 +5,7 @@
 
 #define CORNER 7.0
 #define MARGIN 8.0
+#define STRIP 6.0 /* times as wide as high */
 #define AHEAD 220.0
 #define MOST_FITTED 1.5
 
@@ -224,7 +225,7 @@ static TcxView *make(const TcxViewRequest *request, TcxGraphContents contents, G
         tcx_rect_grow((TcxRect){0, 0, self->layout->width, self->layout->height}, MARGIN);
     view->paper = (TcxPoint){view->bounds.width, view->bounds.height};
     view->most_fitted = view->options.for_paper ? 1 : MOST_FITTED;
-    view->opens_close = graph->partial;
+    view->opens_close = graph->partial || view->bounds.width > STRIP * view->bounds.height;
     view->shape = graph->partial ? ~(guint)graph->first_step / 2 : contents.moves->len;
     return g_steal_pointer(&view);
 }

@@ -286,7 +286,7 @@ static char *describe_life(const TcxView *view, const Life *life, double width)
         if (tcx_text_width(choices[i], TCX_FONT_NOTE) <= width)
             return g_strdup(choices[i]);
     }
-    return NULL;
+    return width > 60 ? tcx_text_shorten(name, TCX_FONT_NOTE, width) : NULL;
 }
 
 static void add_life(const Sight *sight, const Life *life)

@@ -205,14 +205,22 @@ static void add_label(const Sight *sight, TcxPick pick, const TcxTag *label)
 {
     if (!tcx_rect_holds(sight->frame->port, tcx_rect_around(label->near, 0)))
         return;
+
+    /* A longer one would reach past the next tensor, and seem to be its name. */
+    g_autofree char *text = tcx_text_shorten(label->text, label->font,
+                                             fmax(1.1 * sight->frame->camera.zoom * TCX_BOND, 70));
+    TcxTag shown = *label;
+
+    shown.text = text;
     tcx_scene_begin_pick(sight->frame->scene, "label", pick);
-    tcx_space_add_label(sight->space, sight->frame->scene, label);
+    tcx_space_add_label(sight->space, sight->frame->scene, &shown);
     tcx_scene_end_group(sight->frame->scene);
 }
 
 static void name_tensor(const Sight *sight, int input)
 {
-    if (radius_of(sight, input) >= NAMED_RADIUS && !holds_name(sight, input))
+    if (radius_of(sight, input) >= NAMED_RADIUS &&
+        sight->frame->camera.zoom * TCX_BOND >= LABELLED_BOND && !holds_name(sight, input))
         add_label(sight, (TcxPick){TCX_PICK_INPUT, input},
                   &(TcxTag){name_of(sight, input), FONT_TENSOR, sight->frame->scene->theme->text,
                             sight->points[input], 1.42 * radius_of(sight, input) + 3, -G_PI_4});
@@ -273,6 +281,15 @@ static void draw(const TcxView *view, const TcxFrame *frame)
         name_index(&sight, index);
 }
 
+static gboolean has_dots(const TcxNetworkLayout *layout)
+{
+    gboolean lone = FALSE;
+
+    for (int index = layout->problem->n_output; index < layout->problem->n_indices; index++)
+        lone |= tcx_network_holders(layout, index).n == 1;
+    return lone || layout->n_nodes > layout->problem->n_inputs;
+}
+
 static void add_legend(const TcxView *view, TcxLegend *legend)
 {
     const TcxNetworkLayout *layout = ((const Network *)view)->layout;
@@ -286,9 +303,9 @@ static void add_legend(const TcxView *view, TcxLegend *legend)
         tcx_legend_add_line(legend, tcx_stroke(theme->dim_text, 1.5), "summed index=size");
     if (layout->problem->n_output > 0)
         tcx_legend_add_line(legend, tcx_stroke(theme->best, 1.5), "open leg: in the output");
-    if (layout->n_nodes > layout->problem->n_inputs)
+    if (has_dots(layout))
         tcx_legend_add_dot(legend, HUB_RADIUS, (TcxStyle){.fill = theme->dim_text},
-                           "one index with more than two ends");
+                           "an index with one end, or over two");
     if (!view->options.for_paper)
         tcx_legend_add_text(legend, "drag a tensor to move it");
 }

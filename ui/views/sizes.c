@@ -70,6 +70,22 @@ static void add_curve(const TcxView *view, const TcxPlot *plot, TcxScene *scene,
         tcx_scene_add_path(scene, TCX_ITEM_LINE, points, count, style);
 }
 
+/* Up to its last size, and from there straight to the first of the next. */
+static void add_reign(const TcxView *view, const TcxPlot *plot, TcxScene *scene, TcxSpace *space,
+                      guint place)
+{
+    const TcxStudy *study = study_of(view);
+    const TcxReign *reign = reign_of(study, place);
+    const gboolean last = place + 1 == study->reigns->len;
+    const gint64 end = end_of(study, place);
+    const TcxStyle style = tcx_stroke(scene->theme->best, 2.6);
+
+    add_curve(view, plot, scene, space, reign->rival, reign->from, end - !last, style);
+    if (!last)
+        tcx_scene_add_line(scene, place_of(view, plot, reign->rival, end - 1),
+                           place_of(view, plot, reign[1].rival, end), style);
+}
+
 static void add_upright(const TcxPlot *plot, TcxScene *scene, TcxSpace *space, double x,
                         TcxStyle style)
 {
@@ -162,8 +178,7 @@ static void draw(const TcxView *view, const TcxFrame *frame)
                         tcx_dashes(theme->dim_text, 1));
     }
     for (guint place = 0; place < study->reigns->len; place++)
-        add_curve(view, &plot, scene, space, reign_of(study, place)->rival,
-                  reign_of(study, place)->from, end_of(study, place), tcx_stroke(theme->best, 2.6));
+        add_reign(view, &plot, scene, space, place);
     tcx_scene_begin_pick(scene, "now", (TcxPick){TCX_PICK_INDEX, study->index});
     tcx_scene_add_dot(scene, now, 5.5, (TcxStyle){theme->background, colour, 2.6, FALSE});
     tcx_scene_end_group(scene);
