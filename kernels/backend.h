@@ -20,10 +20,23 @@ typedef struct {
         room; /* the most workspace in bytes, which a kernel keeps to as far as it can; 0 for any */
 } TcxKernelOptions;
 
+/* What a step is expected to ask of one core. */
+typedef struct {
+    double cycles;
+    double bytes; /* to and from beyond its own caches */
+} TcxLoad;
+
+/* From the times of those two alone. Fetching ahead hides most of the shorter. */
+static inline double tcx_load_time(double computing, double moving)
+{
+    return MAX(computing, moving) + 0.3 * MIN(computing, moving);
+}
+
 /* A step made ready to run. Each back end extends this struct. */
 typedef struct {
     const char *name; /* the kernel family, for reports */
     gsize workspace;  /* bytes that execute() needs */
+    TcxLoad load;     /* zeros if the back end has no estimate */
     /* If the caller sets it, a matrix product on one thread calls this between its blocks. */
     void (*pause)(void *data);
     void *pause_data;

@@ -6,6 +6,8 @@ if host_machine.cpu_family() == 'x86_64'
     'simd/avx2.c': ['-mavx2', '-mfma'],
     'simd/avx512.c': ['-mavx512f', '-mfma'],
   }
+elif host_machine.cpu_family() == 'aarch64'
+  micro_kernels += {'simd/neon.c': []}
 endif
 
 # Complex products are the four real ones, as in numpy and BLAS, with no call to mend infinities.
@@ -30,11 +32,17 @@ kernels_dep = declare_dependency(
     'step.c',
     'cpu/axes.c',
     'cpu/backend.c',
+    'cpu/blocking.c',
+    'cpu/boxes.c',
     'cpu/choose.c',
-    'cpu/nest.c',
+    'cpu/estimate.c',
+    'cpu/families.c',
+    'cpu/parts.c',
     'cpu/plain.c',
+    'cpu/product.c',
     'cpu/schedule.c',
     'cpu/strassen.c',
+    'cpu/walk.c',
     'cuda/backend.c',
     'cuda/product.c',
     'cuda/tiling.c',
@@ -47,7 +55,7 @@ kernels_dep = declare_dependency(
     'simd/isa.c',
     c_args: complex_args,
     link_whole: micro_libraries,
-    dependencies: [base_dep, openmp_dep],
+    dependencies: [base_dep, openmp_dep, cc.find_library('m')],
   ),
   dependencies: [base_dep, openmp_dep],
 )

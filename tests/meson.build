@@ -150,6 +150,7 @@ if add_languages('cpp', native: false, required: false)
   endforeach
 endif
 
+shared_module('bench-run', 'bench/bench-run.c', dependencies: support_dep)
 executable('bench-backends', 'bench/bench-backends.c', dependencies: [support_dep, report_dep])
 
 openblas_dep = dependency('openblas', required: false, include_type: 'system')

@@ -23,8 +23,9 @@ static double madds_of(const TcxCost *cost)
 
 static double step_seconds(const TcxProgram *program, int k)
 {
-    static const char *const products[] = {"matmul", "strassen", "cublas", "tiled", NULL};
-    static const double double_lanes[TCX_N_ISAS] = {1, 2, 4, 8};
+    static const char *const products[] = {"matmul", "skinny", "direct", "strassen",
+                                           "cublas", "tiled",  NULL};
+    static const double double_lanes[TCX_N_ISAS] = {1, 2, 4, 8, 2};
     const TcxDtype dtype = program->plan->problem->settings.dtype;
     const TcxPlanStep *step = tcx_plan_step(program->plan, k);
     const TcxIsa isa = program->config.options.isa;

@@ -10,14 +10,6 @@ typedef struct {
     gint64 *strides;                    /* a row of TCX_STEP_MAX_INDICES for each tensor */
 } TcxAxes;
 
-#define TCX_IRREGULAR (-1)
-
-/* Where a run of positions lies in one tensor. */
-typedef struct {
-    gint64 *at;
-    gint64 stride; /* the distance between neighbours, or TCX_IRREGULAR */
-} TcxOffsets;
-
 /* Walks the step's indices whose bits are set in `indices`, in the memory order of the tensor
  * `leader`. Neighbours that are contiguous in every tensor become one index. */
 void tcx_axes_init(TcxAxes *axes, const TcxStep *step, guint64 indices, int leader);
@@ -30,7 +22,3 @@ gint64 tcx_axes_inner_stride(const TcxAxes *axes, int tensor);
 
 /* The offset of one position in `tensor`. */
 gint64 tcx_axes_offset(const TcxAxes *axes, int tensor, gint64 position);
-
-/* Writes the offsets of `count` positions from `first` on into offsets->at. */
-void tcx_axes_locate(const TcxAxes *axes, int tensor, gint64 first, gint64 count,
-                     TcxOffsets *offsets);

@@ -1,224 +1,221 @@
 #include "kernels/cpu/choose.h"
 
-/* Rough costs, in cycles. Only their proportions matter. */
-#define CYCLES_VECTOR_FMA 0.5
-#define CYCLES_CONTIGUOUS 0.3 /* to move an element that lies next to the last one */
-#define CYCLES_SCATTERED 1.2  /* to move any other */
-#define CYCLES_MISS 3.0       /* the same, if the rest of its cache line is not used soon */
-#define CYCLES_LINE 12.0      /* to start on a line of one operand */
-#define CYCLES_BATCH 300.0    /* to set up one matrix product */
-#define CYCLES_THREAD 20000.0 /* to wake threads and wait for them */
+#include "kernels/cpu/estimate.h"
 
-/* A thread's own copy of the result may be this large; it counts as workspace. */
-#define MAX_PARTIAL_BYTES ((gint64)4 << 20)
+/* A run of the result is joined to the next if padding it would waste more than one in so many
+ * lanes, up to this length. */
+#define WASTE 16
+#define MOST_JOINED_RUN 128
 
-static double moving(const TcxAxes *along, int tensor)
-{
-    gboolean contiguous = tcx_axes_inner_stride(along, tensor) <= 1 &&
-                          (along->n == 1 || along->sizes[0] >= TCX_LINE / 8);
-
-    return contiguous ? CYCLES_CONTIGUOUS : CYCLES_SCATTERED;
-}
-
-static double matmul_cycles(const TcxSchedule *schedule, const gint64 *length)
-{
-    const TcxMicro *micro = schedule->micro;
-    const double rows = (double)tcx_round_up(length[TCX_ROLE_ROWS], micro->tile_rows);
-    const double columns = (double)tcx_round_up(length[TCX_ROLE_COLUMNS], micro->tile_columns);
-    const double vectors =
-        (double)(tcx_divide_up(length[TCX_ROLE_COLUMNS] * micro->parts, micro->lanes) *
-                 micro->parts);
-    const double depth = (double)length[TCX_ROLE_SUMS];
-    const double row_blocks = (double)tcx_divide_up(length[TCX_ROLE_ROWS], micro->block_rows);
-    const double passes = (double)tcx_divide_up(length[TCX_ROLE_SUMS], micro->block_depth);
-    const gboolean dense =
-        tcx_axes_inner_stride(&schedule->axes[TCX_ROLE_COLUMNS], schedule->n_operands) == 1;
-    double cycles = CYCLES_BATCH + rows * vectors * depth * CYCLES_VECTOR_FMA;
-
-    for (int i = 0; i < schedule->n_operands; i++) {
-        gboolean row_side = i < schedule->n_row_operands;
-        const TcxAxes *kept = &schedule->axes[row_side ? TCX_ROLE_ROWS : TCX_ROLE_COLUMNS];
-
-        cycles +=
-            (row_side ? rows : columns * row_blocks) * depth * moving(kept, schedule->operands[i]);
-    }
-    cycles += (double)length[TCX_ROLE_ROWS] * (double)length[TCX_ROLE_COLUMNS] * passes *
-              (dense ? CYCLES_CONTIGUOUS : CYCLES_MISS);
-    return cycles * (double)length[TCX_ROLE_BATCH];
-}
-
-static double loop_cycles(const TcxSchedule *schedule, const gint64 *length)
-{
-    const gboolean along_kept = schedule->family == TCX_FAMILY_ALONG_KEPT;
-    const TcxRole along = along_kept ? TCX_ROLE_ROWS : TCX_ROLE_SUMS;
-    const double line = (double)MIN(length[along], TCX_LINE);
-    /* The last pass over a line adds it up, and across its lanes if it runs along the sum. */
-    double each = CYCLES_CONTIGUOUS + (along_kept ? 1 : 3) * CYCLES_LINE / line;
-
-    for (int operand = 0; operand < schedule->n_operands; operand++)
-        each += moving(&schedule->axes[along], operand) + CYCLES_LINE / line;
-    return each * (double)length[TCX_ROLE_ROWS] * (double)length[TCX_ROLE_SUMS];
-}
-
-/* The time of the longest part, and of joining the parts. */
-static double estimate(const TcxSchedule *schedule)
-{
-    gint64 length[TCX_N_ROLES];
-    double joining = 0;
-
-    for (TcxRole role = 0; role < TCX_N_ROLES; role++) {
-        length[role] = tcx_schedule_part_length(schedule, role);
-        if (schedule->cuts[role] > 1)
-            joining = CYCLES_THREAD;
-    }
-    joining +=
-        (double)schedule->result_elements * (schedule->cuts[TCX_ROLE_SUMS] - 1) * CYCLES_SCATTERED;
-    return joining + (schedule->family == TCX_FAMILY_MATMUL ? matmul_cycles(schedule, length)
-                                                            : loop_cycles(schedule, length));
-}
-
-/* Of `leader` and the operands that hold one of `indices`, the largest. An operand must be well
- * over the size of the result to lead, since scattered writes cost more than scattered reads. */
-static int largest_holder(const TcxStep *step, guint64 indices, int leader)
-{
-    gint64 most = leader == step->n_operands ? 2 * tcx_step_elements(step, leader) : 0;
-
-    for (int operand = 0; operand < step->n_operands; operand++) {
-        gint64 elements = tcx_step_elements(step, operand);
-
-        if ((tcx_step_indices(step, operand) & indices) && elements > most) {
-            most = elements;
-            leader = operand;
-        }
-    }
-    return leader;
-}
-
-/* One way to run the step. In a matrix product the operands that hold `index` make up one side,
- * and the rest the other. */
+/* One way to run the step. In a product the operands that hold `index` make up one side, and the
+ * rest the other. */
 typedef struct {
     TcxFamily family;
+    TcxIsa isa;
     int index;
     gboolean holders_are_rows;
 } Candidate;
 
-static void apply(TcxSchedule *schedule, const TcxStep *step, Candidate candidate)
+static gint64 elements_of(const TcxSchedule *schedule, int tensor)
 {
-    const guint64 kept = tcx_step_indices(step, step->n_operands);
+    return tcx_step_elements(schedule->step, tensor);
+}
+
+static void put_largest_first(const TcxSchedule *schedule, int *operands, int count)
+{
+    for (int i = 1; i < count; i++) {
+        const int operand = operands[i];
+
+        if (elements_of(schedule, operand) > elements_of(schedule, operands[0])) {
+            operands[i] = operands[0];
+            operands[0] = operand;
+        }
+    }
+}
+
+/* Returns the indices that the row side holds, and those of the other in `on_columns`. */
+static guint64 take_sides(TcxSchedule *schedule, Candidate candidate, guint64 *on_columns)
+{
+    const TcxStep *step = schedule->step;
     guint64 on_rows = 0;
-    guint64 on_columns = 0;
     int n_rows = 0;
     int n_columns = 0;
 
     for (int operand = 0; operand < step->n_operands; operand++) {
-        if (candidate.family != TCX_FAMILY_MATMUL ||
-            (tcx_step_stride(step, operand, candidate.index) != 0) == candidate.holders_are_rows) {
+        const gboolean holds = candidate.index < 0
+                                   ? operand == 0
+                                   : tcx_step_stride(step, operand, candidate.index) != 0;
+
+        if (candidate.family > TCX_FAMILY_TINY || holds == candidate.holders_are_rows) {
             schedule->operands[n_rows++] = operand;
             on_rows |= tcx_step_indices(step, operand);
         } else {
             schedule->operands[step->n_operands - ++n_columns] = operand;
-            on_columns |= tcx_step_indices(step, operand);
+            *on_columns |= tcx_step_indices(step, operand);
         }
     }
-
-    const guint64 roles[TCX_N_ROLES] = {
-        [TCX_ROLE_BATCH] = kept & on_rows & on_columns,
-        [TCX_ROLE_ROWS] = kept & ~on_columns,
-        [TCX_ROLE_COLUMNS] = kept & ~on_rows & on_columns,
-        [TCX_ROLE_SUMS] = ~kept,
-    };
-
-    schedule->family = candidate.family;
+    put_largest_first(schedule, schedule->operands, n_rows);
+    put_largest_first(schedule, schedule->operands + n_rows, n_columns);
     schedule->n_row_operands = n_rows;
-    for (TcxRole role = 0; role < TCX_N_ROLES; role++) {
-        int leader =
-            largest_holder(step, roles[role], role == TCX_ROLE_SUMS ? 0 : step->n_operands);
-
-        tcx_axes_clear(&schedule->axes[role]);
-        tcx_axes_init(&schedule->axes[role], step, roles[role], leader);
-        schedule->cuts[role] = 1;
-    }
+    schedule->keys[TCX_KEY_ROWS] = schedule->operands[0];
+    schedule->keys[TCX_KEY_COLUMNS] = schedule->operands[n_columns > 0 ? n_rows : 0];
+    schedule->keys[TCX_KEY_RESULT] = step->n_operands;
+    return on_rows;
 }
 
-static gboolean can_part_operands(const TcxStep *step, int index)
+/* The first columns, as far as they must go to fill vectors, if they are contiguous in the result.
+ */
+static int count_lead(const TcxSchedule *schedule, gboolean cramped)
+{
+    const TcxStep *step = schedule->step;
+    const TcxIndexOrder *order = &schedule->orders[TCX_ROLE_COLUMNS];
+    const gint64 chunk = schedule->micro->chunk;
+    gint64 run = 1;
+    int count = 0;
+
+    while (count < order->n && tcx_step_stride(step, step->n_operands, order->at[count]) == run) {
+        /* The operand's own innermost index is better left to be transposed, and its vectors whole.
+         */
+        const gboolean spoils =
+            tcx_step_stride(step, schedule->keys[TCX_KEY_COLUMNS], order->at[count]) == 1 ||
+            tcx_step_stride(step, schedule->keys[TCX_KEY_COLUMNS], order->at[0]) == 1;
+
+        if (count > 0 && run >= chunk &&
+            ((tcx_round_up(run, chunk) - run) * (spoils ? WASTE / 4 : WASTE) <= run ||
+             run * chunk > MOST_JOINED_RUN * 4 || cramped))
+            break;
+        run *= step->sizes[order->at[count++]];
+    }
+    return run >= chunk ? count : 0;
+}
+
+/* An operand must be well over the size of the result to lead, since scattered writes cost more
+ * than scattered reads. */
+static int find_leader(const TcxSchedule *schedule, TcxKey key)
+{
+    const int result = schedule->keys[TCX_KEY_RESULT];
+
+    return elements_of(schedule, schedule->keys[key]) > 2 * elements_of(schedule, result)
+               ? schedule->keys[key]
+               : result;
+}
+
+static void apply(TcxSchedule *schedule, Candidate candidate, gboolean cramped)
+{
+    const TcxStep *step = schedule->step;
+    const int *keys = schedule->keys;
+    const guint64 kept = tcx_step_indices(step, step->n_operands);
+    guint64 on_columns = 0;
+    const guint64 on_rows = take_sides(schedule, candidate, &on_columns);
+    const guint64 columns = kept & ~on_rows & on_columns;
+    const gboolean product = candidate.family == TCX_FAMILY_PRODUCT;
+    const TcxKey larger =
+        elements_of(schedule, keys[TCX_KEY_COLUMNS]) > elements_of(schedule, keys[TCX_KEY_ROWS])
+            ? TCX_KEY_COLUMNS
+            : TCX_KEY_ROWS;
+    TcxIndexOrder *orders = schedule->orders;
+
+    schedule->family = candidate.family;
+    schedule->micro = tcx_isa_micro(candidate.isa, step->dtype);
+    orders[TCX_ROLE_BATCH] =
+        tcx_order_in_memory(step, kept & on_rows & on_columns, find_leader(schedule, larger));
+    orders[TCX_ROLE_ROWS] = tcx_order_in_memory(step, kept & ~on_columns,
+                                                product && tcx_is_far(schedule, keys[TCX_KEY_ROWS])
+                                                    ? keys[TCX_KEY_ROWS]
+                                                    : find_leader(schedule, TCX_KEY_ROWS));
+    orders[TCX_ROLE_COLUMNS] = tcx_order_in_memory(step, columns, step->n_operands);
+    orders[TCX_ROLE_SUMS] = tcx_order_in_memory(step, ~kept, keys[larger]);
+    schedule->n_lead = product ? count_lead(schedule, cramped) : 0;
+    if (schedule->n_lead == 0)
+        orders[TCX_ROLE_COLUMNS] = tcx_order_in_memory(step, columns, keys[TCX_KEY_COLUMNS]);
+}
+
+static gboolean can_run(const TcxSchedule *schedule)
+{
+    const int result = schedule->keys[TCX_KEY_RESULT];
+
+    if (schedule->family != TCX_FAMILY_TINY)
+        return TRUE;
+    for (TcxKey key = 0; key < TCX_N_KEYS; key++) {
+        if (tcx_schedule_span(schedule, schedule->keys[key]) > TCX_TINY_ELEMENTS)
+            return FALSE;
+    }
+    return tcx_order_length(&schedule->orders[TCX_ROLE_SUMS], schedule->step->sizes) <=
+               TCX_TINY_ELEMENTS &&
+           tcx_schedule_span(schedule, result) *
+                   tcx_order_length(&schedule->orders[TCX_ROLE_BATCH], schedule->step->sizes) ==
+               elements_of(schedule, result);
+}
+
+/* Whether the index is kept and parts the operands, in a way that no earlier one does. */
+static gboolean parts_anew(const TcxStep *step, int index)
 {
     int holders = 0;
 
     for (int operand = 0; operand < step->n_operands; operand++)
         holders += tcx_step_stride(step, operand, index) != 0;
-    return tcx_step_stride(step, step->n_operands, index) != 0 && holders > 0 &&
-           holders < step->n_operands;
-}
-
-void tcx_choose_family(TcxSchedule *schedule, const TcxStep *step)
-{
-    Candidate candidates[2 + 2 * TCX_STEP_MAX_INDICES] = {{.family = TCX_FAMILY_ALONG_KEPT},
-                                                          {.family = TCX_FAMILY_ALONG_SUMMED}};
-    int n_candidates = 2;
-
-    for (int index = 0; index < step->n_indices; index++) {
-        if (step->sizes[index] == 0) {
-            schedule->family = TCX_FAMILY_ZERO;
-            return;
-        }
-        if (can_part_operands(step, index)) {
-            candidates[n_candidates++] = (Candidate){TCX_FAMILY_MATMUL, index, TRUE};
-            candidates[n_candidates++] = (Candidate){TCX_FAMILY_MATMUL, index, FALSE};
-        }
-    }
-
-    int best = 0;
-    double least = G_MAXDOUBLE;
-
-    schedule->operands = g_new(int, step->n_operands);
-    for (int i = 0; i < n_candidates; i++) {
-        apply(schedule, step, candidates[i]);
-
-        double cycles = estimate(schedule);
-        if (cycles < least) {
-            least = cycles;
-            best = i;
-        }
-    }
-    apply(schedule, step, candidates[best]);
-}
-
-static gboolean can_cut(const TcxSchedule *schedule, TcxRole role, int ways)
-{
-    if (role == TCX_ROLE_SUMS &&
-        (schedule->gapped ||
-         schedule->result_elements > MAX_PARTIAL_BYTES / (gint64)schedule->element_size))
+    if (tcx_step_stride(step, step->n_operands, index) == 0 || holders == 0 ||
+        holders == step->n_operands)
         return FALSE;
-    return ways <= tcx_divide_up(schedule->axes[role].length, tcx_schedule_unit(schedule, role));
+    for (int earlier = 0; earlier < index; earlier++) {
+        int same = 0;
+
+        for (int operand = 0; operand < step->n_operands; operand++)
+            same += (tcx_step_stride(step, operand, earlier) != 0) ==
+                    (tcx_step_stride(step, operand, index) != 0);
+        if (tcx_step_stride(step, step->n_operands, earlier) != 0 &&
+            (same == 0 || same == step->n_operands))
+            return FALSE;
+    }
+    return TRUE;
 }
 
-/* Tries every way to share `parts` among the roles; the sum takes all that is left, or none. */
-void tcx_choose_cuts(TcxSchedule *schedule, int parts, int threads)
+typedef struct {
+    TcxSchedule *schedule;
+    gboolean cramped;
+    Candidate best;
+    double least;
+} Choice;
+
+static void consider(Choice *choice, Candidate candidate)
 {
-    int *cuts = schedule->cuts;
-    int best[TCX_N_ROLES] = {1, 1, 1, 1};
-    double least = estimate(schedule);
+    apply(choice->schedule, candidate, choice->cramped);
+    if (!can_run(choice->schedule))
+        return;
 
-    for (int batch = 1; batch <= parts && can_cut(schedule, TCX_ROLE_BATCH, batch); batch++) {
-        for (int rows = 1; batch * rows <= parts && can_cut(schedule, TCX_ROLE_ROWS, rows);
-             rows++) {
-            for (int columns = 1;
-                 batch * rows * columns <= parts && can_cut(schedule, TCX_ROLE_COLUMNS, columns);
-                 columns++) {
-                int sums = MIN(threads, parts / (batch * rows * columns));
+    const double cycles =
+        tcx_estimate_cycles(tcx_estimate(choice->schedule, choice->schedule->step->sizes));
 
-                cuts[TCX_ROLE_BATCH] = batch;
-                cuts[TCX_ROLE_ROWS] = rows;
-                cuts[TCX_ROLE_COLUMNS] = columns;
-                cuts[TCX_ROLE_SUMS] = can_cut(schedule, TCX_ROLE_SUMS, sums) ? sums : 1;
-
-                double cycles = estimate(schedule);
-                if (cycles < least) {
-                    least = cycles;
-                    memcpy(best, cuts, sizeof best);
-                }
-            }
-        }
+    if (cycles < choice->least) {
+        choice->least = cycles;
+        choice->best = candidate;
     }
-    memcpy(cuts, best, sizeof best);
+}
+
+/* Where the result's runs are too short for the widest vectors, narrower ones may fit them. */
+static void consider_product(Choice *choice, TcxIsa isa, int index, gboolean holders_are_rows)
+{
+    do {
+        consider(choice, (Candidate){TCX_FAMILY_PRODUCT, isa, index, holders_are_rows});
+        isa = tcx_isa_narrower(isa);
+    } while (choice->schedule->n_lead == 0 && isa != TCX_ISA_PORTABLE);
+}
+
+double tcx_choose_family(TcxSchedule *schedule, TcxIsa isa, gboolean cramped)
+{
+    const TcxStep *step = schedule->step;
+    Choice choice = {schedule, cramped, .least = G_MAXDOUBLE};
+
+    consider(&choice, (Candidate){TCX_FAMILY_ALONG_KEPT, isa, -1, TRUE});
+    consider(&choice, (Candidate){TCX_FAMILY_ALONG_SUMMED, isa, -1, TRUE});
+    if (step->n_operands == 2 && schedule->micro->multiply_batch && !cramped)
+        consider(&choice, (Candidate){TCX_FAMILY_TINY, isa, -1, TRUE});
+    for (int index = 0; index < step->n_indices; index++) {
+        if (!parts_anew(step, index))
+            continue;
+        consider_product(&choice, isa, index, TRUE);
+        consider_product(&choice, isa, index, FALSE);
+    }
+    apply(schedule, choice.best, cramped);
+    return choice.least;
 }

@@ -1,10 +1,8 @@
-/* Chooses among the ways to run a step, by a rough estimate of the cycles that each takes. */
+/* Chooses among the ways to run a step, by the estimate of each. */
 #pragma once
 
 #include "kernels/cpu/schedule.h"
 
-/* Sets the family, the operands' sides and the axes. */
-void tcx_choose_family(TcxSchedule *schedule, const TcxStep *step);
-
-/* Sets the cuts, whose product is at most `parts`. The sum is cut at most `threads` ways. */
-void tcx_choose_cuts(TcxSchedule *schedule, int parts, int threads);
+/* Sets the family, the micro-kernels, the operands' sides and the indices' roles, and returns the
+ * estimated cycles. A `cramped` schedule must be able to shrink to the smallest boxes. */
+double tcx_choose_family(TcxSchedule *schedule, TcxIsa isa, gboolean cramped);

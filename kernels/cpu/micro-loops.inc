@@ -1,20 +1,31 @@
 /* The inner loops of steps that have no matrix shape. They read the operands in place. */
 
+/* A shorter run than this is not worth a loop of its own. */
+#define LEAST_RUN 4
+
+/* The elements at the offsets become, or multiply, those of the line. */
 SPECIALISED void TYPED(gather)(const ELEMENT *restrict data, const TcxOffsets *offsets,
                                gint64 count, ELEMENT *restrict line, gboolean multiply)
 {
     const gint64 *restrict at = offsets->at;
-    const ELEMENT *start = data + at[0];
+    const gint64 run = offsets->run;
 
-    if (offsets->stride == 1) {
-        for (gint64 i = 0; i < count; i++)
-            line[i] = multiply ? line[i] * start[i] : start[i];
-    } else if (offsets->stride == 0) {
-        for (gint64 i = 0; i < count; i++)
-            line[i] = multiply ? line[i] * *start : *start;
-    } else {
+    if (run < LEAST_RUN || offsets->stride > 1) {
         for (gint64 i = 0; i < count; i++)
             line[i] = multiply ? line[i] * data[at[i]] : data[at[i]];
+        return;
+    }
+    for (gint64 first = 0; first < count; first += run, line += run) {
+        const ELEMENT *start = data + at[first];
+        gint64 i = 0;
+
+        /* The compiler would make a call of this, which costs more than a short run does. */
+        for (; !multiply && offsets->stride == 1 && i + CHUNK <= run; i += CHUNK)
+            memcpy(line + i, start + i, CHUNK * sizeof *line);
+        for (; offsets->stride == 1 && i < run; i++)
+            line[i] = multiply ? line[i] * start[i] : start[i];
+        for (; i < run; i++)
+            line[i] = multiply ? line[i] * *start : *start;
     }
 }
 
@@ -38,20 +49,57 @@ SPECIALISED void TYPED(product_line)(const TcxBlock *block, gboolean along_kept,
     }
 }
 
-static void TYPED(sum_along_kept)(const TcxBlock *block, double *restrict totals)
+SPECIALISED void TYPED(sum_lines)(const TcxBlock *block, ELEMENT *restrict sums)
 {
-    const gint64 count = block->n_kept;
-    _Alignas(TCX_ALIGNMENT) ELEMENT sums[TCX_LINE];
     _Alignas(TCX_ALIGNMENT) ELEMENT line[TCX_LINE];
 
     TYPED(product_line)(block, TRUE, 0, sums);
     for (gint64 k = 1; k < block->n_summed; k++) {
         TYPED(product_line)(block, TRUE, k, line);
-        for (gint64 i = 0; i < count; i++)
+        for (gint64 i = 0; i < block->n_kept; i++)
             sums[i] += line[i];
     }
-    for (gint64 i = 0; i < count * PARTS; i++)
+}
+
+static void TYPED(sum_along_kept)(const TcxBlock *block, double *restrict totals)
+{
+    _Alignas(TCX_ALIGNMENT) ELEMENT sums[TCX_LINE];
+
+    TYPED(sum_lines)(block, sums);
+    for (gint64 i = 0; i < block->n_kept * PARTS; i++)
         totals[i] += ((const REAL *)sums)[i];
+}
+
+static void TYPED(put_line)(const ELEMENT *restrict line, gint64 count, ELEMENT *restrict result,
+                            const TcxOffsets *places, gboolean accumulate)
+{
+    const gint64 *restrict at = places->at;
+    const gint64 run = places->run;
+
+    if (run < LEAST_RUN || places->stride != 1) {
+        for (gint64 i = 0; i < count; i++)
+            result[at[i]] = accumulate ? result[at[i]] + line[i] : line[i];
+        return;
+    }
+    for (gint64 first = 0; first < count; first += run) {
+        REAL *to = (REAL *)(result + at[first]);
+        const REAL *from = (const REAL *)(line + first);
+        gint64 i = 0;
+
+        for (; i + LANES <= run * PARTS; i += LANES)
+            OF_REAL(put)(to + i, OF_REAL(load)(from + i), accumulate);
+        for (; i < run * PARTS; i++)
+            to[i] = accumulate ? to[i] + from[i] : from[i];
+    }
+}
+
+static void TYPED(map)(const TcxBlock *block, void *result, const TcxOffsets *places,
+                       gboolean accumulate)
+{
+    _Alignas(TCX_ALIGNMENT) ELEMENT sums[TCX_LINE];
+
+    TYPED(sum_lines)(block, sums);
+    TYPED(put_line)(sums, block->n_kept, result, places, accumulate);
 }
 
 static void TYPED(sum_along_summed)(const TcxBlock *block, double *restrict totals)
@@ -61,8 +109,9 @@ static void TYPED(sum_along_summed)(const TcxBlock *block, double *restrict tota
         CHAINS = 4
     };
     const gint64 count = tcx_round_up(block->n_summed * PARTS, CHAINS * LANES);
-    _Alignas(TCX_ALIGNMENT) ELEMENT line[TCX_LINE] = {0};
+    _Alignas(TCX_ALIGNMENT) ELEMENT line[TCX_LINE];
 
+    memset(line, 0, count * sizeof(REAL));
     for (gint64 i = 0; i < block->n_kept; i++) {
         VECTOR chains[CHAINS] = {0};
         REAL lanes[2 * LANES];
@@ -84,23 +133,14 @@ static void TYPED(sum_along_summed)(const TcxBlock *block, double *restrict tota
     }
 }
 
-static void TYPED(store)(const double *restrict totals, const TcxTarget *target)
+static void TYPED(store)(const double *restrict totals, gint64 count, void *result,
+                         const TcxOffsets *places, gboolean accumulate)
 {
-    REAL *restrict data = target->data;
-    const gint64 *restrict at = target->rows.at;
-    const gint64 count = target->n_rows * PARTS;
-    const gboolean accumulate = target->accumulate;
+    _Alignas(TCX_ALIGNMENT) ELEMENT line[TCX_LINE];
 
-    if (target->rows.stride == 1 && !accumulate) {
-        for (gint64 i = 0; i < count; i++)
-            data[at[0] * PARTS + i] = (REAL)totals[i];
-        return;
-    }
-    for (gint64 i = 0; i < count; i++) {
-        REAL *place = data + at[i / PARTS] * PARTS + i % PARTS;
-
-        *place = (REAL)(accumulate ? *place + totals[i] : totals[i]);
-    }
+    for (gint64 i = 0; i < count * PARTS; i++)
+        ((REAL *)line)[i] = (REAL)totals[i];
+    TYPED(put_line)(line, count, result, places, accumulate);
 }
 
 static void TYPED(combine)(TcxLine out, TcxLine a, int sign, TcxLine b, gint64 count)
@@ -121,3 +161,5 @@ static void TYPED(combine)(TcxLine out, TcxLine a, int sign, TcxLine b, gint64 c
             first[start * a.stride + i % PARTS] + factor * second[start * b.stride + i % PARTS];
     }
 }
+
+#undef LEAST_RUN

@@ -1,117 +1,236 @@
-/* The product of two packed blocks, one register tile at a time. */
+/* The product of a box of rows and one of columns, one register tile at a time. */
 
-/* sums = a panel of rows times the first `vectors` vectors of a panel of columns */
-SPECIALISED void TYPED(tile_product)(const REAL *rows, const REAL *columns, gint64 depth,
-                                     VECTOR sums[TILE_ROWS][TILE_VECTORS], int vectors)
+/* The constants that a tile is compiled for. */
+typedef struct {
+    int rows;
+    int vectors;
+    gboolean packed;
+} TYPED(Shape);
+
+/* In real numbers, from the offsets of a vector's elements. */
+SPECIALISED gint64 TYPED(vector_at)(const gint64 *at, gint64 vector)
 {
-#pragma GCC unroll 16
-    for (int row = 0; row < TILE_ROWS; row++) {
-        for (int v = 0; v < vectors; v++)
-            sums[row][v] = (VECTOR){0};
-    }
+    return at[vector * LANES / PARTS] * PARTS + vector * LANES % PARTS;
+}
 
-    for (gint64 k = 0; k < depth; k++) {
+/* Adds term k. A packed panel's vectors all come from columns[0]. */
+SPECIALISED void TYPED(add_term)(TYPED(Shape) shape, const REAL *const *rows, gint64 row_offset,
+                                 const REAL *const *columns, gint64 column_offset,
+                                 VECTOR sums[TILE_ROWS][TILE_VECTORS])
+{
+    UNROLLED
+    for (gint64 part = 0; part < PARTS; part++) {
         VECTOR line[TILE_VECTORS];
 
-        for (int v = 0; v < vectors; v++)
-            line[v] = TYPED(load)(columns + k * TILE_COLUMNS + v * LANES);
-#pragma GCC unroll 16
-        for (int row = 0; row < TILE_ROWS; row++) {
-            for (int v = 0; v < vectors; v++)
-                sums[row][v] += rows[k * TILE_ROWS + row] * line[v];
+        UNROLLED
+        for (int v = 0; v < shape.vectors; v++)
+            line[v] = OF_REAL(load)(shape.packed ? columns[0] + (part * shape.vectors + v) * LANES
+                                                 : columns[v] + column_offset);
+        UNROLLED
+        for (int row = 0; row < shape.rows; row++) {
+            const REAL factor = rows[row][row_offset * PARTS + part];
+
+            UNROLLED
+            for (int v = 0; v < shape.vectors; v++)
+                sums[row][v] += factor * line[v];
         }
     }
 }
 
-/* A whole tile whose every vector is contiguous in the result. */
-static void TYPED(tile_direct)(const REAL *rows, const REAL *columns, gint64 depth,
-                               const TcxTarget *target, gint64 row_first, gint64 column_first)
+/* Two lines are fetched with each term, which spreads the waiting over the arithmetic. */
+SPECIALISED void TYPED(add_terms)(TYPED(Shape) shape, const TcxPanels *panels,
+                                  const REAL *const *rows, gint64 vector, TcxFetch fetch,
+                                  VECTOR sums[TILE_ROWS][TILE_VECTORS])
 {
-    REAL *data = target->data;
-    const gint64 *row_at = target->rows.at + row_first;
-    const gint64 *column_at = target->columns.at + column_first;
-    const gboolean accumulate = target->accumulate;
-    VECTOR sums[TILE_ROWS][TILE_VECTORS];
+    const gint64 *row_terms = panels->rows.summed.at;
+    const gint64 *column_terms = panels->columns.summed.at;
+    const gint64 depth = panels->depth;
+    const gint64 fetching = MIN(fetch.count / 2, depth);
+    const REAL *columns[TILE_VECTORS];
+    gint64 k = 0;
 
-    for (int row = 0; row < TILE_ROWS; row++) {
-        for (int v = 0; v < TILE_VECTORS; v++)
-            __builtin_prefetch(data + row_at[row] + column_at[v * LANES + LANES - 1], 1);
+    UNROLLED
+    for (int v = 0; v < shape.vectors; v++)
+        columns[v] = (const REAL *)panels->columns.data +
+                     (shape.packed ? vector * LANES * depth * PARTS
+                                   : TYPED(vector_at)(panels->columns.kept.at, vector + v));
+    for (gint64 i = 2 * fetching; i < fetch.count; i++)
+        FETCH(fetch.base + fetch.lines[i]);
+    for (; k < fetching; k++) {
+        FETCH(fetch.base + fetch.lines[2 * k]);
+        FETCH(fetch.base + fetch.lines[2 * k + 1]);
+        TYPED(add_term)
+        (shape, rows, row_terms[k], columns, shape.packed ? 0 : column_terms[k], sums);
+        columns[0] += shape.packed ? PARTS * shape.vectors * LANES : 0;
     }
-
-    TYPED(tile_product)(rows, columns, depth, sums, TILE_VECTORS);
-
-#pragma GCC unroll 16
-    for (int row = 0; row < TILE_ROWS; row++) {
-        for (int v = 0; v < TILE_VECTORS; v++)
-            TYPED(put)(data + row_at[row] + column_at[v * LANES], sums[row][v], accumulate);
-    }
-}
-
-SPECIALISED void TYPED(tile_to_buffer)(const REAL *rows, const REAL *columns, gint64 depth,
-                                       REAL buffer[TILE_ROWS][TILE_COLUMNS], int vectors)
-{
-    VECTOR sums[TILE_ROWS][TILE_VECTORS];
-
-    TYPED(tile_product)(rows, columns, depth, sums, vectors);
-#pragma GCC unroll 16
-    for (int row = 0; row < TILE_ROWS; row++) {
-        for (int v = 0; v < vectors; v++)
-            TYPED(put)(&buffer[row][v * LANES], sums[row][v], FALSE);
+    for (; k < depth; k++) {
+        TYPED(add_term)
+        (shape, rows, row_terms[k], columns, shape.packed ? 0 : column_terms[k], sums);
+        columns[0] += shape.packed ? PARTS * shape.vectors * LANES : 0;
     }
 }
 
-/* Any other tile: one at an edge, or one that is scattered over the result. */
-static void TYPED(tile_buffered)(const REAL *rows, const REAL *columns, gint64 depth,
-                                 const TcxTarget *target, gint64 row_first, gint64 column_first)
+static void TYPED(scatter)(const TcxPanels *panels, gint64 row, gint64 n_rows, gint64 first,
+                           gint64 count, const REAL *tile)
 {
-    const gint64 n_rows = MIN(TILE_ROWS, target->n_rows - row_first);
-    const gint64 n_columns = MIN(TILE_COLUMNS, target->n_columns - column_first);
-    const gint64 *column_at = target->columns.at + column_first;
-    const gboolean contiguous = is_contiguous(&target->columns, column_first, n_columns);
-    const gboolean accumulate = target->accumulate;
-    REAL buffer[TILE_ROWS][TILE_COLUMNS];
+    const gint64 *restrict at = panels->column_at + first;
 
-    if (n_columns <= LANES)
-        TYPED(tile_to_buffer)(rows, columns, depth, buffer, 1);
-    else if (n_columns <= TILE_COLUMNS - LANES)
-        TYPED(tile_to_buffer)(rows, columns, depth, buffer, TILE_VECTORS - 1);
+    for (gint64 r = 0; r < n_rows; r++) {
+        ELEMENT *restrict line = (ELEMENT *)panels->result + panels->row_at[row + r];
+        const ELEMENT *restrict sums = (const ELEMENT *)(tile + r * TILE_VECTORS * LANES);
+
+        for (gint64 i = 0; !panels->accumulate && i < count; i++)
+            line[at[i]] = sums[i];
+        for (gint64 i = 0; panels->accumulate && i < count; i++) {
+            if (!panels->fresh || panels->fresh[first + i])
+                line[at[i]] += sums[i];
+        }
+    }
+}
+
+SPECIALISED void TYPED(put_tile)(TYPED(Shape) shape, const TcxPanels *panels, gint64 row,
+                                 gint64 vector, VECTOR sums[TILE_ROWS][TILE_VECTORS],
+                                 gboolean accumulate, gboolean streams)
+{
+    const gint64 n_rows = panels->n_rows - row;
+    const gint64 *row_at = panels->row_at + row;
+    REAL *places[TILE_VECTORS];
+
+    UNROLLED
+    for (int v = 0; v < shape.vectors; v++)
+        places[v] = (REAL *)panels->result + TYPED(vector_at)(panels->column_at, vector + v);
+    UNROLLED
+    for (int r = 0; r < shape.rows; r++) {
+        if (r >= n_rows)
+            break;
+
+        const gint64 offset = row_at[r] * PARTS;
+
+        UNROLLED
+        for (int v = 0; v < shape.vectors; v++) {
+#ifdef STREAM
+            if (streams) {
+                STREAM(places[v] + offset, sums[r][v]);
+                continue;
+            }
+#endif
+            OF_REAL(put)(places[v] + offset, sums[r][v], accumulate);
+        }
+    }
+}
+
+SPECIALISED void TYPED(store_tile)(TYPED(Shape) shape, const TcxPanels *panels, gint64 row,
+                                   gint64 vector, VECTOR sums[TILE_ROWS][TILE_VECTORS])
+{
+    const gint64 first = vector * LANES / PARTS;
+    gboolean scatters = panels->store == TCX_STORE_SCATTERED;
+
+    /* A repeated column may be stored twice, but not added twice. */
+    for (int v = 0; panels->accumulate && panels->fresh && v < shape.vectors; v++)
+        scatters |= !panels->fresh[first + v * LANES / PARTS];
+    if (scatters) {
+        _Alignas(TCX_ALIGNMENT) REAL tile[TILE_ROWS][TILE_VECTORS * LANES];
+
+        UNROLLED
+        for (int r = 0; r < shape.rows; r++) {
+            UNROLLED
+            for (int v = 0; v < shape.vectors; v++)
+                OF_REAL(put)(&tile[r][v * LANES], sums[r][v], FALSE);
+        }
+        TYPED(scatter)
+        (panels, row, MIN(shape.rows, panels->n_rows - row), first, shape.vectors * LANES / PARTS,
+         tile[0]);
+    } else if (panels->accumulate) {
+        TYPED(put_tile)(shape, panels, row, vector, sums, TRUE, FALSE);
+    } else if (panels->store == TCX_STORE_STREAMING) {
+        TYPED(put_tile)(shape, panels, row, vector, sums, FALSE, TRUE);
+    } else {
+        TYPED(put_tile)(shape, panels, row, vector, sums, FALSE, FALSE);
+    }
+}
+
+static void TYPED(fetch_result)(const TcxPanels *panels, gint64 row, gint64 n_rows, gint64 vector,
+                                gint64 vectors)
+{
+    for (gint64 r = row; r < MIN(row + n_rows, panels->n_rows); r++) {
+        const REAL *line = (const REAL *)panels->result + panels->row_at[r] * PARTS;
+
+        __builtin_prefetch(line + TYPED(vector_at)(panels->column_at, vector), 1);
+        for (gint64 v = vector; v < vector + vectors; v++)
+            __builtin_prefetch(line + TYPED(vector_at)(panels->column_at, v) + LANES - 1, 1);
+    }
+}
+
+/* The tiles of some rows, from one vector to another. A row past the last repeats that. */
+SPECIALISED void TYPED(strip)(TYPED(Shape) shape, const TcxPanels *panels, gint64 row,
+                              gint64 vector, gint64 end, Fetcher *fetcher)
+{
+    const REAL *rows[TILE_ROWS];
+
+    UNROLLED
+    for (int r = 0; r < shape.rows; r++)
+        rows[r] = (const REAL *)panels->rows.data +
+                  panels->rows.kept.at[MIN(row + r, panels->n_rows - 1)] * PARTS;
+    for (; vector < end; vector += shape.vectors) {
+        VECTOR sums[TILE_ROWS][TILE_VECTORS];
+
+        if (panels->cold)
+            TYPED(fetch_result)(panels, row, shape.rows, vector, shape.vectors);
+        UNROLLED
+        for (int r = 0; r < shape.rows; r++) {
+            UNROLLED
+            for (int v = 0; v < shape.vectors; v++)
+                sums[r][v] = (VECTOR){0};
+        }
+        TYPED(add_terms)(shape, panels, rows, vector, take_share(fetcher), sums);
+        TYPED(store_tile)(shape, panels, row, vector, sums);
+    }
+}
+
+SPECIALISED void TYPED(strip_of_width)(int rows, gboolean packed, const TcxPanels *panels,
+                                       gint64 row, Fetcher *fetcher)
+{
+    const gint64 vectors = panels->n_columns * PARTS / LANES;
+    const gint64 whole = count_in_whole_tiles(vectors);
+
+    if (whole > 0)
+        TYPED(strip)((TYPED(Shape)){rows, TILE_VECTORS, packed}, panels, row, 0, whole, fetcher);
+    if (TILE_VECTORS > 2 && width_of_last_tiles(vectors) == 2)
+        TYPED(strip)((TYPED(Shape)){rows, 2, packed}, panels, row, whole, vectors, fetcher);
+    else if (whole < vectors)
+        TYPED(strip)((TYPED(Shape)){rows, 1, packed}, panels, row, whole, vectors, fetcher);
+}
+
+SPECIALISED void TYPED(multiply_strips)(gboolean packed, const TcxPanels *panels, Fetcher *fetcher)
+{
+    gint64 row = 0;
+
+    for (; row + TILE_ROWS / 2 < panels->n_rows; row += TILE_ROWS)
+        TYPED(strip_of_width)(TILE_ROWS, packed, panels, row, fetcher);
+    if (row < panels->n_rows)
+        TYPED(strip_of_width)(TILE_ROWS / 2, packed, panels, row, fetcher);
+}
+
+static void TYPED(multiply)(const TcxPanels *panels)
+{
+    Fetcher fetcher = {.next = panels->fetches, .end = panels->fetches + TCX_N_FETCHES};
+    gint64 lines = 0;
+
+    for (int i = 0; i < TCX_N_FETCHES; i++)
+        lines += panels->fetches[i].count;
+    if (lines > 0) {
+        const gint64 tiles = tcx_divide_up(panels->n_rows, TILE_ROWS) *
+                             tcx_divide_up(panels->n_columns * PARTS, TILE_VECTORS * LANES);
+
+        /* A tile that ends a list gets less than its share. */
+        fetcher.share = tcx_round_up(tcx_divide_up(lines, MAX(tiles - 1, 1)), 2);
+    }
+    if (PARTS == 1 && !panels->packed)
+        TYPED(multiply_strips)(FALSE, panels, &fetcher);
     else
-        TYPED(tile_to_buffer)(rows, columns, depth, buffer, TILE_VECTORS);
-
-    for (gint64 row = 0; row < n_rows; row++) {
-        REAL *line = (REAL *)target->data + target->rows.at[row_first + row];
-        gint64 i = 0;
-
-        for (; contiguous && i + LANES <= n_columns; i += LANES)
-            TYPED(put)(line + column_at[i], TYPED(load)(&buffer[row][i]), accumulate);
-        for (; i < n_columns; i++)
-            line[column_at[i]] = accumulate ? line[column_at[i]] + buffer[row][i] : buffer[row][i];
-    }
-}
-
-static void TYPED(multiply)(const void *rows, const void *columns, gint64 depth,
-                            const TcxTarget *target)
-{
-    gboolean direct[BLOCK_COLUMNS / TILE_COLUMNS];
-
-    for (gint64 column = 0; column < target->n_columns; column += TILE_COLUMNS) {
-        gboolean whole = column + TILE_COLUMNS <= target->n_columns;
-
-        for (int v = 0; whole && v < TILE_VECTORS; v++)
-            whole = is_contiguous(&target->columns, column + v * LANES, LANES);
-        direct[column / TILE_COLUMNS] = whole;
-    }
-
-    for (gint64 row = 0; row < target->n_rows; row += TILE_ROWS) {
-        const REAL *row_panel = (const REAL *)rows + row * depth;
-
-        for (gint64 column = 0; column < target->n_columns; column += TILE_COLUMNS) {
-            const REAL *column_panel = (const REAL *)columns + column * depth;
-
-            if (direct[column / TILE_COLUMNS] && row + TILE_ROWS <= target->n_rows)
-                TYPED(tile_direct)(row_panel, column_panel, depth, target, row, column);
-            else
-                TYPED(tile_buffered)(row_panel, column_panel, depth, target, row, column);
-        }
-    }
+        TYPED(multiply_strips)(TRUE, panels, &fetcher);
+#ifdef STREAM
+    if (panels->store == TCX_STORE_STREAMING)
+        END_STREAMS();
+#endif
 }

@@ -1,17 +1,24 @@
 /* The micro-kernels for one precision, REAL. OF_REAL() and OF_COMPLEX() give each name its suffix.
- * Complex products run on the real tiles: see micro-complex.inc. */
+ */
 
-#ifdef VECTOR_BYTES
-typedef REAL OF_REAL(Vector) __attribute__((vector_size(VECTOR_BYTES)));
-#define LANES ((gint64)(VECTOR_BYTES / sizeof(REAL)))
-#else
+#ifndef VECTOR_BYTES
 typedef REAL OF_REAL(Vector);
 #define LANES ((gint64)1)
+#else
+typedef REAL OF_REAL(Vector) __attribute__((vector_size(VECTOR_BYTES)));
+#define LANES ((gint64)(VECTOR_BYTES / REAL_BYTES))
+#if VECTOR_BYTES / REAL_BYTES == 2
+#define OF_LANES(name) name##_2
+#elif VECTOR_BYTES / REAL_BYTES == 4
+#define OF_LANES(name) name##_4
+#elif VECTOR_BYTES / REAL_BYTES == 8
+#define OF_LANES(name) name##_8
+#else
+#define OF_LANES(name) name##_16
+#endif
 #endif
 
 #define VECTOR OF_REAL(Vector)
-#define TILE_COLUMNS (TILE_VECTORS * LANES)
-#define BLOCK_COLUMNS (L2_BYTES / sizeof(REAL) / BLOCK_DEPTH / TILE_COLUMNS * TILE_COLUMNS)
 
 SPECIALISED VECTOR OF_REAL(load)(const REAL *place)
 {
@@ -28,24 +35,53 @@ SPECIALISED void OF_REAL(put)(REAL *place, VECTOR vector, gboolean accumulate)
     memcpy(place, &vector, sizeof vector);
 }
 
+/* Interleaving the two halves, once for each bit of a lane's number, transposes a square. */
+SPECIALISED void OF_REAL(transpose)(VECTOR square[LANES])
+{
+#ifdef VECTOR_BYTES
+    UNROLLED
+    for (gint64 bit = 1; bit < LANES; bit *= 2) {
+        VECTOR mixed[LANES];
+
+        UNROLLED
+        for (gint64 i = 0; i < LANES / 2; i++) {
+            mixed[2 * i] =
+                __builtin_shufflevector(square[i], square[i + LANES / 2], OF_LANES(ZIP)(0));
+            mixed[2 * i + 1] =
+                __builtin_shufflevector(square[i], square[i + LANES / 2], OF_LANES(ZIP)(LANES / 2));
+        }
+        UNROLLED
+        for (gint64 i = 0; i < LANES; i++)
+            square[i] = mixed[i];
+    }
+#endif
+}
+
+/* Lane i of square[j] becomes data[at[i] + j]. */
+SPECIALISED void OF_REAL(load_square)(const REAL *data, const gint64 *at, VECTOR square[LANES])
+{
+    UNROLLED
+    for (gint64 i = 0; i < LANES; i++)
+        square[i] = OF_REAL(load)(data + at[i]);
+    OF_REAL(transpose)(square);
+}
+
+#include "kernels/cpu/micro-batch.inc"
+
 #define TYPED OF_REAL
 #define ELEMENT REAL
 #define PARTS ((gint64)1)
-#include "kernels/cpu/micro-tile.inc"
-
 #include "kernels/cpu/micro-element.inc"
 
 #define TYPED OF_COMPLEX
 #define ELEMENT REAL _Complex
 #define PARTS ((gint64)2)
-#include "kernels/cpu/micro-complex.inc"
-
 #include "kernels/cpu/micro-element.inc" // NOLINT(readability-duplicate-include)
 
-#undef BLOCK_COLUMNS
-#undef TILE_COLUMNS
 #undef VECTOR
 #undef LANES
+#undef OF_LANES
 #undef OF_COMPLEX
 #undef OF_REAL
+#undef REAL_BYTES
 #undef REAL

@@ -2,8 +2,9 @@
  *
  *   MICRO_TABLE   the name of the table to define
  *   VECTOR_BYTES  the width of a register; left undefined for scalar code
- *   TILE_ROWS, TILE_VECTORS  the register tile, an even number of elements wide
- *   L2_BYTES      how much of L2 a packed block of columns may fill
+ *   TILE_ROWS, TILE_VECTORS  the register tile: an even number of rows, and two or three vectors
+ *   L2_BYTES      how much of L2 a packed box of columns may fill
+ *   STREAM(place, vector), END_STREAMS()  a store past the caches, if there is one
  */
 #include "kernels/cpu/micro.h"
 
@@ -11,30 +12,81 @@
 
 /* Callers pass constants to these, which must fold for the tiles to stay in registers. */
 #define SPECIALISED static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
 
-/* One panel of rows this deep stays in L1 while panels of columns stream past it. */
+/* One tile's rows this deep stay in L1 while panels of columns stream past them. */
 #define BLOCK_DEPTH 384
 
-/* Packed rows are reused from L3; this many make packing the columns again negligible. */
-#define BLOCK_ROWS 1536
+/* The lanes that interleave the low and the high halves of two vectors. */
+#define ZIP_2(at) (at), (at) + 2
+#define ZIP_4(at) (at), (at) + 4, (at) + 1, (at) + 5
+#define ZIP_8(at) (at), (at) + 8, (at) + 1, (at) + 9, (at) + 2, (at) + 10, (at) + 3, (at) + 11
+#define ZIP_16(at)                                                                                 \
+    (at), (at) + 16, (at) + 1, (at) + 17, (at) + 2, (at) + 18, (at) + 3, (at) + 19, (at) + 4,      \
+        (at) + 20, (at) + 5, (at) + 21, (at) + 6, (at) + 22, (at) + 7, (at) + 23
+
+/* The lanes that swap each real part with its imaginary part. */
+#define SWAP_2 1, 0
+#define SWAP_4 SWAP_2, 3, 2
+#define SWAP_8 SWAP_4, 5, 4, 7, 6
+#define SWAP_16 SWAP_8, 9, 8, 11, 10, 13, 12, 15, 14
 
 static inline gboolean is_contiguous(const TcxOffsets *offsets, gint64 first, gint64 count)
 {
-    if (offsets->stride != TCX_IRREGULAR)
-        return offsets->stride == 1;
-    for (gint64 i = 1; i < count; i++) {
-        if (offsets->at[first + i] != offsets->at[first] + i)
-            return FALSE;
-    }
-    return TRUE;
+    gboolean contiguous = TRUE;
+
+    for (gint64 i = 1; i < count; i++)
+        contiguous &= offsets->at[first + i] == offsets->at[first] + i;
+    return contiguous;
 }
 
+/* A tile of one vector runs at half speed, so with room for three, the last four are two and two.
+ * These are the vectors that are in whole tiles, and those in each tile after them. */
+static inline gint64 count_in_whole_tiles(gint64 vectors)
+{
+    const gint64 rest = vectors % TILE_VECTORS;
+
+    return vectors - (TILE_VECTORS > 2 && rest == 1 && vectors > 1 ? TILE_VECTORS + 1 : rest);
+}
+
+static inline gint64 width_of_last_tiles(gint64 vectors)
+{
+    return MIN(vectors - count_in_whole_tiles(vectors), 2);
+}
+
+/* Hands out the lines to fetch, a share to each tile. */
+typedef struct {
+    TcxFetch now;
+    const TcxFetch *next;
+    const TcxFetch *end;
+    gint64 share;
+} Fetcher;
+
+static inline TcxFetch take_share(Fetcher *fetcher)
+{
+    while (fetcher->now.count == 0 && fetcher->next < fetcher->end)
+        fetcher->now = *fetcher->next++;
+
+    const TcxFetch share = {fetcher->now.base, fetcher->now.lines,
+                            MIN(fetcher->now.count, fetcher->share)};
+
+    if (share.count > 0)
+        fetcher->now.lines += share.count;
+    fetcher->now.count -= share.count;
+    return share;
+}
+
+/* Into L2, since it is a box or so until they are read. */
+#define FETCH(place) __builtin_prefetch(place, 0, 2)
+
 #define REAL float
+#define REAL_BYTES 4
 #define OF_REAL(name) name##_f32
 #define OF_COMPLEX(name) name##_c64
 #include "kernels/cpu/micro-typed.inc"
 
 #define REAL double
+#define REAL_BYTES 8
 #define OF_REAL(name) name##_f64
 #define OF_COMPLEX(name) name##_c128
 #include "kernels/cpu/micro-typed.inc"

@@ -1,12 +1,13 @@
-/* How a step runs on a processor: its kernel family, loop nest and independent parts. The cpu,
- * simd and openmp back ends all run schedules. */
+/* How a step runs on a processor: its kernel family, the parts that threads take, and the boxes
+ * that a part is run in. The cpu, simd and openmp back ends all run schedules. */
 #pragma once
 
 #include "kernels/backend.h"
 
 typedef enum {
     TCX_FAMILY_ZERO,         /* some index has size 0 */
-    TCX_FAMILY_MATMUL,       /* packed, batched matrix product */
+    TCX_FAMILY_PRODUCT,      /* register tiles of a batched matrix product */
+    TCX_FAMILY_TINY,         /* a batch of tiny products, one in each lane */
     TCX_FAMILY_ALONG_KEPT,   /* loops in place, with vectors along the result */
     TCX_FAMILY_ALONG_SUMMED, /* loops in place, with vectors along the sum */
     TCX_N_FAMILIES,
@@ -16,37 +17,60 @@ typedef enum {
 typedef enum {
     TCX_ROLE_BATCH,   /* in the result and on both sides */
     TCX_ROLE_ROWS,    /* in the result and on the row side */
-    TCX_ROLE_COLUMNS, /* in the result and on the column side */
+    TCX_ROLE_COLUMNS, /* in the result and on the column side; vectors run along these */
     TCX_ROLE_SUMS,    /* not in the result */
     TCX_N_ROLES,
 } TcxRole;
 
+/* The largest operand of each side, and the result. */
+typedef enum {
+    TCX_KEY_ROWS,
+    TCX_KEY_COLUMNS,
+    TCX_KEY_RESULT,
+    TCX_N_KEYS,
+} TcxKey;
+
 typedef struct {
     TcxKernel kernel;
+    TcxStep *step; /* folded */
+    gint64 element_size;
+
+    /* From choose.h. */
     TcxFamily family;
     const TcxMicro *micro;
-    gsize element_size;
-    gint64 result_elements;
-    gboolean accumulate; /* as in the step */
-    gboolean gapped;
-
-    int n_operands;
+    int *operands; /* the step's, those of the row side first, and on each side the largest first */
     int n_row_operands;
-    int *operands; /* the step's operands, those of the row side first */
-    TcxAxes axes[TCX_N_ROLES];
+    int keys[TCX_N_KEYS]; /* as tensors of the step */
+    TcxIndexOrder orders[TCX_N_ROLES];
+    int n_lead; /* the first columns, which are contiguous in the result; 0 if it is scattered */
 
-    int cuts[TCX_N_ROLES];     /* how many ways each role is cut into parts */
-    gint64 block[TCX_N_ROLES]; /* the most positions handled at once */
+    /* From parts.h. These arrays are by index. */
+    gint64 units[TCX_STEP_MAX_INDICES]; /* every cut is at a multiple of this */
+    int cuts[TCX_STEP_MAX_INDICES];
     int n_parts;
+    int n_partials; /* the ways in which the sum is cut */
     int n_threads;
     TcxHandout handout;
-    gsize thread_bytes; /* each thread's own workspace */
+
+    /* From blocking.h. */
+    gint64 box[TCX_STEP_MAX_INDICES]; /* what boxes aim at; one may be up to a unit longer */
+    gboolean columns_outside;         /* of the loop over the sum; else the rows are */
+    gboolean packs[2];                /* by key */
+    int slots; /* boxes of the sum that the columns are kept packed for; 0 if they are not kept */
+    gboolean fetches[TCX_N_KEYS]; /* a box ahead */
+    gboolean streams;
+    gboolean cold; /* the result is far, and neither fetched nor streamed */
+
+    /* From families.h. */
+    gint64 lengths[TCX_N_ROLES]; /* of the longest box, with its padding */
+    gint64 lines[TCX_N_KEYS];    /* to fetch for it */
+    gsize thread_bytes;          /* each thread's own workspace */
 } TcxSchedule;
 
-/* The positions that one part covers. */
+/* The box of one thread's work. */
 typedef struct {
-    gint64 begin[TCX_N_ROLES];
-    gint64 end[TCX_N_ROLES];
+    gint64 begin[TCX_STEP_MAX_INDICES];
+    gint64 extent[TCX_STEP_MAX_INDICES];
     gboolean accumulate;
 } TcxPart;
 
@@ -60,13 +84,26 @@ void tcx_schedule_release(TcxKernel *kernel);
  * gapped or runs on one thread. */
 gsize tcx_schedule_most_workspace(const TcxStep *step, const TcxKernelOptions *options);
 
-/* For threads, numbered below n_threads: run every part, in any order or at once, then finish. */
+/* The estimated cycles of a step on one thread, without preparing it. */
+double tcx_schedule_cost(const TcxStep *step, TcxIsa isa);
+
+/* For threads, numbered below n_threads: run every part, in any order or at once. Once all are
+ * done, finish each of any number of shares. */
 void tcx_schedule_run_part(const TcxSchedule *schedule, int part, int thread,
                            const void *const *operands, void *result, void *workspace);
-void tcx_schedule_finish(const TcxSchedule *schedule, void *result, void *workspace);
+void tcx_schedule_finish(const TcxSchedule *schedule, int share, int shares, void *result,
+                         void *workspace);
 
-/* Parts are cut at multiples of this, so that no tile is split. */
-gint64 tcx_schedule_unit(const TcxSchedule *schedule, TcxRole role);
+/* How a role's positions are listed. */
+static inline TcxLaneOrder tcx_schedule_lanes(const TcxSchedule *schedule, TcxRole role)
+{
+    const gboolean across = schedule->family == TCX_FAMILY_PRODUCT
+                                ? role == TCX_ROLE_COLUMNS
+                                : schedule->family == TCX_FAMILY_TINY && role == TCX_ROLE_BATCH;
 
-/* The most positions of `role` that a part covers. */
-gint64 tcx_schedule_part_length(const TcxSchedule *schedule, TcxRole role);
+    return (TcxLaneOrder){&schedule->orders[role], role == TCX_ROLE_COLUMNS ? schedule->n_lead : 0,
+                          across ? schedule->micro->chunk : 1};
+}
+
+/* The offset of a tensor's last element within one of the batch, and one more. */
+gint64 tcx_schedule_span(const TcxSchedule *schedule, int tensor);

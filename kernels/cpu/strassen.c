@@ -3,6 +3,7 @@
  * A level halves one index each of the rows, the columns and the sum, so a quarter of a tensor is
  * the same strides from another start, and any layout is used where it lies. What an odd size
  * leaves over is a classic product. */
+#include "kernels/cpu/axes.h"
 #include "kernels/cpu/schedule.h"
 #include "kernels/openmp/threads.h"
 

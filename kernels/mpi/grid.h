@@ -1,6 +1,7 @@
 /* Which part of a step, or of one of its tensors, each rank has. No MPI is needed to know that. */
 #pragma once
 
+#include "kernels/cpu/axes.h"
 #include "kernels/cpu/micro.h"
 
 /* A number of ranks up to this has at most TCX_MAX_CUTS prime factors. */

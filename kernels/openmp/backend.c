@@ -29,10 +29,18 @@ static void execute(const TcxKernel *kernel, const void *const *operands, void *
     }
 
     omp_set_schedule(kinds[schedule->handout], 0);
-#pragma omp parallel for num_threads(schedule->n_threads) schedule(runtime)
-    for (int part = 0; part < schedule->n_parts; part++)
-        tcx_schedule_run_part(schedule, part, omp_get_thread_num(), operands, result, workspace);
-    tcx_schedule_finish(schedule, result, workspace);
+#pragma omp parallel num_threads(schedule->n_threads)
+    {
+#pragma omp for schedule(runtime) nowait
+        for (int part = 0; part < schedule->n_parts; part++)
+            tcx_schedule_run_part(schedule, part, omp_get_thread_num(), operands, result,
+                                  workspace);
+        if (schedule->n_partials > 1) {
+#pragma omp barrier
+            tcx_schedule_finish(schedule, omp_get_thread_num(), omp_get_num_threads(), result,
+                                workspace);
+        }
+    }
 }
 
 const TcxBackendOps tcx_openmp_ops = {

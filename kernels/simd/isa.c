@@ -1,6 +1,6 @@
 #include "kernels/simd/isa.h"
 
-const char *const tcx_isa_names[] = {"portable", "sse2", "avx2", "avx512", NULL};
+const char *const tcx_isa_names[] = {"portable", "sse2", "avx2", "avx512", "neon", NULL};
 
 gboolean tcx_isa_is_supported(TcxIsa isa)
 {
@@ -8,6 +8,8 @@ gboolean tcx_isa_is_supported(TcxIsa isa)
     case TCX_ISA_PORTABLE:
 #ifdef __x86_64__
     case TCX_ISA_SSE2:
+#elif defined(__aarch64__)
+    case TCX_ISA_NEON:
 #endif
         return TRUE;
 #ifdef __x86_64__
@@ -30,6 +32,11 @@ TcxIsa tcx_isa_best(void)
     return isa;
 }
 
+TcxIsa tcx_isa_narrower(TcxIsa isa)
+{
+    return isa == TCX_ISA_AVX512 || isa == TCX_ISA_AVX2 ? isa - 1 : TCX_ISA_PORTABLE;
+}
+
 const TcxMicro *tcx_isa_micro(TcxIsa isa, TcxDtype dtype)
 {
     static const TcxMicro *const *const tables[TCX_N_ISAS] = {
@@ -38,6 +45,8 @@ const TcxMicro *tcx_isa_micro(TcxIsa isa, TcxDtype dtype)
         [TCX_ISA_SSE2] = tcx_micro_sse2,
         [TCX_ISA_AVX2] = tcx_micro_avx2,
         [TCX_ISA_AVX512] = tcx_micro_avx512,
+#elif defined(__aarch64__)
+        [TCX_ISA_NEON] = tcx_micro_neon,
 #endif
     };
 

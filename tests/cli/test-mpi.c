@@ -56,10 +56,10 @@ static void test_schemes(void)
     static const char *const cases[][2] = {
         {PRODUCT " --ranks 4", "cannon 2×2"},
         {PRODUCT " --ranks 9", "cannon 3×3"},
-        {"ij,jk->ik --sizes i=9000,j=20,k=20 --backend mpi --ranks 4", "matmul, split "},
+        {"ij,jk->ik --sizes i=9000,j=20,k=20 --backend mpi --ranks 4", ", split "},
         {"ij,jk->ik --sizes i=9000,j=20,k=20 --backend mpi --ranks 4 --scheme cannon", "cannon"},
-        {"ij,jk->ik --sizes i=20,j=9000,k=20 --backend mpi --ranks 4", "matmul, split-sum"},
-        {"bij,bjk->bik --sizes b=8,i=50,j=50,k=50 --backend mpi --ranks 4", "matmul, split "},
+        {"ij,jk->ik --sizes i=20,j=9000,k=20 --backend mpi --ranks 4", ", split-sum"},
+        {"bij,bjk->bik --sizes b=8,i=50,j=50,k=50 --backend mpi --ranks 4", ", split "},
         {"i,i-> --sizes i=50 --backend mpi --scheme cannon", "none uses Cannon's algorithm"},
     };
 

@@ -1,6 +1,6 @@
 /* The processor's back ends, with every instruction set, algorithm and element type, against plain
  * loops. */
-#include "kernels/backend.h"
+#include "kernels/cpu/parts.h"
 #include "tests/support/cases.h"
 #include "tests/support/fixture.h"
 #include "tests/support/steps.h"
@@ -46,12 +46,19 @@ static void check_ops(const Fixture *fixture, const TcxBackendOps *ops, TcxKerne
     ops->release(kernel);
 }
 
+static TcxIsa next_isa(TcxIsa isa)
+{
+    while (++isa < TCX_N_ISAS && !tcx_isa_is_supported(isa))
+        continue;
+    return isa;
+}
+
 static void check_classic(const Fixture *fixture)
 {
     check_ops(fixture, &tcx_cpu_ops, (TcxKernelOptions){1, tcx_isa_best(), 0, 0, 0});
     check_ops(fixture, &tcx_plain_ops, (TcxKernelOptions){3, TCX_ISA_PORTABLE, 0, 0, 0});
     check_ops(fixture, &tcx_openmp_ops, (TcxKernelOptions){2, tcx_isa_best(), .room = 1});
-    for (TcxIsa isa = 0; isa <= tcx_isa_best(); isa++) {
+    for (TcxIsa isa = 0; isa < TCX_N_ISAS; isa = next_isa(isa)) {
         check_ops(fixture, &tcx_simd_ops, (TcxKernelOptions){1, isa, 0, 0, 0});
         check_ops(fixture, &tcx_openmp_ops, (TcxKernelOptions){7, isa, TCX_HANDOUT_STATIC, 0, 0});
         check_ops(
@@ -67,7 +74,7 @@ static void check_everywhere(const char *einsum, const gint64 *sizes)
 
         fixture_init(&fixture, einsum, sizes, dtype, FALSE);
         check_classic(&fixture);
-        for (TcxIsa isa = 0; isa <= tcx_isa_best(); isa++)
+        for (TcxIsa isa = 0; isa < TCX_N_ISAS; isa = next_isa(isa))
             check_ops(
                 &fixture, &tcx_strassen_ops,
                 (TcxKernelOptions){isa % 2 ? 3 : 1, isa, 0, isa == tcx_isa_best() ? 5 : 16, 0});
@@ -76,17 +83,123 @@ static void check_everywhere(const char *einsum, const gint64 *sizes)
 
 static void test_awkward_steps(void)
 {
-    /* Four classic families and Strassen for each instruction set, and the plain loops. */
-    const guint n_kernels = 5 * (tcx_isa_best() + 1) + 1;
+    static const char *const kernels[] = {"zero", "matmul", "skinny", "direct",
+                                          "tiny", "map",    "reduce", "strassen"};
 
     g_hash_table_remove_all(seen);
     cases_awkward(check_everywhere);
-    g_assert_cmpuint(g_hash_table_size(seen), ==, n_kernels);
+    for (TcxIsa isa = 0; isa < TCX_N_ISAS; isa = next_isa(isa)) {
+        for (gsize i = 0; i < G_N_ELEMENTS(kernels); i++) {
+            g_autofree char *name = g_strconcat(tcx_isa_names[isa], " ", kernels[i], NULL);
+
+            /* Without lanes there is nothing to spread a batch over. */
+            if (!g_hash_table_contains(seen, name) && !g_str_equal(name, "portable tiny"))
+                g_error("no step ran on %s", name);
+        }
+    }
 }
 
 static void test_random_steps(void)
 {
     cases_random(250, check_everywhere);
+}
+
+static void shuffle_into(GString *einsum, GRand *rand, const char *labels, const char *more)
+{
+    const gsize start = einsum->len;
+    g_autofree char *all = g_strconcat(labels, more, NULL);
+
+    for (const char *c = all; *c; c++)
+        g_string_insert_c(einsum, (gssize)start + g_rand_int_range(rand, 0, (int)(c - all) + 1),
+                          *c);
+}
+
+/* Tensors too large for the caches are cut into boxes, and fetched ahead. */
+static void test_far_tensors(void)
+{
+    static const struct {
+        const char *rows, *columns, *sums;
+        gint64 sizes[6];
+    } kinds[] = {
+        {"abc", "d", "e", {22, 20, 24, 7, 14}},     {"ab", "c", "d", {50, 44, 18, 70}},
+        {"ab", "cd", "e", {24, 17, 20, 22, 3}},     {"a", "b", "cd", {10, 12, 120, 130}},
+        {"af", "bf", "c", {9, 10, 11, 1, 1, 1600}}, {"abc", "abc", "", {54, 52, 56}},
+        {"abcd", "e", "f", {3, 2, 5, 3000, 3, 2}},  {"ab", "", "cd", {21, 19, 23, 18}},
+    };
+    g_autoptr(GRand) rand = g_rand_new_with_seed(2);
+
+    for (int round = 0; round < 64; round++) {
+        const int kind = round % (int)G_N_ELEMENTS(kinds);
+        g_autoptr(GString) einsum = g_string_new(NULL);
+        g_autoptr(GString) only = g_string_new(NULL);
+        gint64 sizes[6];
+        g_auto(Fixture) fixture;
+
+        for (int i = 0; i < 6; i++)
+            sizes[i] =
+                kinds[kind].sizes[i] + g_rand_int_range(rand, 0, 1 + (int)kinds[kind].sizes[i] / 4);
+        for (const char *c = kinds[kind].columns; *c; c++)
+            g_string_append_len(only, c, !strchr(kinds[kind].rows, *c));
+        shuffle_into(einsum, rand, kinds[kind].rows, kinds[kind].sums);
+        shuffle_into(g_string_append(einsum, ","), rand, kinds[kind].columns, kinds[kind].sums);
+        shuffle_into(g_string_append(einsum, "->"), rand, kinds[kind].rows, only->str);
+        fixture_init(&fixture, einsum->str, sizes, round / 8 % 2 ? round / 16 : TCX_F64, FALSE);
+        check_ops(&fixture, &tcx_openmp_ops,
+                  (TcxKernelOptions){1 + round % 3, tcx_isa_best(), .room = 40000 << round % 7});
+        for (TcxIsa isa = next_isa(TCX_ISA_PORTABLE); isa < TCX_N_ISAS; isa = next_isa(isa))
+            check_ops(&fixture, &tcx_openmp_ops,
+                      (TcxKernelOptions){1 + (round + isa) % 3, isa, 0, 0, 0});
+    }
+}
+
+static void test_streamed_result(void)
+{
+    g_auto(Fixture) fixture;
+
+    fixture_init(&fixture, "ac,b->abc", (gint64[]){41, 1930, 40}, TCX_F64, FALSE);
+    for (TcxIsa isa = next_isa(TCX_ISA_PORTABLE); isa < TCX_N_ISAS; isa = next_isa(isa))
+        check_ops(&fixture, &tcx_openmp_ops, (TcxKernelOptions){2, isa, 0, 0, 0});
+}
+
+/* The busiest of them has at most a third more than an even share. */
+static void test_64_threads(void)
+{
+    static const struct {
+        const char *einsum;
+        gint64 sizes[6];
+    } cases[] = {
+        {"ab,bc->ac", {2000, 2000, 2000}},
+        {"abc,cbd->ad", {40, 3000, 3000, 40}},
+        {"abc,acd->abd", {4000000, 4, 4, 4}},
+        {"adb,cd->cba", {400, 400, 24, 400}},
+        {"ab,ba->ab", {9000, 9000}},
+        {"a,a->", {400000000}},
+        {"abcde,fd->fecba", {31, 37, 41, 43, 47, 5}},
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        gint64 elements[3];
+        g_autofree TcxStep *step =
+            steps_from_einsum(cases[i].einsum, cases[i].sizes, TCX_F64, elements);
+        TcxSchedule *schedule = (TcxSchedule *)tcx_openmp_ops.prepare(
+            step, &(TcxKernelOptions){64, tcx_isa_best(), 0, 0, 0});
+        gint64 longest = 0;
+
+        for (int number = 0; number < schedule->n_parts; number++) {
+            TcxPart part;
+            gint64 work = 1;
+
+            tcx_find_part(schedule, number, &part);
+            for (int index = 0; index < schedule->step->n_indices; index++)
+                work *= part.extent[index];
+            longest = MAX(longest, work);
+        }
+        g_test_message("%s", cases[i].einsum);
+        g_assert_cmpint(longest * tcx_divide_up(schedule->n_parts, 64), <,
+                        tcx_step_length(step, G_MAXUINT64) / 48);
+        g_assert_cmpuint(schedule->kernel.workspace, <=, (gsize)64 * 16000000);
+        tcx_openmp_ops.release(&schedule->kernel);
+    }
 }
 
 static void test_many_operands(void)
@@ -125,7 +238,7 @@ static void test_strassen_rounding(void)
             error = hypot(error, result[i] - creal(fixture.expected[i]));
         classic = levels == 0 ? error : classic;
         g_test_message("%d levels: %.2f times the classic error", levels, error / classic);
-        g_assert_cmpstr(kernel->name, ==, levels == 0 ? "matmul" : "strassen");
+        g_assert_cmpint(g_str_equal(kernel->name, "strassen"), ==, levels > 0);
         g_assert_cmpfloat(error, <=, classic * pow(3, levels));
         guarded_free(workspace, kernel->workspace);
         tcx_strassen_ops.release(kernel);
@@ -188,6 +301,9 @@ int main(int argc, char **argv)
     seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_test_add_func("/backends/awkward-steps-reach-every-kernel-and-match", test_awkward_steps);
     g_test_add_func("/backends/random-steps-match", test_random_steps);
+    g_test_add_func("/backends/far-tensors-match", test_far_tensors);
+    g_test_add_func("/backends/a-streamed-result-matches", test_streamed_result);
+    g_test_add_func("/backends/work-is-shared-among-64-threads", test_64_threads);
     g_test_add_func("/backends/seventy-operands-match", test_many_operands);
     g_test_add_func("/backends/nan-stays-in-its-row", test_nan_stays_in_its_row);
     g_test_add_func("/backends/strassen-rounds-as-documented", test_strassen_rounding);

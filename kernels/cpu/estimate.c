@@ -1,0 +1,252 @@
+#include "kernels/cpu/estimate.h"
+
+#include <math.h>
+
+/* In cycles of a core that starts two vector multiply-adds and two loads in each. */
+#define FMA 0.5
+#define FMA_LATENCY 4.0
+#define TILE 24.0
+#define STORED_VECTOR 1.0
+#define COPIED_VECTOR 2.0
+#define TRANSPOSED_VECTOR 3.5
+#define SCALAR 1.1     /* to move one element by itself */
+#define RUN 7.0        /* to start on a run of contiguous elements */
+#define LINE 14.0      /* to start on a line of one operand */
+#define BOX 110.0      /* to move on to a box */
+#define STEP 260.0     /* to set out */
+#define POSITION 0.6   /* to list where it lies in one tensor */
+#define THREADS 9000.0 /* to wake them and wait for them */
+
+/* What a usual core moves to or from memory in a cycle. */
+#define BYTES_PER_CYCLE 9.0
+
+/* A side is packed again for about this many positions of the other. */
+#define ROWS_PER_PACKING 1536.0
+
+gboolean tcx_is_far(const TcxSchedule *schedule, int tensor)
+{
+    return tcx_step_elements(schedule->step, tensor) * schedule->element_size >
+           MAX(2 * schedule->micro->cache_bytes, 1 << 19);
+}
+
+static gint64 length_of(const TcxSchedule *schedule, TcxRole role, const gint64 *extents)
+{
+    return tcx_order_length(&schedule->orders[role], extents);
+}
+
+/* How many of a role's first positions are contiguous in a tensor, or with `same` one element. */
+static gint64 run_in(const TcxSchedule *schedule, TcxRole role, int tensor, const gint64 *extents,
+                     gboolean same)
+{
+    const TcxIndexOrder *order = &schedule->orders[role];
+    gint64 run = 1;
+
+    for (int i = 0;
+         i < order->n && tcx_step_stride(schedule->step, tensor, order->at[i]) == (same ? 0 : run);
+         i++)
+        run *= extents[order->at[i]];
+    return run;
+}
+
+/* How many positions are contiguous in a tensor, from one of the role's indices on. */
+static gint64 row_in(const TcxSchedule *schedule, TcxRole role, int first, int tensor,
+                     const gint64 *extents)
+{
+    const TcxIndexOrder *order = &schedule->orders[role];
+    gint64 run = 1;
+
+    for (int i = first; i < order->n; i++) {
+        if (tcx_step_stride(schedule->step, tensor, order->at[i]) == run)
+            run *= extents[order->at[i]];
+        else if (run > 1)
+            break;
+    }
+    return run;
+}
+
+static gint64 lead_length(const TcxSchedule *schedule, const gint64 *extents)
+{
+    gint64 length = 1;
+
+    for (int i = 0; i < schedule->n_lead; i++)
+        length *= extents[schedule->orders[TCX_ROLE_COLUMNS].at[i]];
+    return length;
+}
+
+static int count_column_operands(const TcxSchedule *schedule)
+{
+    return schedule->step->n_operands - schedule->n_row_operands;
+}
+
+gboolean tcx_columns_are_vectors(const TcxSchedule *schedule)
+{
+    const gint64 *sizes = schedule->step->sizes;
+    const gint64 run =
+        run_in(schedule, TCX_ROLE_COLUMNS, schedule->keys[TCX_KEY_COLUMNS], sizes, FALSE);
+    const gint64 chunk = schedule->micro->chunk;
+
+    if (count_column_operands(schedule) > 1)
+        return FALSE;
+    return schedule->n_lead > 0
+               ? run >= lead_length(schedule, sizes) || (run % chunk == 0 && run > 1)
+               : run % chunk == 0;
+}
+
+/* For each vector. */
+static double packing_columns(const TcxSchedule *schedule, const gint64 *extents)
+{
+    const TcxMicro *micro = schedule->micro;
+    const int operand = schedule->keys[TCX_KEY_COLUMNS];
+    const gint64 run = run_in(schedule, TCX_ROLE_COLUMNS, operand, extents, FALSE);
+    const gint64 across = MAX(row_in(schedule, TCX_ROLE_SUMS, 0, operand, extents),
+                              schedule->n_lead > 0 ? row_in(schedule, TCX_ROLE_COLUMNS,
+                                                            schedule->n_lead, operand, extents)
+                                                   : 1);
+    const double gathered = SCALAR * micro->chunk * count_column_operands(schedule);
+
+    if (count_column_operands(schedule) > 1)
+        return gathered;
+    if (tcx_columns_are_vectors(schedule))
+        return COPIED_VECTOR * micro->parts;
+    if (run >= micro->chunk)
+        return COPIED_VECTOR * micro->parts + gathered * micro->chunk / (double)run;
+    if (micro->parts == 1 && across >= micro->lanes)
+        return TRANSPOSED_VECTOR * (double)tcx_round_up(across, micro->lanes) / (double)across;
+    return gathered;
+}
+
+static double product_cycles(const TcxSchedule *schedule, const gint64 *extents)
+{
+    const TcxMicro *micro = schedule->micro;
+    const TcxLaneOrder lanes = tcx_schedule_lanes(schedule, TCX_ROLE_COLUMNS);
+    const gint64 n_rows = length_of(schedule, TCX_ROLE_ROWS, extents);
+    const double rows = (double)tcx_round_up(n_rows, micro->tile_rows / 2);
+    const double columns = (double)tcx_lanes_count(&lanes, extents);
+    const double vectors = columns * micro->parts / micro->lanes;
+    const double depth = (double)length_of(schedule, TCX_ROLE_SUMS, extents);
+    const double passes = ceil(depth / (double)micro->block_depth);
+    const double high = fmin(rows, micro->tile_rows);
+    const double wide = vectors / ceil(vectors / micro->tile_vectors);
+    const double term = fmax(fmax(FMA * high * wide, 1.2 * FMA * (high + wide) + 1), FMA_LATENCY);
+    const gboolean in_place =
+        tcx_columns_are_vectors(schedule) && micro->parts == 1 && rows <= 2 * micro->tile_rows;
+    double cycles = rows * vectors / (high * wide) * (depth * micro->parts * term + passes * TILE);
+
+    cycles += (double)n_rows * passes *
+              (schedule->n_lead > 0 ? vectors * STORED_VECTOR : columns * SCALAR * 1.4);
+    if (!in_place)
+        cycles += columns / micro->chunk * depth * ceil(rows / ROWS_PER_PACKING) *
+                  packing_columns(schedule, extents);
+    if (schedule->n_row_operands > 1 || columns > ROWS_PER_PACKING / 2)
+        cycles += (double)n_rows * depth * schedule->n_row_operands * SCALAR / 2;
+    /* Rows that are read in place come a cache line at a time, for the first tile that needs it. */
+    else if (tcx_is_far(schedule, schedule->keys[TCX_KEY_ROWS]))
+        cycles += (double)n_rows * depth * (double)schedule->element_size / TCX_ALIGNMENT *
+                  COPIED_VECTOR / 2;
+    return (cycles + BOX) * (double)length_of(schedule, TCX_ROLE_BATCH, extents) +
+           2 * POSITION * (fmin(rows, 512) + fmin(columns, 512) + fmin(depth, 512));
+}
+
+static double tiny_cycles(const TcxSchedule *schedule, const gint64 *extents)
+{
+    const TcxMicro *micro = schedule->micro;
+    const double tiles = (double)(tcx_divide_up(length_of(schedule, TCX_ROLE_ROWS, extents), 2) *
+                                  tcx_divide_up(length_of(schedule, TCX_ROLE_COLUMNS, extents), 2));
+    double cycles =
+        tiles * (LINE + FMA_LATENCY * (double)length_of(schedule, TCX_ROLE_SUMS, extents));
+
+    for (TcxKey key = 0; key < TCX_N_KEYS; key++) {
+        const gint64 span = tcx_schedule_span(schedule, schedule->keys[key]);
+
+        cycles += LINE + (span >= micro->lanes
+                              ? TRANSPOSED_VECTOR * (double)tcx_round_up(span, micro->lanes)
+                              : SCALAR * (double)span * micro->lanes);
+    }
+    return cycles *
+           (double)tcx_divide_up(length_of(schedule, TCX_ROLE_BATCH, extents), micro->lanes);
+}
+
+/* For each element. */
+static double moving(const TcxSchedule *schedule, TcxRole role, int tensor, const gint64 *extents)
+{
+    const gint64 run = MAX(run_in(schedule, role, tensor, extents, FALSE),
+                           run_in(schedule, role, tensor, extents, TRUE));
+
+    return fmin(COPIED_VECTOR / schedule->micro->chunk + RUN / (double)run, SCALAR);
+}
+
+static double loop_cycles(const TcxSchedule *schedule, const gint64 *extents)
+{
+    const gboolean along_kept = schedule->family == TCX_FAMILY_ALONG_KEPT;
+    const TcxRole along = along_kept ? TCX_ROLE_ROWS : TCX_ROLE_SUMS;
+    const double rows = (double)length_of(schedule, TCX_ROLE_ROWS, extents);
+    const double depth = (double)length_of(schedule, TCX_ROLE_SUMS, extents);
+    const double line = fmin(along_kept ? rows : depth, TCX_LINE);
+    /* The last pass over a line adds it up, and across its lanes if it runs along the sum. */
+    double each =
+        depth > 1 ? STORED_VECTOR / schedule->micro->chunk + (along_kept ? 1 : 2) * LINE / line : 0;
+
+    for (int operand = 0; operand < schedule->step->n_operands; operand++)
+        each += moving(schedule, along, operand, extents) + LINE / line;
+    return rows * (each * depth +
+                   moving(schedule, TCX_ROLE_ROWS, schedule->keys[TCX_KEY_RESULT], extents) +
+                   BOX / TCX_LINE) +
+           POSITION * (schedule->step->n_operands + 1) *
+               (fmin(rows, TCX_LINE) + fmin(depth, TCX_LINE));
+}
+
+TcxLoad tcx_estimate(const TcxSchedule *schedule, const gint64 *extents)
+{
+    const TcxStep *step = schedule->step;
+    TcxLoad load = {STEP + (schedule->family == TCX_FAMILY_PRODUCT
+                                ? product_cycles(schedule, extents)
+                            : schedule->family == TCX_FAMILY_TINY ? tiny_cycles(schedule, extents)
+                                                                  : loop_cycles(schedule, extents)),
+                    0};
+
+    for (int tensor = 0; tensor <= step->n_operands; tensor++) {
+        double bytes = (double)schedule->element_size;
+        double run = 0; /* from one cut to the next */
+
+        if (!tcx_is_far(schedule, tensor))
+            continue;
+        for (int index = 0; index < step->n_indices; index++) {
+            const double piece = (double)(tcx_step_stride(step, tensor, index) * extents[index] *
+                                          schedule->element_size);
+
+            bytes *= piece > 0 ? (double)extents[index] : 1;
+            run = piece > 0 && extents[index] < step->sizes[index] && (run == 0 || piece < run)
+                      ? piece
+                      : run;
+        }
+        load.bytes += bytes * (1 + (run > 0 ? 4 * TCX_ALIGNMENT / run : 0));
+    }
+    return load;
+}
+
+TcxLoad tcx_estimate_parts(const TcxSchedule *schedule, int threads)
+{
+    const TcxStep *step = schedule->step;
+    const double turns = (double)tcx_divide_up(schedule->n_parts, threads);
+    gint64 extents[TCX_STEP_MAX_INDICES];
+
+    for (int index = 0; index < step->n_indices; index++)
+        extents[index] =
+            tcx_longest_piece(step->sizes[index], schedule->units[index], schedule->cuts[index]);
+
+    TcxLoad load = tcx_estimate(schedule, extents);
+
+    load.cycles *= turns;
+    load.bytes *= turns;
+    if (schedule->n_parts > 1)
+        load.cycles += THREADS;
+    if (schedule->n_partials > 1)
+        load.cycles += THREADS / 2 + SCALAR * (double)tcx_step_elements(step, step->n_operands) *
+                                         schedule->n_partials / threads;
+    return load;
+}
+
+double tcx_estimate_cycles(TcxLoad load)
+{
+    return tcx_load_time(load.cycles, load.bytes / BYTES_PER_CYCLE);
+}

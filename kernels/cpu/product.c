@@ -1,0 +1,172 @@
+/* The loops of a matrix product: over the boxes of one side, of the sum, and of the other side. */
+#include "kernels/cpu/families.h"
+
+typedef struct {
+    TcxWalk *walk;
+    char *packed[2]; /* by key */
+    gint64 box_bytes[2];
+    gint64 n_kept;     /* the slots of the columns that are filled */
+    TcxBlockView rows; /* where the packed rows lie */
+    guint8 *fresh;
+    gint64 *lines[TCX_N_KEYS];
+    gint64 n_lines[TCX_N_KEYS];
+    TcxPanels panels;
+} Product;
+
+/* The roles along which each key's tensor has more than one box. */
+static const guint roles_of[TCX_N_KEYS] = {
+    TCX_ALL_ROLES & ~TCX_ROLE_BIT(TCX_ROLE_COLUMNS),
+    TCX_ALL_ROLES & ~TCX_ROLE_BIT(TCX_ROLE_ROWS),
+    TCX_ALL_ROLES & ~TCX_ROLE_BIT(TCX_ROLE_SUMS),
+};
+
+static void carve(Product *product, TcxCarver *carver)
+{
+    const TcxSchedule *schedule = product->walk->schedule;
+    const gint64 *lengths = carver->lengths;
+    const gint64 depth = lengths[TCX_ROLE_SUMS];
+
+    product->box_bytes[TCX_KEY_ROWS] =
+        (lengths[TCX_ROLE_ROWS] + schedule->micro->tile_rows) * schedule->element_size *
+        (schedule->packs[TCX_KEY_ROWS] ? tcx_packed_row_pitch(depth, schedule->element_size) : 0);
+    product->box_bytes[TCX_KEY_COLUMNS] =
+        lengths[TCX_ROLE_COLUMNS] * depth * schedule->micro->parts * schedule->element_size;
+    for (TcxKey key = 0; key < TCX_KEY_RESULT; key++) {
+        if (schedule->packs[key])
+            product->packed[key] =
+                tcx_carve(carver, key == TCX_KEY_COLUMNS ? MAX(schedule->slots, 1) : 1,
+                          product->box_bytes[key]);
+    }
+    if (schedule->packs[TCX_KEY_ROWS]) {
+        product->rows.data = product->packed[TCX_KEY_ROWS];
+        product->rows.kept.at = tcx_carve(carver, lengths[TCX_ROLE_ROWS], sizeof(gint64));
+        product->rows.summed.at = tcx_carve(carver, depth, sizeof(gint64));
+    }
+    product->fresh = tcx_carve(carver, lengths[TCX_ROLE_COLUMNS], 1);
+    for (TcxKey key = 0; key < TCX_N_KEYS; key++)
+        product->lines[key] = tcx_carve(carver, schedule->lines[key], sizeof(gint64));
+}
+
+/* Padding repeats columns, which must not be added twice. NULL if there is none. */
+static const guint8 *mark_fresh(Product *product, const TcxBox *box)
+{
+    const TcxLaneOrder lanes = tcx_schedule_lanes(product->walk->schedule, TCX_ROLE_COLUMNS);
+    const gint64 padded = product->walk->sides[TCX_KEY_COLUMNS].block.n_kept;
+    gint64 run = 1;
+
+    for (int i = 0; i < (lanes.n_lead > 0 ? lanes.n_lead : lanes.order->n); i++)
+        run *= box->extent[lanes.order->at[i]];
+
+    const gint64 whole = tcx_round_up(run, lanes.lanes);
+
+    if (whole == run)
+        return NULL;
+    memset(product->fresh, TRUE, padded);
+    for (gint64 start = 0; start < padded; start += whole)
+        memset(product->fresh + start + (lanes.n_lead > 0 ? whole - lanes.lanes : run), FALSE,
+               whole - run);
+    return product->fresh;
+}
+
+static void pack(Product *product, const TcxBox *box, gint64 sum_number)
+{
+    const TcxSchedule *schedule = product->walk->schedule;
+    const TcxSide *sides = product->walk->sides;
+    TcxPanels *panels = &product->panels;
+
+    if (schedule->packs[TCX_KEY_ROWS] && box->moved & roles_of[TCX_KEY_ROWS])
+        schedule->micro->pack_rows(&sides[TCX_KEY_ROWS].block, &product->rows);
+    panels->rows = schedule->packs[TCX_KEY_ROWS] ? product->rows : *sides[TCX_KEY_ROWS].block.views;
+    panels->columns = *sides[TCX_KEY_COLUMNS].block.views;
+    if (!panels->packed)
+        return;
+
+    void *slot = product->packed[TCX_KEY_COLUMNS] +
+                 (schedule->slots > 0 ? sum_number : 0) * product->box_bytes[TCX_KEY_COLUMNS];
+
+    if (box->moved & TCX_ROLE_BIT(TCX_ROLE_BATCH))
+        product->n_kept = 0;
+    if (schedule->slots > 0 ? sum_number == product->n_kept
+                            : (box->moved & roles_of[TCX_KEY_COLUMNS]) != 0) {
+        schedule->micro->pack_columns(&sides[TCX_KEY_COLUMNS].block, slot);
+        product->n_kept++;
+    }
+    panels->columns.data = slot;
+}
+
+/* The lines are those of the first box, which none is much shorter or longer than. */
+static void aim_fetches(Product *product, const TcxBox *next)
+{
+    const TcxWalk *walk = product->walk;
+
+    for (TcxKey key = 0; key < TCX_N_KEYS; key++) {
+        const int tensor = walk->schedule->keys[key];
+        const char *data = key == TCX_KEY_RESULT ? walk->result : walk->operands[tensor];
+
+        product->panels.fetches[key] = next && next->moved & roles_of[key]
+                                           ? (TcxFetch){data + tcx_walk_offset(walk, next, tensor),
+                                                        product->lines[key], product->n_lines[key]}
+                                           : (TcxFetch){0};
+    }
+}
+
+static void run_box(Product *product, const TcxBox *box)
+{
+    TcxWalk *walk = product->walk;
+    const TcxSchedule *schedule = walk->schedule;
+    TcxPanels *panels = &product->panels;
+    const gint64 sum_number = tcx_walk_sum_number(walk, box, &(gboolean){FALSE});
+
+    if (tcx_walk_enter(walk, box) & TCX_ROLE_BIT(TCX_ROLE_COLUMNS))
+        panels->fresh = mark_fresh(product, box);
+    pack(product, box, sum_number);
+    panels->n_rows = walk->sides[TCX_KEY_ROWS].block.n_kept;
+    panels->n_columns = walk->sides[TCX_KEY_COLUMNS].block.n_kept;
+    panels->depth = walk->sides[TCX_KEY_ROWS].block.n_summed;
+    panels->result = walk->result + tcx_walk_offset(walk, box, schedule->keys[TCX_KEY_RESULT]);
+    panels->accumulate = walk->part->accumulate || sum_number > 0;
+    schedule->micro->multiply(panels);
+    tcx_kernel_pause(&schedule->kernel);
+}
+
+void tcx_product_run(TcxWalk *walk, TcxCarver *carver)
+{
+    static const TcxRole nestings[2][TCX_N_ROLES] = {
+        {TCX_ROLE_COLUMNS, TCX_ROLE_SUMS, TCX_ROLE_ROWS, TCX_ROLE_BATCH},
+        {TCX_ROLE_ROWS, TCX_ROLE_SUMS, TCX_ROLE_COLUMNS, TCX_ROLE_BATCH},
+    };
+    const TcxSchedule *schedule = walk->schedule;
+    const gboolean looks_ahead = schedule->lines[0] + schedule->lines[1] + schedule->lines[2] > 0;
+    Product product = {.walk = walk};
+    TcxBox box;
+    TcxBox next;
+
+    carve(&product, carver);
+    if (!carver->memory)
+        return;
+    product.panels.packed = schedule->packs[TCX_KEY_COLUMNS];
+    product.panels.row_at = walk->in_result[TCX_ROLE_ROWS].at;
+    product.panels.column_at = walk->in_result[TCX_ROLE_COLUMNS].at;
+    product.panels.cold = schedule->cold;
+    product.panels.store = schedule->n_lead == 0 ? TCX_STORE_SCATTERED
+                           : schedule->streams && (gsize)walk->result % TCX_ALIGNMENT == 0
+                               ? TCX_STORE_STREAMING
+                               : TCX_STORE_VECTORS;
+    tcx_walk_begin(walk, nestings[schedule->columns_outside], &box);
+    if (looks_ahead) {
+        next = box;
+        for (TcxKey key = 0; key < TCX_N_KEYS; key++) {
+            const gint64 count =
+                tcx_box_list_lines(schedule->step, schedule->keys[key], box.extent, NULL);
+
+            if (count <= schedule->lines[key])
+                product.n_lines[key] = tcx_box_list_lines(schedule->step, schedule->keys[key],
+                                                          box.extent, product.lines[key]);
+        }
+    }
+    do {
+        if (looks_ahead)
+            aim_fetches(&product, tcx_walk_advance(walk, &next) ? &next : NULL);
+        run_box(&product, &box);
+    } while (tcx_walk_advance(walk, &box));
+}

@@ -1,0 +1,13 @@
+/* Micro-kernels for every 64-bit Arm. */
+
+#define MICRO_TABLE tcx_micro_neon
+#define VECTOR_BYTES 16
+
+/* 24 sums, 3 vectors of columns and the rows in flight fill the 32 registers. */
+#define TILE_ROWS 8
+#define TILE_VECTORS 3
+
+/* Half of the 512 KiB L2 of the smaller server cores. */
+#define L2_BYTES 262144
+
+#include "kernels/cpu/micro.inc"
