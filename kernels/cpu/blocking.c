@@ -16,8 +16,13 @@
 #define LONG_RUN 2048
 
 /* What a box has at least, if the step does, before its runs grow long. */
+#define LEAST_DEPTH 16
 #define USEFUL_DEPTH 48
+#define USEFUL_COLUMNS 96
 #define USEFUL_ROWS 96
+
+/* A tile this deep takes long enough to fetch its own part of the result. */
+#define DEEP_TILE 96
 
 /* A result this large will not stay in the caches for the step that reads it. */
 #define STREAMED_BYTES ((gint64)24 << 20)
@@ -85,24 +90,26 @@ static gboolean fits(const Blocker *blocker, int index)
     const TcxRole role = role_of(schedule, index);
     const TcxLaneOrder lanes = tcx_schedule_lanes(schedule, role);
     gint64 extents[TCX_STEP_MAX_INDICES];
+    /* A product's depth is only aimed at, so the last box may go over it. */
+    const gint64 spare = role == TCX_ROLE_SUMS && schedule->family == TCX_FAMILY_PRODUCT
+                             ? blocker->limits[role] / 4
+                             : 0;
     gint64 flowing = 0;
     gboolean adds = FALSE;
 
     for (int i = 0; i < lanes.order->n; i++)
         extents[lanes.order->at[i]] = longest_extent(schedule, lanes.order->at[i]);
-    if (tcx_lanes_count(&lanes, extents) > blocker->limits[role])
+    if (tcx_lanes_count(&lanes, extents) > blocker->limits[role] + spare)
         return FALSE;
-    if (schedule->family != TCX_FAMILY_PRODUCT)
-        return TRUE;
     for (TcxKey key = 0; key < TCX_N_KEYS; key++) {
         flowing += blocker->flows[key] ? box_bytes(blocker, key) : 0;
         adds |= blocker->flows[key] && tcx_indices_have(blocker->indices[key], index);
     }
     return (!adds || flowing <= blocker->flowing_bytes) &&
-           (role == TCX_ROLE_ROWS || box_length(schedule, TCX_ROLE_COLUMNS) *
-                                             box_length(schedule, TCX_ROLE_SUMS) *
-                                             schedule->element_size * schedule->micro->parts <=
-                                         blocker->packed_bytes);
+           (role == TCX_ROLE_ROWS || schedule->family != TCX_FAMILY_PRODUCT ||
+            box_length(schedule, TCX_ROLE_COLUMNS) * box_length(schedule, TCX_ROLE_SUMS) *
+                    schedule->element_size * schedule->micro->parts <=
+                blocker->packed_bytes);
 }
 
 /* To whole units or the whole part. Returns whether it is longer than it was. */
@@ -204,17 +211,21 @@ static gboolean can_stream(const Blocker *blocker)
     const TcxStep *step = schedule->step;
     const TcxIndexOrder *columns = &schedule->orders[TCX_ROLE_COLUMNS];
     gint64 run = schedule->element_size;
+    gint64 unit = schedule->element_size;
     gboolean aligned = TRUE;
 
     for (int index = 0; index < step->n_indices; index++) {
-        if (memchr(columns->at, index, schedule->n_lead))
+        if (memchr(columns->at, index, schedule->n_lead)) {
             run *= step->sizes[index];
-        else
+            unit *= schedule->units[index];
+        } else {
             aligned &= tcx_step_stride(step, step->n_operands, index) * schedule->element_size %
                            TCX_ALIGNMENT ==
                        0;
+        }
     }
-    return aligned && run % TCX_ALIGNMENT == 0 && schedule->micro->streams && !step->accumulate &&
+    return aligned && (run | unit) % TCX_ALIGNMENT == 0 && schedule->micro->streams &&
+           !step->accumulate &&
            tcx_step_elements(step, step->n_operands) * schedule->element_size >= STREAMED_BYTES;
 }
 
@@ -232,8 +243,13 @@ static void choose_packing(const Blocker *blocker)
     TcxSchedule *schedule = blocker->schedule;
     const TcxMicro *micro = schedule->micro;
     const TcxIndexOrder *sums = &schedule->orders[TCX_ROLE_SUMS];
-    const gint64 tiles = part_length(blocker, TCX_ROLE_COLUMNS) * micro->parts /
-                         ((gint64)micro->lanes * micro->tile_vectors);
+    const gboolean repacks =
+        schedule->columns_outside &&
+        box_length(schedule, TCX_ROLE_ROWS) * box_length(schedule, TCX_ROLE_SUMS) <
+            part_length(blocker, TCX_ROLE_ROWS) * part_length(blocker, TCX_ROLE_SUMS);
+    const gint64 tiles = (repacks ? box_length(schedule, TCX_ROLE_COLUMNS)
+                                  : part_length(blocker, TCX_ROLE_COLUMNS)) *
+                         micro->parts / ((gint64)micro->lanes * micro->tile_vectors);
     const gboolean few_rows = part_length(blocker, TCX_ROLE_ROWS) <= (gint64)2 * micro->tile_rows;
     gint64 slots = 1;
 
@@ -268,18 +284,26 @@ static void block_product(Blocker *blocker)
     for (TcxKey key = 0; key < TCX_N_KEYS; key++)
         flows[key] = tcx_is_far(schedule, schedule->keys[key]) &&
                      part_length(blocker, lacks[key]) < LITTLE_REUSE;
-    flows[TCX_KEY_RESULT] &= !schedule->streams;
+    flows[TCX_KEY_RESULT] &= !schedule->streams && part_length(blocker, TCX_ROLE_SUMS) < DEEP_TILE;
     for (TcxKey key = 0; key < TCX_KEY_RESULT; key++) {
         if (flows[key])
             fill(blocker, lacks[key], G_MAXINT64);
     }
 
+    const gint64 short_side =
+        MIN(part_length(blocker, TCX_ROLE_ROWS), part_length(blocker, TCX_ROLE_COLUMNS));
     const gboolean one_side = flows[TCX_KEY_ROWS] || flows[TCX_KEY_COLUMNS];
 
     schedule->columns_outside = flows[TCX_KEY_COLUMNS] && !flows[TCX_KEY_ROWS];
     fill(blocker, TCX_ROLE_COLUMNS, (gint64)micro->tile_vectors * micro->chunk);
-    lengthen_runs(blocker, SHORT_RUN, (gboolean[]){TRUE, TRUE, !schedule->streams});
-    fill(blocker, TCX_ROLE_SUMS, one_side && !schedule->streams ? USEFUL_DEPTH : G_MAXINT64);
+    fill(blocker, TCX_ROLE_SUMS, LEAST_DEPTH);
+    if (schedule->columns_outside && !is_near(schedule, TCX_KEY_ROWS, blocker->part) &&
+        part_length(blocker, TCX_ROLE_ROWS) > (gint64)4 * micro->tile_rows)
+        fill(blocker, TCX_ROLE_COLUMNS, USEFUL_COLUMNS);
+    if (one_side || flows[TCX_KEY_RESULT] || schedule->streams)
+        lengthen_runs(blocker, SHORT_RUN, (gboolean[]){TRUE, TRUE, !schedule->streams});
+    fill(blocker, TCX_ROLE_SUMS,
+         one_side && !schedule->streams ? MAX(USEFUL_DEPTH, 2 * short_side) : G_MAXINT64);
     if (!one_side)
         fill(blocker, TCX_ROLE_ROWS, USEFUL_ROWS);
     lengthen_runs(blocker, LONG_RUN, flows);
@@ -294,6 +318,26 @@ static void block_product(Blocker *blocker)
     schedule->cold = tcx_is_far(schedule, schedule->keys[TCX_KEY_RESULT]) && !schedule->streams &&
                      !schedule->fetches[TCX_KEY_RESULT];
     choose_packing(blocker);
+}
+
+/* The vectors' own way is filled first. */
+static void block_loops(Blocker *blocker)
+{
+    TcxSchedule *schedule = blocker->schedule;
+    const gboolean along_kept = schedule->family == TCX_FAMILY_ALONG_KEPT;
+
+    for (TcxKey key = 0; key < TCX_N_KEYS; key++)
+        blocker->flows[key] = tcx_is_far(schedule, schedule->keys[key]) &&
+                              (key != TCX_KEY_COLUMNS || schedule->step->n_operands > 1);
+    blocker->flowing_bytes /= 4;
+    lengthen_runs(blocker, (gint64)2 * SHORT_RUN, (gboolean[]){TRUE, TRUE, TRUE});
+    fill(blocker, along_kept ? TCX_ROLE_ROWS : TCX_ROLE_SUMS, G_MAXINT64);
+    fill(blocker, along_kept ? TCX_ROLE_SUMS : TCX_ROLE_ROWS, G_MAXINT64);
+    /* The processor follows a box that is all one run by itself. */
+    for (TcxKey key = 0; key < TCX_N_KEYS; key++)
+        schedule->fetches[key] = blocker->flows[key] &&
+                                 box_bytes(blocker, key) <= 2 * blocker->flowing_bytes &&
+                                 measure_run(blocker, key, &(int){0}) < box_bytes(blocker, key);
 }
 
 /* Where even one unit of each index is too much, those that only fall between cache lines go. */
@@ -342,12 +386,10 @@ void tcx_choose_boxes(TcxSchedule *schedule, int squeeze)
                                    : schedule->units[index];
     }
 
-    if (schedule->family == TCX_FAMILY_PRODUCT) {
+    if (schedule->family == TCX_FAMILY_PRODUCT)
         block_product(&blocker);
-        return;
-    }
-    if (schedule->family != TCX_FAMILY_TINY)
-        lengthen_runs(&blocker, (gint64)2 * SHORT_RUN, (gboolean[]){TRUE, TRUE, TRUE});
-    for (TcxRole role = 0; role < TCX_N_ROLES; role++)
-        fill(&blocker, role, G_MAXINT64);
+    else if (schedule->family != TCX_FAMILY_TINY)
+        block_loops(&blocker);
+    else
+        fill(&blocker, TCX_ROLE_BATCH, G_MAXINT64);
 }

@@ -7,13 +7,22 @@
 #define WASTE 16
 #define MOST_JOINED_RUN 128
 
-/* One way to run the step. In a product the operands that hold `index` make up one side, and the
- * rest the other. */
+/* How a product's columns make up vectors. */
+typedef enum {
+    COLUMNS_PADDED,     /* each run of the result fills whole vectors, if it is long enough */
+    COLUMNS_UNPADDED,   /* as in the result, so that some vectors straddle two runs */
+    COLUMNS_AS_OPERAND, /* every element is stored by itself */
+    N_COLUMN_ORDERS,
+} ColumnOrder;
+
+/* One way to run the step. The operands that hold any of `indices` make up one side, and the rest
+ * the other; with none, the first operand is one side. */
 typedef struct {
     TcxFamily family;
     TcxIsa isa;
-    int index;
+    guint64 indices;
     gboolean holders_are_rows;
+    ColumnOrder order;
 } Candidate;
 
 static gint64 elements_of(const TcxSchedule *schedule, int tensor)
@@ -42,9 +51,9 @@ static guint64 take_sides(TcxSchedule *schedule, Candidate candidate, guint64 *o
     int n_columns = 0;
 
     for (int operand = 0; operand < step->n_operands; operand++) {
-        const gboolean holds = candidate.index < 0
+        const gboolean holds = candidate.indices == 0
                                    ? operand == 0
-                                   : tcx_step_stride(step, operand, candidate.index) != 0;
+                                   : (tcx_step_indices(step, operand) & candidate.indices) != 0;
 
         if (candidate.family > TCX_FAMILY_TINY || holds == candidate.holders_are_rows) {
             schedule->operands[n_rows++] = operand;
@@ -55,10 +64,12 @@ static guint64 take_sides(TcxSchedule *schedule, Candidate candidate, guint64 *o
         }
     }
     put_largest_first(schedule, schedule->operands, n_rows);
-    put_largest_first(schedule, schedule->operands + n_rows, n_columns);
+    const int second = n_columns > 0 ? n_rows : MIN(1, n_rows - 1);
+
+    put_largest_first(schedule, schedule->operands + second, step->n_operands - second);
     schedule->n_row_operands = n_rows;
     schedule->keys[TCX_KEY_ROWS] = schedule->operands[0];
-    schedule->keys[TCX_KEY_COLUMNS] = schedule->operands[n_columns > 0 ? n_rows : 0];
+    schedule->keys[TCX_KEY_COLUMNS] = schedule->operands[second];
     schedule->keys[TCX_KEY_RESULT] = step->n_operands;
     return on_rows;
 }
@@ -125,8 +136,12 @@ static void apply(TcxSchedule *schedule, Candidate candidate, gboolean cramped)
                                                     : find_leader(schedule, TCX_KEY_ROWS));
     orders[TCX_ROLE_COLUMNS] = tcx_order_in_memory(step, columns, step->n_operands);
     orders[TCX_ROLE_SUMS] = tcx_order_in_memory(step, ~kept, keys[larger]);
-    schedule->n_lead = product ? count_lead(schedule, cramped) : 0;
-    if (schedule->n_lead == 0)
+    schedule->n_lead =
+        product && candidate.order == COLUMNS_PADDED ? count_lead(schedule, cramped) : 0;
+    schedule->store = schedule->n_lead > 0                  ? TCX_STORE_VECTORS
+                      : candidate.order == COLUMNS_UNPADDED ? TCX_STORE_STRADDLING
+                                                            : TCX_STORE_SCATTERED;
+    if (schedule->store == TCX_STORE_SCATTERED)
         orders[TCX_ROLE_COLUMNS] = tcx_order_in_memory(step, columns, keys[TCX_KEY_COLUMNS]);
 }
 
@@ -192,13 +207,50 @@ static void consider(Choice *choice, Candidate candidate)
     }
 }
 
-/* Where the result's runs are too short for the widest vectors, narrower ones may fit them. */
-static void consider_product(Choice *choice, TcxIsa isa, int index, gboolean holders_are_rows)
+static gboolean wastes_lanes(const TcxSchedule *schedule)
 {
-    do {
-        consider(choice, (Candidate){TCX_FAMILY_PRODUCT, isa, index, holders_are_rows});
-        isa = tcx_isa_narrower(isa);
-    } while (choice->schedule->n_lead == 0 && isa != TCX_ISA_PORTABLE);
+    const TcxLaneOrder lanes = tcx_schedule_lanes(schedule, TCX_ROLE_COLUMNS);
+
+    return tcx_lanes_count(&lanes, schedule->step->sizes) >
+           tcx_order_length(lanes.order, schedule->step->sizes);
+}
+
+/* Where the result's runs are too short for the widest vectors, narrower ones may fit them. */
+static void consider_product(Choice *choice, TcxIsa isa, guint64 indices, gboolean holders_are_rows)
+{
+    const TcxSchedule *schedule = choice->schedule;
+    Candidate candidate = {TCX_FAMILY_PRODUCT, isa, indices, holders_are_rows, COLUMNS_PADDED};
+
+    consider(choice, candidate);
+    if (schedule->n_lead > 0 && wastes_lanes(schedule)) {
+        while (++candidate.order < N_COLUMN_ORDERS)
+            consider(choice, candidate);
+        return;
+    }
+    while (schedule->n_lead == 0 &&
+           (candidate.isa = tcx_isa_narrower(candidate.isa)) != TCX_ISA_PORTABLE)
+        consider(choice, candidate);
+}
+
+/* With many operands, those of the result's innermost indices together make longer runs. */
+static void consider_joined_columns(Choice *choice, TcxIsa isa)
+{
+    const TcxStep *step = choice->schedule->step;
+    const TcxIndexOrder order =
+        tcx_order_in_memory(step, tcx_step_indices(step, step->n_operands), step->n_operands);
+    guint64 indices = 0;
+    int before = 0;
+
+    for (int i = 0; i < order.n; i++) {
+        int holders = 0;
+
+        indices |= G_GUINT64_CONSTANT(1) << order.at[i];
+        for (int operand = 0; operand < step->n_operands; operand++)
+            holders += (tcx_step_indices(step, operand) & indices) != 0;
+        if (i > 0 && holders > before && holders < step->n_operands)
+            consider_product(choice, isa, indices, FALSE);
+        before = holders;
+    }
 }
 
 double tcx_choose_family(TcxSchedule *schedule, TcxIsa isa, gboolean cramped)
@@ -206,16 +258,18 @@ double tcx_choose_family(TcxSchedule *schedule, TcxIsa isa, gboolean cramped)
     const TcxStep *step = schedule->step;
     Choice choice = {schedule, cramped, .least = G_MAXDOUBLE};
 
-    consider(&choice, (Candidate){TCX_FAMILY_ALONG_KEPT, isa, -1, TRUE});
-    consider(&choice, (Candidate){TCX_FAMILY_ALONG_SUMMED, isa, -1, TRUE});
+    consider(&choice, (Candidate){TCX_FAMILY_ALONG_KEPT, isa, .holders_are_rows = TRUE});
+    consider(&choice, (Candidate){TCX_FAMILY_ALONG_SUMMED, isa, .holders_are_rows = TRUE});
     if (step->n_operands == 2 && schedule->micro->multiply_batch && !cramped)
-        consider(&choice, (Candidate){TCX_FAMILY_TINY, isa, -1, TRUE});
+        consider(&choice, (Candidate){TCX_FAMILY_TINY, isa, .holders_are_rows = TRUE});
     for (int index = 0; index < step->n_indices; index++) {
         if (!parts_anew(step, index))
             continue;
-        consider_product(&choice, isa, index, TRUE);
-        consider_product(&choice, isa, index, FALSE);
+        consider_product(&choice, isa, G_GUINT64_CONSTANT(1) << index, TRUE);
+        consider_product(&choice, isa, G_GUINT64_CONSTANT(1) << index, FALSE);
     }
+    if (step->n_operands > 2)
+        consider_joined_columns(&choice, isa);
     apply(schedule, choice.best, cramped);
     return choice.least;
 }

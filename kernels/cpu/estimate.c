@@ -17,6 +17,9 @@
 #define POSITION 0.6   /* to list where it lies in one tensor */
 #define THREADS 9000.0 /* to wake them and wait for them */
 
+#define PAGE_BYTES 4096
+#define CONFLICTS 5
+
 /* What a usual core moves to or from memory in a cycle. */
 #define BYTES_PER_CYCLE 9.0
 
@@ -115,6 +118,28 @@ static double packing_columns(const TcxSchedule *schedule, const gint64 *extents
     return gathered;
 }
 
+/* For each vector. Elements that are whole pages apart compete for one set of each cache. */
+static double storing(const TcxSchedule *schedule, const gint64 *extents)
+{
+    const TcxIndexOrder *columns = &schedule->orders[TCX_ROLE_COLUMNS];
+    const int result = schedule->keys[TCX_KEY_RESULT];
+    const double chunk = schedule->micro->chunk;
+    const double scattered = 1.4 * SCALAR * chunk;
+
+    if (schedule->store == TCX_STORE_VECTORS)
+        return STORED_VECTOR * chunk * schedule->micro->parts / schedule->micro->lanes;
+    if (schedule->store == TCX_STORE_STRADDLING)
+        return 3 * STORED_VECTOR +
+               scattered *
+                   fmin(chunk / (double)run_in(schedule, TCX_ROLE_COLUMNS, result, extents, FALSE),
+                        1);
+    return columns->n > 0 && tcx_step_stride(schedule->step, result, columns->at[0]) *
+                                     schedule->element_size % PAGE_BYTES ==
+                                 0
+               ? CONFLICTS * scattered
+               : scattered;
+}
+
 static double product_cycles(const TcxSchedule *schedule, const gint64 *extents)
 {
     const TcxMicro *micro = schedule->micro;
@@ -132,8 +157,7 @@ static double product_cycles(const TcxSchedule *schedule, const gint64 *extents)
         tcx_columns_are_vectors(schedule) && micro->parts == 1 && rows <= 2 * micro->tile_rows;
     double cycles = rows * vectors / (high * wide) * (depth * micro->parts * term + passes * TILE);
 
-    cycles += (double)n_rows * passes *
-              (schedule->n_lead > 0 ? vectors * STORED_VECTOR : columns * SCALAR * 1.4);
+    cycles += (double)n_rows * passes * columns / micro->chunk * storing(schedule, extents);
     if (!in_place)
         cycles += columns / micro->chunk * depth * ceil(rows / ROWS_PER_PACKING) *
                   packing_columns(schedule, extents);
@@ -172,6 +196,9 @@ static double moving(const TcxSchedule *schedule, TcxRole role, int tensor, cons
     const gint64 run = MAX(run_in(schedule, role, tensor, extents, FALSE),
                            run_in(schedule, role, tensor, extents, TRUE));
 
+    if (run_in(schedule, role, tensor, extents, FALSE) >=
+        MIN(length_of(schedule, role, extents), TCX_LINE))
+        return FMA / schedule->micro->chunk;
     return fmin(COPIED_VECTOR / schedule->micro->chunk + RUN / (double)run, SCALAR);
 }
 

@@ -9,7 +9,7 @@ static void run_loops(TcxWalk *walk, TcxCarver *carver)
 {
     const TcxSchedule *schedule = walk->schedule;
     const TcxMicro *micro = schedule->micro;
-    const TcxBlock *block = &walk->sides[TCX_KEY_ROWS].block;
+    TcxBlock *block = &walk->sides[TCX_KEY_ROWS].block;
     const TcxOffsets *places = &walk->in_result[TCX_ROLE_ROWS];
     const gboolean along_kept = schedule->family == TCX_FAMILY_ALONG_KEPT;
     /* Kept in double for f32 too, where a long sum would otherwise stop growing. */
@@ -25,6 +25,7 @@ static void run_loops(TcxWalk *walk, TcxCarver *carver)
         void *result = walk->result + tcx_walk_offset(walk, &box, schedule->keys[TCX_KEY_RESULT]);
 
         tcx_walk_enter(walk, &box);
+        tcx_walk_look_ahead(walk, block->fetches);
         if (along_kept && first && last) {
             micro->map(block, result, places, walk->part->accumulate);
             continue;

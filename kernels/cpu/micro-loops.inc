@@ -22,6 +22,10 @@ SPECIALISED void TYPED(gather)(const ELEMENT *restrict data, const TcxOffsets *o
         /* The compiler would make a call of this, which costs more than a short run does. */
         for (; !multiply && offsets->stride == 1 && i + CHUNK <= run; i += CHUNK)
             memcpy(line + i, start + i, CHUNK * sizeof *line);
+        if (i > 0 && i < run) {
+            memcpy(line + run - CHUNK, start + run - CHUNK, CHUNK * sizeof *line);
+            continue;
+        }
         for (; offsets->stride == 1 && i < run; i++)
             line[i] = multiply ? line[i] * start[i] : start[i];
         for (; i < run; i++)
@@ -29,35 +33,66 @@ SPECIALISED void TYPED(gather)(const ELEMENT *restrict data, const TcxOffsets *o
     }
 }
 
-/* The product of the operands along the kept or the summed positions, at position `fixed` of the
- * others. */
-SPECIALISED void TYPED(product_line)(const TcxBlock *block, gboolean along_kept, gint64 fixed,
-                                     ELEMENT *line)
+/* The product of some operands along the kept or the summed positions, at position `fixed` of the
+ * others. It is made in `line`, unless it lies in one piece already. */
+SPECIALISED const ELEMENT *TYPED(product_line)(const TcxBlockView *views, int n_views, gint64 count,
+                                               gboolean along_kept, gint64 fixed, ELEMENT *line)
 {
-    const gint64 count = along_kept ? block->n_kept : block->n_summed;
+    for (int v = 0; v == 0 || v < n_views; v++) {
+        const TcxOffsets *along = along_kept ? &views[v].kept : &views[v].summed;
+        const TcxOffsets *across = along_kept ? &views[v].summed : &views[v].kept;
+        const ELEMENT *data = (const ELEMENT *)views[v].data + across->at[fixed];
 
-    for (int v = 0; v == 0 || v < block->n_views; v++) {
-        const TcxBlockView *view = &block->views[v];
-        const TcxOffsets *along = along_kept ? &view->kept : &view->summed;
-        const TcxOffsets *across = along_kept ? &view->summed : &view->kept;
-        const ELEMENT *data = (const ELEMENT *)view->data + across->at[fixed];
-
+        if (n_views == 1 && along->run == count && along->stride == 1)
+            return data;
         if (v == 0)
             TYPED(gather)(data, along, count, line, FALSE);
         else
             TYPED(gather)(data, along, count, line, TRUE);
     }
+    return line;
 }
 
-SPECIALISED void TYPED(sum_lines)(const TcxBlock *block, ELEMENT *restrict sums)
-{
-    _Alignas(TCX_ALIGNMENT) ELEMENT line[TCX_LINE];
+/* The first operand's line, and that of all the others or else NULL. */
+typedef struct {
+    const ELEMENT *first;
+    const ELEMENT *others;
+    _Alignas(TCX_ALIGNMENT) ELEMENT room[2][TCX_LINE];
+} TYPED(Lines);
 
-    TYPED(product_line)(block, TRUE, 0, sums);
-    for (gint64 k = 1; k < block->n_summed; k++) {
-        TYPED(product_line)(block, TRUE, k, line);
-        for (gint64 i = 0; i < block->n_kept; i++)
-            sums[i] += line[i];
+SPECIALISED void TYPED(find_lines)(const TcxBlock *block, gboolean along_kept, gint64 fixed,
+                                   TYPED(Lines) * lines)
+{
+    const gint64 count = along_kept ? block->n_kept : block->n_summed;
+
+    lines->first = TYPED(product_line)(block->views, 1, count, along_kept, fixed, lines->room[0]);
+    lines->others = block->n_views == 1
+                        ? NULL
+                        : TYPED(product_line)(block->views + 1, block->n_views - 1, count,
+                                              along_kept, fixed, lines->room[1]);
+}
+
+static void TYPED(sum_lines)(const TcxBlock *block, ELEMENT *restrict sums)
+{
+    const gint64 count = block->n_kept;
+    Fetcher fetcher = start_fetching(block->fetches, block->n_summed);
+    TYPED(Lines) lines;
+
+    for (gint64 k = 0; k == 0 || k < block->n_summed; k++) {
+        fetch_share(&fetcher);
+        TYPED(find_lines)(block, TRUE, k, &lines);
+
+        const ELEMENT *restrict first = lines.first;
+        const ELEMENT *restrict others = lines.others;
+
+        if (k == 0 && !others)
+            memcpy(sums, first, count * sizeof *sums);
+        for (gint64 i = 0; k == 0 && others && i < count; i++)
+            sums[i] = first[i] * others[i];
+        for (gint64 i = 0; k > 0 && !others && i < count; i++)
+            sums[i] += first[i];
+        for (gint64 i = 0; k > 0 && others && i < count; i++)
+            sums[i] += first[i] * others[i];
     }
 }
 
@@ -98,38 +133,71 @@ static void TYPED(map)(const TcxBlock *block, void *result, const TcxOffsets *pl
 {
     _Alignas(TCX_ALIGNMENT) ELEMENT sums[TCX_LINE];
 
+    if (!accumulate && places->run == block->n_kept && places->stride == 1) {
+        TYPED(sum_lines)(block, result);
+        return;
+    }
     TYPED(sum_lines)(block, sums);
     TYPED(put_line)(sums, block->n_kept, result, places, accumulate);
 }
 
-static void TYPED(sum_along_summed)(const TcxBlock *block, double *restrict totals)
+/* Adds to a total the real numbers of a line, or their products with another's. */
+SPECIALISED void TYPED(add_up)(const REAL *line, const REAL *factors, gint64 count, double *total)
 {
     /* Independent chains hide the latency of an addition. */
     enum {
         CHAINS = 4
     };
-    const gint64 count = tcx_round_up(block->n_summed * PARTS, CHAINS * LANES);
-    _Alignas(TCX_ALIGNMENT) ELEMENT line[TCX_LINE];
+    VECTOR chains[CHAINS] = {0};
+    REAL lanes[2 * LANES];
+    gint64 k = 0;
 
-    memset(line, 0, count * sizeof(REAL));
+    for (; k + CHAINS * LANES <= count; k += CHAINS * LANES) {
+        UNROLLED
+        for (int chain = 0; chain < CHAINS; chain++) {
+            const VECTOR terms = OF_REAL(load)(line + k + chain * LANES);
+
+            chains[chain] += factors ? terms * OF_REAL(load)(factors + k + chain * LANES) : terms;
+        }
+    }
+    for (; LANES >= PARTS && k + LANES <= count; k += LANES)
+        chains[0] += factors ? OF_REAL(load)(line + k) * OF_REAL(load)(factors + k)
+                             : OF_REAL(load)(line + k);
+    /* Real and imaginary parts alternate, and only even distances keep them apart. */
+    OF_REAL(put)(lanes, chains[0] + chains[2], FALSE);
+    OF_REAL(put)(lanes + LANES, chains[1] + chains[3], FALSE);
+    UNROLLED
+    for (gint64 half = LANES; half >= PARTS; half /= 2) {
+        for (gint64 lane = 0; lane < half; lane++)
+            lanes[lane] += lanes[lane + half];
+    }
+    for (gint64 part = 0; part < PARTS; part++) {
+        REAL sum = lanes[part];
+
+        for (gint64 i = k + part; i < count; i += PARTS)
+            sum += factors ? line[i] * factors[i] : line[i];
+        total[part] += sum;
+    }
+}
+
+static void TYPED(sum_along_summed)(const TcxBlock *block, double *restrict totals)
+{
+    const gint64 count = block->n_summed;
+    Fetcher fetcher = start_fetching(block->fetches, block->n_kept);
+    TYPED(Lines) lines;
+
     for (gint64 i = 0; i < block->n_kept; i++) {
-        VECTOR chains[CHAINS] = {0};
-        REAL lanes[2 * LANES];
-
-        TYPED(product_line)(block, FALSE, i, line);
-        for (gint64 k = 0; k < count; k += CHAINS * LANES) {
-            for (int chain = 0; chain < CHAINS; chain++)
-                chains[chain] += OF_REAL(load)((const REAL *)line + k + chain * LANES);
+        fetch_share(&fetcher);
+        TYPED(find_lines)(block, FALSE, i, &lines);
+        if (PARTS == 1 && lines.others) {
+            TYPED(add_up)((const REAL *)lines.first, (const REAL *)lines.others, count, totals + i);
+            continue;
         }
-        /* Real and imaginary parts alternate, and only even distances keep them apart. */
-        OF_REAL(put)(lanes, chains[0] + chains[2], FALSE);
-        OF_REAL(put)(lanes + LANES, chains[1] + chains[3], FALSE);
-        for (gint64 half = LANES; half >= PARTS; half /= 2) {
-            for (gint64 lane = 0; lane < half; lane++)
-                lanes[lane] += lanes[lane + half];
-        }
-        for (gint64 part = 0; part < PARTS; part++)
-            totals[i * PARTS + part] += lanes[part];
+        for (gint64 k = 0; lines.others && k < count; k++)
+            lines.room[0][k] = lines.first[k] * lines.others[k];
+        TYPED(add_up)
+        ((const REAL *)(lines.others ? lines.room[0] : lines.first), NULL, count * PARTS,
+         totals + i * PARTS);
     }
 }
 

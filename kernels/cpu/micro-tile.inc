@@ -70,19 +70,27 @@ SPECIALISED void TYPED(add_terms)(TYPED(Shape) shape, const TcxPanels *panels,
     }
 }
 
+/* One vector's columns of a tile. */
 static void TYPED(scatter)(const TcxPanels *panels, gint64 row, gint64 n_rows, gint64 first,
-                           gint64 count, const REAL *tile)
+                           const REAL *tile)
 {
     const gint64 *restrict at = panels->column_at + first;
+    const guint8 *fresh = panels->fresh ? panels->fresh + first : NULL;
+    const gboolean accumulate = panels->accumulate;
+    const gboolean all_fresh = !fresh || (fresh[0] && fresh[CHUNK - 1]);
+    const gboolean contiguous = panels->store != TCX_STORE_SCATTERED && all_fresh &&
+                                at[CHUNK - 1] - at[0] == CHUNK - 1 && LANES >= PARTS;
 
-    for (gint64 r = 0; r < n_rows; r++) {
+    for (gint64 r = 0; r < n_rows; r++, tile += TILE_VECTORS * LANES) {
         ELEMENT *restrict line = (ELEMENT *)panels->result + panels->row_at[row + r];
-        const ELEMENT *restrict sums = (const ELEMENT *)(tile + r * TILE_VECTORS * LANES);
+        const ELEMENT *restrict sums = (const ELEMENT *)tile;
 
-        for (gint64 i = 0; !panels->accumulate && i < count; i++)
+        if (contiguous)
+            OF_REAL(put)((REAL *)(line + at[0]), OF_REAL(load)(tile), accumulate);
+        for (gint64 i = 0; !contiguous && !accumulate && i < CHUNK; i++)
             line[at[i]] = sums[i];
-        for (gint64 i = 0; panels->accumulate && i < count; i++) {
-            if (!panels->fresh || panels->fresh[first + i])
+        for (gint64 i = 0; !contiguous && accumulate && i < CHUNK; i++) {
+            if (all_fresh || fresh[i])
                 line[at[i]] += sums[i];
         }
     }
@@ -123,7 +131,7 @@ SPECIALISED void TYPED(store_tile)(TYPED(Shape) shape, const TcxPanels *panels, 
                                    gint64 vector, VECTOR sums[TILE_ROWS][TILE_VECTORS])
 {
     const gint64 first = vector * LANES / PARTS;
-    gboolean scatters = panels->store == TCX_STORE_SCATTERED;
+    gboolean scatters = panels->store >= TCX_STORE_STRADDLING;
 
     /* A repeated column may be stored twice, but not added twice. */
     for (int v = 0; panels->accumulate && panels->fresh && v < shape.vectors; v++)
@@ -137,9 +145,9 @@ SPECIALISED void TYPED(store_tile)(TYPED(Shape) shape, const TcxPanels *panels, 
             for (int v = 0; v < shape.vectors; v++)
                 OF_REAL(put)(&tile[r][v * LANES], sums[r][v], FALSE);
         }
-        TYPED(scatter)
-        (panels, row, MIN(shape.rows, panels->n_rows - row), first, shape.vectors * LANES / PARTS,
-         tile[0]);
+        for (gint64 i = 0; i < shape.vectors * LANES / PARTS; i += CHUNK)
+            TYPED(scatter)
+        (panels, row, MIN(shape.rows, panels->n_rows - row), first + i, &tile[0][i * PARTS]);
     } else if (panels->accumulate) {
         TYPED(put_tile)(shape, panels, row, vector, sums, TRUE, FALSE);
     } else if (panels->store == TCX_STORE_STREAMING) {
@@ -182,7 +190,7 @@ SPECIALISED void TYPED(strip)(TYPED(Shape) shape, const TcxPanels *panels, gint6
             for (int v = 0; v < shape.vectors; v++)
                 sums[r][v] = (VECTOR){0};
         }
-        TYPED(add_terms)(shape, panels, rows, vector, take_share(fetcher), sums);
+        TYPED(add_terms)(shape, panels, rows, vector, take_share(fetcher, fetcher->share), sums);
         TYPED(store_tile)(shape, panels, row, vector, sums);
     }
 }
@@ -213,18 +221,10 @@ SPECIALISED void TYPED(multiply_strips)(gboolean packed, const TcxPanels *panels
 
 static void TYPED(multiply)(const TcxPanels *panels)
 {
-    Fetcher fetcher = {.next = panels->fetches, .end = panels->fetches + TCX_N_FETCHES};
-    gint64 lines = 0;
+    Fetcher fetcher = start_fetching(
+        panels->fetches, tcx_divide_up(panels->n_rows, TILE_ROWS) *
+                             tcx_divide_up(panels->n_columns * PARTS, TILE_VECTORS * LANES));
 
-    for (int i = 0; i < TCX_N_FETCHES; i++)
-        lines += panels->fetches[i].count;
-    if (lines > 0) {
-        const gint64 tiles = tcx_divide_up(panels->n_rows, TILE_ROWS) *
-                             tcx_divide_up(panels->n_columns * PARTS, TILE_VECTORS * LANES);
-
-        /* A tile that ends a list gets less than its share. */
-        fetcher.share = tcx_round_up(tcx_divide_up(lines, MAX(tiles - 1, 1)), 2);
-    }
     if (PARTS == 1 && !panels->packed)
         TYPED(multiply_strips)(FALSE, panels, &fetcher);
     else

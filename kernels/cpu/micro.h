@@ -19,14 +19,6 @@ typedef struct {
     TcxOffsets summed;
 } TcxBlockView;
 
-/* The element-wise product of several operands over one box. */
-typedef struct {
-    TcxBlockView *views;
-    int n_views;
-    gint64 n_kept;
-    gint64 n_summed;
-} TcxBlock;
-
 /* Cache lines to fetch, a few at a time, while the processor has other work. */
 typedef struct {
     const char *base;
@@ -36,9 +28,19 @@ typedef struct {
 
 #define TCX_N_FETCHES 3
 
+/* The element-wise product of several operands over one box. */
+typedef struct {
+    TcxBlockView *views;
+    int n_views;
+    gint64 n_kept;
+    gint64 n_summed;
+    TcxFetch fetches[TCX_N_FETCHES]; /* for the loop kernels */
+} TcxBlock;
+
 typedef enum {
-    TCX_STORE_VECTORS,   /* each vector of columns is contiguous in the result */
-    TCX_STORE_STREAMING, /* and they make up whole cache lines, which bypass the caches */
+    TCX_STORE_VECTORS,    /* each vector of columns is contiguous in the result */
+    TCX_STORE_STREAMING,  /* and they make up whole cache lines, which bypass the caches */
+    TCX_STORE_STRADDLING, /* the columns rise, and some vectors are contiguous */
     TCX_STORE_SCATTERED,
 } TcxStore;
 

@@ -54,7 +54,7 @@ static inline gint64 width_of_last_tiles(gint64 vectors)
     return MIN(vectors - count_in_whole_tiles(vectors), 2);
 }
 
-/* Hands out the lines to fetch, a share to each tile. */
+/* Hands out the lines to fetch, a share to each turn of a loop. */
 typedef struct {
     TcxFetch now;
     const TcxFetch *next;
@@ -62,13 +62,25 @@ typedef struct {
     gint64 share;
 } Fetcher;
 
-static inline TcxFetch take_share(Fetcher *fetcher)
+/* A turn that ends a list gets less than its share. */
+static inline Fetcher start_fetching(const TcxFetch *fetches, gint64 turns)
+{
+    gint64 lines = 0;
+
+    for (int i = 0; i < TCX_N_FETCHES; i++)
+        lines += fetches[i].count;
+    return (Fetcher){.next = fetches,
+                     .end = fetches + TCX_N_FETCHES,
+                     .share =
+                         lines > 0 ? tcx_round_up(tcx_divide_up(lines, MAX(turns - 1, 1)), 2) : 0};
+}
+
+static inline TcxFetch take_share(Fetcher *fetcher, gint64 most)
 {
     while (fetcher->now.count == 0 && fetcher->next < fetcher->end)
         fetcher->now = *fetcher->next++;
 
-    const TcxFetch share = {fetcher->now.base, fetcher->now.lines,
-                            MIN(fetcher->now.count, fetcher->share)};
+    const TcxFetch share = {fetcher->now.base, fetcher->now.lines, MIN(fetcher->now.count, most)};
 
     if (share.count > 0)
         fetcher->now.lines += share.count;
@@ -78,6 +90,17 @@ static inline TcxFetch take_share(Fetcher *fetcher)
 
 /* Into L2, since it is a box or so until they are read. */
 #define FETCH(place) __builtin_prefetch(place, 0, 2)
+
+static inline void fetch_share(Fetcher *fetcher)
+{
+    for (gint64 left = fetcher->share; left > 0;) {
+        const TcxFetch share = take_share(fetcher, left);
+
+        for (gint64 i = 0; i < share.count; i++)
+            FETCH(share.base + share.lines[i]);
+        left = share.count > 0 ? left - share.count : 0;
+    }
+}
 
 #define REAL float
 #define REAL_BYTES 4

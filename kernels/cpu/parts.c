@@ -7,6 +7,9 @@
 #define PARTS_ON_DEMAND 4
 #define MOST_PARTS 8
 
+/* Cutting a run of the result between cache lines is not worth boxes longer than this. */
+#define MOST_ALIGNED_RUN 96
+
 /* A thread's own copy of the result may be this large; it counts as workspace. */
 #define MAX_PARTIAL_BYTES ((gint64)4 << 20)
 
@@ -44,7 +47,11 @@ static void choose_units(TcxSchedule *schedule)
     for (int i = 0; i < schedule->n_lead; i++) {
         const int index = columns->at[i];
 
-        units[index] = i + 1 < schedule->n_lead ? step->sizes[index] : line / MIN(run & -run, line);
+        const gint64 aligned = line / MIN(run & -run, line);
+
+        units[index] = i + 1 < schedule->n_lead                          ? step->sizes[index]
+                       : run >= line && run * aligned > MOST_ALIGNED_RUN ? 1
+                                                                         : aligned;
         run *= step->sizes[index];
     }
     for (int index = 0; index < step->n_indices; index++)

@@ -8,16 +8,14 @@ typedef struct {
     gint64 n_kept;     /* the slots of the columns that are filled */
     TcxBlockView rows; /* where the packed rows lie */
     guint8 *fresh;
-    gint64 *lines[TCX_N_KEYS];
-    gint64 n_lines[TCX_N_KEYS];
     TcxPanels panels;
 } Product;
 
-/* The roles along which each key's tensor has more than one box. */
-static const guint roles_of[TCX_N_KEYS] = {
+/* The roles along which each side has more than one box. */
+static const guint roles_of[] = {
     TCX_ALL_ROLES & ~TCX_ROLE_BIT(TCX_ROLE_COLUMNS),
     TCX_ALL_ROLES & ~TCX_ROLE_BIT(TCX_ROLE_ROWS),
-    TCX_ALL_ROLES & ~TCX_ROLE_BIT(TCX_ROLE_SUMS),
+
 };
 
 static void carve(Product *product, TcxCarver *carver)
@@ -43,8 +41,6 @@ static void carve(Product *product, TcxCarver *carver)
         product->rows.summed.at = tcx_carve(carver, depth, sizeof(gint64));
     }
     product->fresh = tcx_carve(carver, lengths[TCX_ROLE_COLUMNS], 1);
-    for (TcxKey key = 0; key < TCX_N_KEYS; key++)
-        product->lines[key] = tcx_carve(carver, schedule->lines[key], sizeof(gint64));
 }
 
 /* Padding repeats columns, which must not be added twice. NULL if there is none. */
@@ -94,22 +90,6 @@ static void pack(Product *product, const TcxBox *box, gint64 sum_number)
     panels->columns.data = slot;
 }
 
-/* The lines are those of the first box, which none is much shorter or longer than. */
-static void aim_fetches(Product *product, const TcxBox *next)
-{
-    const TcxWalk *walk = product->walk;
-
-    for (TcxKey key = 0; key < TCX_N_KEYS; key++) {
-        const int tensor = walk->schedule->keys[key];
-        const char *data = key == TCX_KEY_RESULT ? walk->result : walk->operands[tensor];
-
-        product->panels.fetches[key] = next && next->moved & roles_of[key]
-                                           ? (TcxFetch){data + tcx_walk_offset(walk, next, tensor),
-                                                        product->lines[key], product->n_lines[key]}
-                                           : (TcxFetch){0};
-    }
-}
-
 static void run_box(Product *product, const TcxBox *box)
 {
     TcxWalk *walk = product->walk;
@@ -136,10 +116,8 @@ void tcx_product_run(TcxWalk *walk, TcxCarver *carver)
         {TCX_ROLE_ROWS, TCX_ROLE_SUMS, TCX_ROLE_COLUMNS, TCX_ROLE_BATCH},
     };
     const TcxSchedule *schedule = walk->schedule;
-    const gboolean looks_ahead = schedule->lines[0] + schedule->lines[1] + schedule->lines[2] > 0;
     Product product = {.walk = walk};
     TcxBox box;
-    TcxBox next;
 
     carve(&product, carver);
     if (!carver->memory)
@@ -148,25 +126,12 @@ void tcx_product_run(TcxWalk *walk, TcxCarver *carver)
     product.panels.row_at = walk->in_result[TCX_ROLE_ROWS].at;
     product.panels.column_at = walk->in_result[TCX_ROLE_COLUMNS].at;
     product.panels.cold = schedule->cold;
-    product.panels.store = schedule->n_lead == 0 ? TCX_STORE_SCATTERED
-                           : schedule->streams && (gsize)walk->result % TCX_ALIGNMENT == 0
+    product.panels.store = schedule->streams && (gsize)walk->result % TCX_ALIGNMENT == 0
                                ? TCX_STORE_STREAMING
-                               : TCX_STORE_VECTORS;
+                               : schedule->store;
     tcx_walk_begin(walk, nestings[schedule->columns_outside], &box);
-    if (looks_ahead) {
-        next = box;
-        for (TcxKey key = 0; key < TCX_N_KEYS; key++) {
-            const gint64 count =
-                tcx_box_list_lines(schedule->step, schedule->keys[key], box.extent, NULL);
-
-            if (count <= schedule->lines[key])
-                product.n_lines[key] = tcx_box_list_lines(schedule->step, schedule->keys[key],
-                                                          box.extent, product.lines[key]);
-        }
-    }
     do {
-        if (looks_ahead)
-            aim_fetches(&product, tcx_walk_advance(walk, &next) ? &next : NULL);
+        tcx_walk_look_ahead(walk, product.panels.fetches);
         run_box(&product, &box);
     } while (tcx_walk_advance(walk, &box));
 }

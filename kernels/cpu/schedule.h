@@ -22,7 +22,7 @@ typedef enum {
     TCX_N_ROLES,
 } TcxRole;
 
-/* The largest operand of each side, and the result. */
+/* The largest operand of each side, or in the loop families the two largest, and the result. */
 typedef enum {
     TCX_KEY_ROWS,
     TCX_KEY_COLUMNS,
@@ -42,7 +42,8 @@ typedef struct {
     int n_row_operands;
     int keys[TCX_N_KEYS]; /* as tensors of the step */
     TcxIndexOrder orders[TCX_N_ROLES];
-    int n_lead; /* the first columns, which are contiguous in the result; 0 if it is scattered */
+    int n_lead; /* the first columns, which are contiguous in the result; 0 if it is not padded */
+    TcxStore store; /* but for streaming */
 
     /* From parts.h. These arrays are by index. */
     gint64 units[TCX_STEP_MAX_INDICES]; /* every cut is at a multiple of this */

@@ -25,6 +25,8 @@ void tcx_walk_carve(TcxWalk *walk, TcxCarver *carver)
         }
         walk->in_result[TCX_ROLE_ROWS + key].at = tcx_carve(carver, width, sizeof(gint64));
     }
+    for (TcxKey key = 0; key < TCX_N_KEYS; key++)
+        walk->lines[key] = tcx_carve(carver, schedule->lines[key], sizeof(gint64));
 }
 
 static void place(const TcxWalk *walk, TcxBox *box, int index, gint64 count)
@@ -38,6 +40,25 @@ static void place(const TcxWalk *walk, TcxBox *box, int index, gint64 count)
     box->begin[index] = walk->part->begin[index] + start;
     box->extent[index] =
         count == length ? 1 : tcx_piece_start(length, unit, count, box->numbers[index] + 1) - start;
+}
+
+/* The lines are those of the first box, which none is much shorter or longer than. */
+static void list_lines(TcxWalk *walk, const TcxBox *box)
+{
+    const TcxSchedule *schedule = walk->schedule;
+
+    for (TcxKey key = 0; key < TCX_N_KEYS; key++) {
+        const int tensor = schedule->keys[key];
+        const gboolean listed =
+            schedule->lines[key] > 0 &&
+            tcx_box_list_lines(schedule->step, tensor, box->extent, NULL) <= schedule->lines[key];
+
+        walk->n_lines[key] =
+            listed ? tcx_box_list_lines(schedule->step, tensor, box->extent, walk->lines[key]) : 0;
+        walk->fetched_at[key] = -1;
+        if (listed)
+            walk->ahead = *box;
+    }
 }
 
 void tcx_walk_begin(TcxWalk *walk, const TcxRole *nesting, TcxBox *box)
@@ -59,6 +80,7 @@ void tcx_walk_begin(TcxWalk *walk, const TcxRole *nesting, TcxBox *box)
             walk->n_loops += count > 1;
         }
     }
+    list_lines(walk, box);
 }
 
 gboolean tcx_walk_advance(const TcxWalk *walk, TcxBox *box)
@@ -85,6 +107,25 @@ gint64 tcx_walk_offset(const TcxWalk *walk, const TcxBox *box, int tensor)
     for (int index = 0; index < step->n_indices; index++)
         offset += box->begin[index] * tcx_step_stride(step, tensor, index);
     return offset * walk->schedule->element_size;
+}
+
+void tcx_walk_look_ahead(TcxWalk *walk, TcxFetch *fetches)
+{
+    const gboolean more = walk->n_lines[0] + walk->n_lines[1] + walk->n_lines[2] > 0 &&
+                          tcx_walk_advance(walk, &walk->ahead);
+
+    for (TcxKey key = 0; key < TCX_N_KEYS; key++) {
+        const int tensor = walk->schedule->keys[key];
+        const char *data = key == TCX_KEY_RESULT ? walk->result : walk->operands[tensor];
+        const gint64 offset = more && walk->n_lines[key] > 0
+                                  ? tcx_walk_offset(walk, &walk->ahead, tensor)
+                                  : walk->fetched_at[key];
+
+        fetches[key] = offset == walk->fetched_at[key]
+                           ? (TcxFetch){0}
+                           : (TcxFetch){data + offset, walk->lines[key], walk->n_lines[key]};
+        walk->fetched_at[key] = offset;
+    }
 }
 
 static gboolean takes_new_shape(TcxWalk *walk, const TcxBox *box, TcxRole role)

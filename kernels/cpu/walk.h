@@ -37,6 +37,11 @@ typedef struct {
     TcxOffsets in_result[TCX_ROLE_SUMS]; /* by role; the batch's is not listed */
     gint64 listed[TCX_STEP_MAX_INDICES]; /* the extents that the offsets are for */
     guint unlisted;                      /* roles */
+
+    TcxBox ahead; /* the box that is being fetched */
+    gint64 *lines[TCX_N_KEYS];
+    gint64 n_lines[TCX_N_KEYS];
+    gint64 fetched_at[TCX_N_KEYS];
 } TcxWalk;
 
 /* Hands out pieces of the workspace, or with no memory only adds them up. */
@@ -62,6 +67,9 @@ void tcx_walk_begin(TcxWalk *walk, const TcxRole *nesting, TcxBox *box);
 
 /* FALSE after the last. */
 gboolean tcx_walk_advance(const TcxWalk *walk, TcxBox *box);
+
+/* By key, what to fetch of the next box during this one. Call it once for each box. */
+void tcx_walk_look_ahead(TcxWalk *walk, TcxFetch *fetches);
 
 /* In bytes. */
 gint64 tcx_walk_offset(const TcxWalk *walk, const TcxBox *box, int tensor);

@@ -9,7 +9,10 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#define ROUNDS 21
+/* As many rounds as take about this many floating-point operations. */
+#define FLOPS_TO_TIME 1e11
+#define LEAST_ROUNDS 3
+#define MOST_ROUNDS 201
 #define HUGE_PAGE ((gsize)2 << 20)
 
 typedef enum {
@@ -49,10 +52,10 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median(double *values)
+static double median(double *values, int count)
 {
-    qsort(values, ROUNDS, sizeof *values, compare_doubles);
-    return values[ROUNDS / 2];
+    qsort(values, count, sizeof *values, compare_doubles);
+    return values[count / 2];
 }
 
 static void check(TcxDtype dtype, gint64 count, const void *got, const void *want)
@@ -76,9 +79,11 @@ static void measure(TcxDtype dtype, int n, TcxIsa isa)
     void *results[N_CONTENDERS];
     void *workspaces[N_CONTENDERS] = {NULL};
     TcxKernel *kernels[N_CONTENDERS] = {NULL};
-    double seconds[N_CONTENDERS][ROUNDS];
-    double of_peer[ROUNDS];
-    double speed_up[ROUNDS];
+    const double flops = (double)tcx_dtype_flops(dtype) * n * n * n;
+    const int rounds = (int)CLAMP(FLOPS_TO_TIME / flops, LEAST_ROUNDS, MOST_ROUNDS) | 1;
+    double seconds[N_CONTENDERS][MOST_ROUNDS];
+    double of_peer[MOST_ROUNDS];
+    double speed_up[MOST_ROUNDS];
 
     for (int i = 0; i < 2; i++) {
         void *values = steps_random_array(rand, dtype, elements[i]);
@@ -95,7 +100,7 @@ static void measure(TcxDtype dtype, int n, TcxIsa isa)
         }
     }
 
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
         for (Contender c = 0; c < N_CONTENDERS; c++) {
             gint64 start = g_get_monotonic_time();
 
@@ -111,8 +116,8 @@ static void measure(TcxDtype dtype, int n, TcxIsa isa)
 
     g_print("%-4s %5d", tcx_dtype_names[dtype], n);
     for (Contender c = 0; c < N_CONTENDERS; c++)
-        g_print(" %9.1f", 1e-9 * tcx_dtype_flops(dtype) * n * n * n / median(seconds[c]));
-    g_print(" %13.0f%% %13.2fx\n", 100 * median(of_peer), median(speed_up));
+        g_print(" %9.1f", 1e-9 * flops / median(seconds[c], rounds));
+    g_print(" %13.0f%% %13.2fx\n", 100 * median(of_peer, rounds), median(speed_up, rounds));
 
     for (Contender c = SIMD; c < N_CONTENDERS; c++) {
         check(dtype, elements[2], results[c], results[PEER]);
@@ -128,24 +133,24 @@ static void measure(TcxDtype dtype, int n, TcxIsa isa)
 /* The one argument, if given, is the instruction set. */
 int main(int argc, char **argv)
 {
-    /* A prime, a round number and a multiple of a large power of two; real, then complex. */
-    static const int sizes[][3] = {{1459, 1500, 1536}, {997, 1000, 1024}};
+    static const int sizes[] = {256, 307, 512, 1000, 1459, 2048, 4096};
     TcxIsa isa = tcx_isa_best();
 
     while (argc > 1 && !g_str_equal(argv[1], tcx_isa_names[isa])) {
-        if (isa-- == TCX_ISA_PORTABLE) {
+        if (isa == TCX_ISA_PORTABLE) {
             g_printerr("This processor has no instruction set \"%s\"\n", argv[1]);
             return EXIT_FAILURE;
         }
+        isa = tcx_isa_narrower(isa);
     }
 
     openblas_set_num_threads(1);
     g_print("%s beside %s\n", tcx_isa_names[isa], openblas_get_config());
-    g_print("GFLOP/s and ratios: medians of %d interleaved rounds\n", ROUNDS);
+    g_print("GFLOP/s and ratios: medians of interleaved rounds\n");
     g_print("type     n  OpenBLAS      simd  openmp x2  simd/OpenBLAS    openmp/simd\n");
     for (TcxDtype dtype = 0; dtype < TCX_N_DTYPES; dtype++) {
-        for (gsize i = 0; i < G_N_ELEMENTS(sizes[0]); i++)
-            measure(dtype, sizes[tcx_dtype_is_complex(dtype)][i], isa);
+        for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++)
+            measure(dtype, sizes[i], isa);
     }
     return EXIT_SUCCESS;
 }
