@@ -20,10 +20,11 @@ typedef struct {
         room; /* the most workspace in bytes, which a kernel keeps to as far as it can; 0 for any */
 } TcxKernelOptions;
 
-/* What a step is expected to ask of one core. */
+/* What a step is expected to ask of its busiest core. */
 typedef struct {
-    double cycles;
-    double bytes; /* to and from beyond its own caches */
+    double arithmetic; /* cycles of multiply-adds in registers */
+    double cycles;     /* of all other work */
+    double bytes;      /* to and from beyond its own caches */
 } TcxLoad;
 
 /* From the times of those two alone. Fetching ahead hides most of the shorter. */
@@ -36,7 +37,7 @@ static inline double tcx_load_time(double computing, double moving)
 typedef struct {
     const char *name; /* the kernel family, for reports */
     gsize workspace;  /* bytes that execute() needs */
-    TcxLoad load;     /* zeros if the back end has no estimate */
+    TcxLoad load;
     /* If the caller sets it, a matrix product on one thread calls this between its blocks. */
     void (*pause)(void *data);
     void *pause_data;

@@ -66,3 +66,12 @@ gint64 tcx_step_dense_strides(const TcxStep *step, int tensor, const gint64 *siz
     }
     return elements;
 }
+
+double tcx_step_bytes(const TcxStep *step)
+{
+    double elements = 0;
+
+    for (int tensor = 0; tensor <= step->n_operands; tensor++)
+        elements += (double)tcx_step_elements(step, tensor);
+    return elements * (double)tcx_dtype_size(step->dtype);
+}

@@ -46,6 +46,9 @@ static inline gint64 tcx_step_stride(const TcxStep *step, int tensor, int index)
 /* How many different elements of an operand, or of the result, the step touches. */
 gint64 tcx_step_elements(const TcxStep *step, int tensor);
 
+/* The bytes of all its tensors. */
+double tcx_step_bytes(const TcxStep *step);
+
 /* The indices that an operand or the result holds, as bits. */
 guint64 tcx_step_indices(const TcxStep *step, int tensor);
 

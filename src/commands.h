@@ -7,4 +7,5 @@ gboolean command_plan(Options *options, GError **error);
 gboolean command_graph(Options *options, GError **error);
 gboolean command_run(Options *options, GError **error);
 gboolean command_compare(Options *options, GError **error);
+gboolean command_calibrate(Options *options, GError **error);
 gboolean command_backends(Options *options, GError **error);

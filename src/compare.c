@@ -164,7 +164,7 @@ static void add_row(Table *table, const TcxResults *results, const TcxResult *ro
                   row == peers->pdata[0] ? g_strdup_printf("%.0f", row->size) : g_strdup(""));
     table_add(table, g_strdup(row->label));
     if (results->race)
-        table_add(table, tcx_count_format(tcx_count(row->cost)));
+        table_add(table, tcx_results_format_cost(results, row));
     table_add(table, tcx_describe_seconds(row->median));
     table_add(table, row->repeats <= 2
                          ? g_strdup(row->repeats == 1 ? "cold" : "")
@@ -199,7 +199,9 @@ static void print_report(const TcxResults *results)
     const gboolean sizes = !results->race && tcx_results_main_size(results) > 0;
     const TcxResult *winner = tcx_rows_fastest(results->runs, NULL);
     g_autofree char *verdict = tcx_verdict(results);
-    g_autofree char *cost = g_strdup(tcx_objective_noun(results->objective));
+    g_autofree char *cost =
+        g_strdup(results->objective == TCX_OBJECTIVE_TIME ? "predicted"
+                                                          : tcx_objective_noun(results->objective));
 
     if (results->race) {
         *cost = g_ascii_toupper(*cost);

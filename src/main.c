@@ -35,6 +35,9 @@ static const struct {
     {{"compare", "Time back ends and algorithms side by side, and check them", TRUE,
       "Charts as .svg, .pdf or .png; data as .csv or .json; may be repeated", .compares = TRUE},
      command_compare},
+    {{"calibrate", "Measure a back end here, for closer predictions of time", FALSE,
+      .calibrates = TRUE},
+     command_calibrate},
     {{"backends", "Show what can run here, and why the rest cannot", FALSE, .output_help = NULL},
      command_backends},
 };

@@ -1,6 +1,7 @@
 tcexplorer = executable(
   'tcexplorer',
   'backends.c',
+  'calibrate.c',
   'compare.c',
   'graph.c',
   'interrupt.c',

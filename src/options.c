@@ -24,7 +24,7 @@ static const Flag problem_flags[] = {
     {"shapes", "5x8,60x9", "One shape for each operand"},
     {"dtype", "TYPE", "f32, f64, c64 or c128 (default: the data's, or f64)"},
     {"moves", "RULE", "single, index or pair"},
-    {"objective", "COST", "memory, peak, largest or madds"},
+    {"objective", "COST", "memory, peak, largest, madds or time"},
     {"memory-limit", "SIZE", "The most that a run may hold: 16GB, 512MiB or bytes"},
     {"order", "p,r,q", "The sequence of sums, or its start"},
     {"budget", "SECONDS", "The most to search for (default 5)"},
@@ -34,16 +34,20 @@ static const Flag problem_flags[] = {
     {NULL},
 };
 
-/* These are the options of a TcxConfig. */
-static const Flag run_flags[] = {
+/* These two are the options of a TcxConfig. */
+static const Flag backend_flags[] = {
     {"backend", "NAME", "cpu, simd, openmp, mpi or gpu (default openmp)"},
     {"threads", "N", "For the search and openmp (default: one for each core)"},
-    {"schedule", "KIND", "For openmp: static, dynamic or guided"},
-    {"isa", "SET", "portable, sse2, avx2 or avx512 (default: best)"},
+    {"isa", "SET", "portable, sse2, avx2, avx512 or neon (default: best)"},
     {"ranks", "N", "For mpi (default: one for each core here)"},
-    {"scheme", "NAME", "For mpi: auto, or cannon wherever it can run"},
     {"hostfile", "FILE", "For mpi: the hosts to run on"},
     {"launcher", "COMMAND", "For mpi: what starts the ranks (default mpiexec)"},
+    {NULL},
+};
+
+static const Flag algorithm_flags[] = {
+    {"schedule", "KIND", "For openmp: static, dynamic or guided"},
+    {"scheme", "NAME", "For mpi: auto, or cannon wherever it can run"},
     {"algorithm", "NAME", "classic or strassen"},
     {"cutoff", "N", "For strassen: the least side that is halved"},
     {"strategy", "NAME", "order, full or direct"},
@@ -55,7 +59,7 @@ static const Flag compare_flags[] = {
     {"orders", "N", "Race the N best orders (then the default is one back end)"},
     {"sweep", "i=64,128", "Sizes, threads or ranks to try in turn"},
     {"allowance", "SECONDS", "The most to repeat each for (default 3)"},
-    {"chart", "NAME", "Draw only time, speed-up, gflops, steps, sweep, scaling or race"},
+    {"chart", "NAME", "Draw only time, speed-up, gflops, steps, sweep, scaling, roofline or race"},
     {NULL},
 };
 
@@ -162,8 +166,11 @@ static gboolean read_flags(Options *options, Flags *flags, const CommandSyntax *
     if (syntax->takes_problem) {
         g_option_context_set_description(context, description);
         add_flags(context, flags, problem_flags);
-        add_flags(context, flags, run_flags);
+        add_flags(context, flags, backend_flags);
+        add_flags(context, flags, algorithm_flags);
     }
+    if (syntax->calibrates)
+        add_flags(context, flags, backend_flags);
     if (syntax->output_help)
         add_entry(context, (GOptionEntry){"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY,
                                           &options->outputs, syntax->output_help, "FILE"});
@@ -267,20 +274,30 @@ static gboolean read_problem(Options *options, Flags *flags, char **operands, GE
 
 /* An option for another back end is ignored, so that a script can vary --backend alone. With no
  * back end named, one for MPI would pass unnoticed. */
+static gboolean set_config(Options *options, Flags *flags, const Flag *table, gboolean compares,
+                           GError **error)
+{
+    for (const Flag *one = table; one->name; one++) {
+        if (!flag(flags, one->name))
+            continue;
+        if (!tcx_config_set(&options->config, one->name, flag(flags, one->name), error))
+            return FALSE;
+        if (!compares && !options->names_backend &&
+            !tcx_config_applies(options->config.backend, one->name))
+            return tcx_fail(error, TCX_ERROR_BAD_INPUT, "--%s needs --backend mpi", one->name);
+    }
+    return TRUE;
+}
+
 static gboolean read_config(Options *options, Flags *flags, gboolean compares, GError **error)
 {
     TcxConfig *config = &options->config;
 
     *config = TCX_CONFIG_INIT(TCX_BACKEND_OPENMP);
     options->names_backend = flag(flags, "backend") != NULL;
-    for (const Flag *one = run_flags; one->name; one++) {
-        if (!flag(flags, one->name))
-            continue;
-        if (!tcx_config_set(config, one->name, flag(flags, one->name), error))
-            return FALSE;
-        if (!compares && !options->names_backend && !tcx_config_applies(config->backend, one->name))
-            return tcx_fail(error, TCX_ERROR_BAD_INPUT, "--%s needs --backend mpi", one->name);
-    }
+    if (!set_config(options, flags, backend_flags, compares, error) ||
+        !set_config(options, flags, algorithm_flags, compares, error))
+        return FALSE;
     if (config->strategy != TCX_STRATEGY_ORDER && flag(flags, "order"))
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the %s strategy follows no --order",
                         tcx_strategy_names[config->strategy]);
@@ -380,9 +397,10 @@ gboolean options_parse(Options *options, const CommandSyntax *syntax, char **arg
 
     char **operands = rest + 1 + (g_strcmp0(rest[1], "--") == 0);
 
+    if (!syntax->takes_problem && *operands)
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s takes no arguments", syntax->name);
     if (!syntax->takes_problem)
-        return !*operands ||
-               tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s takes no arguments", syntax->name);
+        return !syntax->calibrates || read_config(options, flags, FALSE, error);
 
     options->output = last_of(options->outputs);
     if (flag(flags, "backends"))

@@ -13,6 +13,7 @@ typedef struct {
     gboolean compares;
     gboolean ranks; /* it takes --pareto and --orders */
     gboolean draws;
+    gboolean calibrates; /* it takes a back end and its workers, with no problem */
 } CommandSyntax;
 
 typedef struct {

@@ -28,16 +28,20 @@ static void print_steps(const TcxPlan *plan)
 
 static void print_plans(const char *title, const GPtrArray *plans, const TcxConfig *config)
 {
-    Table table = table_new("rrrrrl", (const char *[]){"Memory", "Peak", "Largest", "Multiply-adds",
-                                                       "A run needs", "Order"});
+    Table table =
+        table_new("rrrrrrl", (const char *[]){"Memory", "Peak", "Largest", "Multiply-adds",
+                                              "A run needs", "and takes", "Order"});
 
     printf("\n%s\n", title);
     for (guint i = 0; i < plans->len; i++) {
         TcxPlan *plan = tcx_plans_get(plans, i);
+        g_autoptr(TcxProgram) program = tcx_program_new(plan, config);
 
         for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++)
             table_add(&table, tcx_count_format(plan->cost.of[objective]));
-        table_add(&table, tcx_count_format_bytes(tcx_predict_bytes(plan, config).total));
+        table_add(&table, tcx_count_format_bytes(program->bytes.total));
+        table_add(&table, program->addressable ? tcx_describe_forecast(tcx_forecast(program))
+                                               : g_strdup("too long"));
         table_add(&table, tcx_describe_order(plan));
     }
     table_print(&table);
@@ -69,23 +73,25 @@ gboolean command_plan(Options *options, GError **error)
     if (!answer)
         return FALSE;
 
-    const TcxBytes bytes = tcx_predict_bytes(answer->plan, &options->config);
+    g_autoptr(TcxProgram) program = tcx_program_new(answer->plan, &options->config);
 
     if (options->json) {
-        print_take(tcx_json_plan(answer, &bytes, options->search.n_ranked > 0));
+        print_take(tcx_json_plan(answer, program, options->search.n_ranked > 0));
         return TRUE;
     }
 
-    g_autofree char *prediction = format_prediction(&bytes);
+    g_autofree char *prediction = format_prediction(&program->bytes);
+    g_autofree char *forecast = format_forecast(program);
 
     print_headline(answer);
     putchar('\n');
     print_steps(answer->plan);
     putchar('\n');
     print_costs(answer->plan);
-    printf("\nA run in %s on %s needs %s%s\n", tcx_dtype_names[options->problem->settings.dtype],
+    printf("\nA run in %s on %s needs %s%s\nIt takes %s\n",
+           tcx_dtype_names[options->problem->settings.dtype],
            tcx_backend_names[options->config.backend], prediction,
-           tcx_config_memory_place(&options->config));
+           tcx_config_memory_place(&options->config), forecast);
     print_remarks(stdout, answer);
     if (options->search.n_ranked > 0)
         print_plans(answer->plan->exact ? "The best orders:" : "The best orders found:",

@@ -1,5 +1,6 @@
 #include "src/print.h"
 
+#include "engine/compare/quickest.h"
 #include "ui/report/describe.h"
 #include "ui/report/standing.h"
 
@@ -80,14 +81,15 @@ void print_headline(const TcxAnswer *answer)
         return;
     }
 
+    const TcxObjective aim = plan->seconds > 0 ? TCX_OBJECTIVE_TIME : answer->objective;
     g_autofree char *order = tcx_describe_order(plan);
-    g_autofree char *cost = tcx_describe_cost(plan, answer->objective);
+    g_autofree char *cost = tcx_describe_cost(plan, aim);
     g_autofree char *slices = tcx_describe_slices(plan);
     g_autofree char *limit =
         tcx_count_format_enough_bytes(tcx_count((double)plan->problem->settings.memory_limit));
 
     printf("Best order%s: %s\n%s; %s for objective %s with %s moves%s", plan->exact ? "" : " found",
-           order, cost, tcx_describe_proof(plan), tcx_objective_names[answer->objective],
+           order, cost, tcx_describe_proof(plan), tcx_objective_names[aim],
            tcx_moves_names[plan->moves], answer->ordered ? " and the given start" : "");
     if (plan->problem->settings.memory_limit > 0)
         printf(", within %s", limit);
@@ -107,7 +109,7 @@ TcxAnswer *search_with_progress(Options *options, guint64 available, GError **er
     options->search.on_plan = show_best;
 
     TcxAnswer *answer =
-        tcx_search_to_fit(options->problem, &options->search, &options->config, available, error);
+        tcx_search_for(options->problem, &options->search, &options->config, available, error);
 
     print_progress("");
     return answer;
@@ -132,6 +134,18 @@ char *format_prediction(const TcxBytes *bytes)
 
     return g_strdup_printf("%s = %s inputs + %s peak + %s workspace", total, inputs, peak,
                            workspace);
+}
+
+char *format_forecast(const TcxProgram *program)
+{
+    const TcxForecast forecast = tcx_forecast(program);
+    g_autofree char *time = tcx_describe_forecast(forecast);
+
+    return g_strconcat(time,
+                       forecast.calibrated || !program->addressable
+                           ? NULL
+                           : "; 'tcexplorer calibrate' measures this machine",
+                       NULL);
 }
 
 void print_remarks(FILE *stream, const TcxAnswer *answer)

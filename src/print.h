@@ -40,3 +40,6 @@ TcxAnswer *search_with_progress(Options *options, guint64 available, GError **er
 
 /* The steps for a table. Of a long plan they are the few of most work, and this says so. */
 GArray *choose_steps_to_print(const TcxPlan *plan);
+
+/* The time of a warm repeat, and how to have it more closely. */
+char *format_forecast(const TcxProgram *program);

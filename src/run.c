@@ -194,6 +194,12 @@ gboolean command_run(Options *options, GError **error)
         if (notes[i])
             fprintf(options->json ? stderr : stdout, "Note: %s\n", notes[i]);
     }
+    if (!options->json) {
+        g_autofree char *forecast = format_forecast(record->program);
+
+        printf("A warm repeat should take %s\n", forecast);
+        fflush(stdout);
+    }
     if (!run_to_the_end(record, MAX(options->repeats, 1), options->output, error))
         return FALSE;
     if (options->json)

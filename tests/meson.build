@@ -36,6 +36,7 @@ test_env = environment({
   'G_DEBUG': 'fatal-warnings',
   'G_SLICE': 'always-malloc',
   'LC_ALL': 'C.UTF-8',
+  'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
   # Tests use more threads than a small machine has cores.
   'OMP_WAIT_POLICY': 'passive',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',

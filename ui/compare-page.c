@@ -119,7 +119,8 @@ static void arrange_charts(TcxComparePage *self, const TcxResults *results)
     const gboolean sweeps = results && *results->sweep;
     const gboolean race = results && results->race;
 
-    place_chart(self, TCX_PLOT_RACE, race ? 0 : TCX_PLOT_RACE / 2, 0, 2);
+    place_chart(self, TCX_PLOT_RACE, race ? 0 : TCX_N_PLOTS / 2, 0, 2);
+    place_chart(self, TCX_PLOT_ROOFLINE, race + sweeps + TCX_PLOT_SWEEP / 2, 0, 2);
     for (TcxPlot plot = 0; plot < TCX_PLOT_RACE; plot++) {
         const int place =
             (int)(plot + (sweeps ? TCX_PLOT_RACE - TCX_PLOT_SWEEP : 0)) % TCX_PLOT_RACE;
@@ -131,7 +132,8 @@ static void arrange_charts(TcxComparePage *self, const TcxResults *results)
         gtk_widget_set_visible(self->plots[plot], tcx_plot_has_data(results, plot) ||
                                                       plot < TCX_PLOT_SWEEP ||
                                                       !(partner_has_data || race));
-        place_chart(self, plot, race + place / 2, alone ? 0 : place % 2, 1 + alone);
+        place_chart(self, plot, race + place / 2 + (!sweeps && plot >= TCX_PLOT_SWEEP),
+                    alone ? 0 : place % 2, 1 + alone);
     }
 }
 

@@ -6,6 +6,8 @@
 #include "ui/report/formulas.h"
 #include "ui/widgets.h"
 
+#include <math.h>
+
 #define MAX_BAR_RATIO 30
 #define MOST_NAMED_STEPS 6
 #define ROW_WIDTH 270
@@ -78,9 +80,20 @@ static void fill_step_row(GtkListBoxRow *row, const TcxSubject *subject, int k)
     gtk_list_box_row_set_child(row, box);
 }
 
+static gboolean is_timed(const TcxSolution *solution)
+{
+    const double seconds = solution->answer->plan->seconds;
+
+    return seconds > 0 && isfinite(seconds);
+}
+
+/* Times count in nanoseconds. */
 static TcxCount cost_at(const TcxSolution *solution, int rank)
 {
-    return tcx_plans_get(solution->answer->plans, rank)->cost.of[solution->answer->objective];
+    const TcxPlan *plan = tcx_plans_get(solution->answer->plans, rank);
+
+    return is_timed(solution) ? tcx_count(MIN(plan->seconds * 1e9, 1e30))
+                              : plan->cost.of[solution->answer->objective];
 }
 
 /* The cost of a full bar: the dearest that leaves the cheapest one visible. */
@@ -113,7 +126,11 @@ static void fill_order_row(GtkListBoxRow *row, const TcxSubject *subject, int ra
                  brief ? tcx_describe_difference(plan, solution->answer->plan)
                        : tcx_describe_order(plan),
                  "order-name", brief ? 2 : 1);
-    append_label(line, tcx_caption_cost(&subject->captions, cost), "numeric", 0);
+    append_label(line,
+                 !is_timed(solution)       ? tcx_caption_cost(&subject->captions, cost)
+                 : isfinite(plan->seconds) ? tcx_describe_seconds(plan->seconds)
+                                           : g_strdup("too long"),
+                 "numeric", 0);
     gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(bar), MIN(share, 1));
     tcx_widget_set_class(bar, "beyond", share > 1);
     gtk_box_append(GTK_BOX(box), line);
@@ -128,7 +145,8 @@ static void show_orders(TcxOrderPane *self, const TcxSubject *subject)
     const TcxSolution *solution = subject->solution;
     const int count = (int)solution->answer->plans->len;
     const TcxCount scale = bar_scale(solution);
-    const char *noun = tcx_objective_noun(solution->answer->objective);
+    const char *noun =
+        is_timed(solution) ? "predicted time" : tcx_objective_noun(solution->answer->objective);
     const gboolean listed =
         solution->answer->graph && tcx_plan_n_sliced(solution->answer->plan) == 0;
     g_autofree char *total = tcx_count_format(solution->n_orders);

@@ -3,6 +3,7 @@
 #include "ui/backend-dot.h"
 #include "ui/chart-view.h"
 #include "ui/figures/charts.h"
+#include "ui/forecaster.h"
 #include "ui/widgets.h"
 
 struct _TcxRunPane {
@@ -13,31 +14,61 @@ struct _TcxRunPane {
     GtkSpinButton *repeats;
     GtkLabel *status;
     GtkWidget *offer;
+    GtkWidget *calibrate;
     GtkCheckButton *show_charts;
     GtkBox *charts;
     GtkToggleButton *chips[TCX_N_BACKENDS];
     TcxDocument *document;
     TcxRunner *runner;
     TcxHardware *hardware;
+    TcxForecaster *forecaster;
     gboolean has_run;
     gboolean waiting; /* for a search, to run its answer */
 };
 
 G_DEFINE_FINAL_TYPE(TcxRunPane, tcx_run_pane, GTK_TYPE_BOX)
 
-static void start(TcxRunPane *self, TcxPlan *plan)
+static GArray *list_configs(TcxRunPane *self, GError **error)
 {
     g_autoptr(GArray) configs = g_array_new(FALSE, FALSE, sizeof(TcxConfig));
-    g_autoptr(GError) error = NULL;
 
-    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS && !error; backend++) {
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
         TcxConfig config = TCX_CONFIG_INIT(backend);
 
-        if (gtk_toggle_button_get_active(self->chips[backend]) &&
-            tcx_hardware_apply(self->hardware, &config, &error) &&
-            tcx_config_settle(&config, &error))
-            g_array_append_val(configs, config);
+        if (!gtk_toggle_button_get_active(self->chips[backend]))
+            continue;
+        if (!tcx_hardware_apply(self->hardware, &config, error) ||
+            !tcx_config_settle(&config, error))
+            return NULL;
+        g_array_append_val(configs, config);
     }
+    return g_steal_pointer(&configs);
+}
+
+static void forecast(TcxRunPane *self, gboolean calibrate)
+{
+    g_autoptr(GArray) configs = list_configs(self, NULL);
+    const gboolean known = configs && !tcx_document_get_fault(self->document);
+
+    tcx_forecaster_ask(self->forecaster, known ? tcx_document_get_plan(self->document) : NULL,
+                       configs, calibrate);
+}
+
+static void on_choice(TcxRunPane *self)
+{
+    forecast(self, FALSE);
+}
+
+static void on_calibrate(TcxRunPane *self)
+{
+    forecast(self, TRUE);
+}
+
+static void start(TcxRunPane *self, TcxPlan *plan)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) configs = list_configs(self, &error);
+
     if (error) {
         gtk_widget_activate_action(GTK_WIDGET(self), "win.tell", "s", error->message);
         return;
@@ -50,9 +81,9 @@ static void start(TcxRunPane *self, TcxPlan *plan)
     tcx_runner_start(self->runner, plan, configs, gtk_spin_button_get_value_as_int(self->repeats));
 }
 
-static char *describe_unavailable(TcxRunPane *self)
+static char *describe_unavailable(TcxRunPane *self, const char *before)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(before);
 
     for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
         const char *reason = tcx_hardware_unavailable(self->hardware, backend);
@@ -66,10 +97,11 @@ static char *describe_unavailable(TcxRunPane *self)
 static char *describe_status(TcxRunPane *self, gboolean outdated)
 {
     const char *status = tcx_runner_get_status(self->runner);
+    const char *forecast = tcx_forecaster_get_text(self->forecaster);
 
     if (!outdated)
-        return *status ? g_strdup(status) : describe_unavailable(self);
-    return g_strconcat("The problem has changed since the last run.",
+        return *status ? g_strdup(status) : describe_unavailable(self, forecast);
+    return g_strconcat(forecast, "The problem has changed since the last run.",
                        tcx_runner_get_state(self->runner) == TCX_RUNNER_HOLDING
                            ? " To save that run's result, undo the change."
                            : NULL,
@@ -88,6 +120,8 @@ static void update(TcxRunPane *self)
     if (had_focus)
         gtk_widget_grab_focus(running ? self->stop : self->run);
     gtk_widget_set_visible(self->offer, !outdated && tcx_runner_get_offer(self->runner));
+    gtk_widget_set_visible(self->calibrate, (outdated || !*tcx_runner_get_status(self->runner)) &&
+                                                tcx_forecaster_is_rough(self->forecaster));
     tcx_label_take(self->status, describe_status(self, outdated));
     tcx_widget_set_class(self->status, "error", !outdated && tcx_runner_has_failed(self->runner));
     tcx_widget_set_class(self->status, "dim-label", !*tcx_runner_get_status(self->runner));
@@ -96,6 +130,7 @@ static void update(TcxRunPane *self)
 
 static void on_read(TcxRunPane *self)
 {
+    on_choice(self);
     if (self->waiting && !tcx_document_is_searching(self->document)) {
         self->waiting = FALSE;
         if (!tcx_document_get_fault(self->document))
@@ -144,6 +179,7 @@ static void update_chips(TcxRunPane *self)
         if (!available)
             gtk_toggle_button_set_active(self->chips[backend], FALSE);
     }
+    on_choice(self);
     update(self);
 }
 
@@ -168,6 +204,10 @@ void tcx_run_pane_set_models(TcxRunPane *self, TcxDocument *document, TcxRunner 
         gtk_box_append(self->charts,
                        tcx_chart_view_new(tcx_chart_title(chart), draw_chart, chart, runner));
     tcx_observe(document, "read", on_read, self);
+    tcx_observe(document, "solved", on_choice, self);
+    tcx_observe(self->forecaster, "changed", update, self);
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++)
+        tcx_observe(self->chips[backend], "toggled", on_choice, self);
     tcx_observe(runner, "changed", update, self);
     tcx_observe(hardware, "changed", update_chips, self);
     update_chips(self);
@@ -184,14 +224,18 @@ static void tcx_run_pane_class_init(TcxRunPaneClass *class)
     gtk_widget_class_bind_template_child(widget, TcxRunPane, repeats);
     gtk_widget_class_bind_template_child(widget, TcxRunPane, status);
     gtk_widget_class_bind_template_child(widget, TcxRunPane, offer);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, calibrate);
     gtk_widget_class_bind_template_child(widget, TcxRunPane, charts);
     gtk_widget_class_bind_template_child(widget, TcxRunPane, show_charts);
     gtk_widget_class_bind_template_callback(widget, on_take_offer);
+    gtk_widget_class_bind_template_callback(widget, on_calibrate);
 }
 
 static void tcx_run_pane_init(TcxRunPane *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    self->forecaster = g_object_new(TCX_TYPE_FORECASTER, NULL);
+    g_object_set_data_full(G_OBJECT(self), "forecaster", self->forecaster, g_object_unref);
     for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
         self->chips[backend] = chip_new(backend);
         gtk_box_append(self->backends, GTK_WIDGET(self->chips[backend]));

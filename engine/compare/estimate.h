@@ -1,4 +1,4 @@
-/* A guess at a run's time, good only for telling seconds from minutes. */
+/* Keeps a comparison from starting what would take minutes. */
 #pragma once
 
 #include "engine/run/record.h"

@@ -1,11 +1,20 @@
 #include "engine/compare/lineup.h"
 
+#include "engine/run/calibration.h"
 #include "engine/search/exact/subsets.h"
 #include "engine/search/solve.h"
 #include "engine/search/steer.h"
 
+#include <math.h>
+
 /* A ranking may repeat a tree, or hold orders that do not fit. It is then made so much longer. */
 #define GROWTH 4
+
+/* A search for time predicts so many orders by work and a quarter as many by memory, or fewer if
+ * that would be over so many steps. */
+#define MOST_TIMED 24
+#define LEAST_TIMED 4
+#define MOST_TIMED_STEPS 20000
 
 typedef struct {
     const TcxConfig *config;
@@ -17,6 +26,7 @@ typedef struct {
     GPtrArray *plans;
     gboolean exact;
     gboolean limited;
+    const TcxRates *rates; /* in a search for time */
 } Scout;
 
 /* The same for plans that differ only in the sequence of independent steps. */
@@ -123,20 +133,65 @@ static int compare_plans(gconstpointer a, gconstpointer b, gpointer objective)
                             *(const TcxObjective *)objective);
 }
 
-/* The sort is stable, so the order that a run would take stays ahead of its ties. */
-static TcxPlan *find_others(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
-                            gpointer data, GError **error)
+static void scout_rules(Scout *scout, const TcxQuestion *question, TcxEffort effort)
 {
-    Scout *scout = data;
-
     for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
         if (tcx_question_allows(question, rule))
             scout_rule(scout, *question, rule,
                        tcx_effort_take(&effort, question->rules >> rule == 1 ? 1 : 0.5));
     }
+}
+
+/* The sort is stable, so the order that a run would take stays ahead of its ties. Time may go to
+ * memory more than to work, so for that the leanest orders join. */
+static TcxPlan *find_others(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
+                            gpointer data, GError **error)
+{
+    Scout *scout = data;
+
+    scout_rules(scout, question, tcx_effort_take(&effort, scout->rates ? 0.6 : 1));
     g_ptr_array_sort_with_data(scout->plans, compare_plans, &question->objective);
-    g_ptr_array_set_size(scout->plans, MIN((int)scout->plans->len, scout->most));
+    if (scout->rates) {
+        Scout lean = *scout;
+        TcxQuestion by_memory = *question;
+
+        lean.most = scout->most / 4;
+        by_memory.objective = TCX_OBJECTIVE_MEMORY;
+        scout_rules(&lean, &by_memory, effort);
+    } else {
+        g_ptr_array_set_size(scout->plans, MIN((int)scout->plans->len, scout->most));
+    }
     return tcx_plan_copy(scout->best->plan);
+}
+
+static void predict(const Scout *scout, TcxPlan *plan)
+{
+    g_autoptr(TcxProgram) program = tcx_program_new(plan, scout->config);
+
+    plan->seconds = tcx_rates_predict(scout->rates, program);
+    plan->objective = TCX_OBJECTIVE_MADDS;
+    plan->exact = FALSE;
+}
+
+/* Those too large to predict stay in the sequence of their work. */
+static int compare_times(gconstpointer a, gconstpointer b)
+{
+    const TcxPlan *one = *(TcxPlan *const *)a;
+    const TcxPlan *other = *(TcxPlan *const *)b;
+
+    if (one->seconds != other->seconds || isinf(one->seconds))
+        return (one->seconds > other->seconds) - (one->seconds < other->seconds);
+    return tcx_cost_compare(&one->cost, &other->cost, TCX_OBJECTIVE_MEMORY);
+}
+
+/* It is proven that none was passed over only if there are no more. */
+static void rank_by_time(Scout *scout, int most)
+{
+    for (guint i = 0; i < scout->plans->len; i++)
+        predict(scout, scout->plans->pdata[i]);
+    scout->exact &= (int)scout->plans->len < scout->most;
+    g_ptr_array_sort(scout->plans, compare_times);
+    g_ptr_array_set_size(scout->plans, MIN((int)scout->plans->len, most));
 }
 
 static void clear_entrant(gpointer entrant)
@@ -152,6 +207,7 @@ static TcxLineup *line_up(const Scout *scout, TcxPlan *own)
     TcxLineup *lineup = g_new0(TcxLineup, 1);
 
     lineup->entrants = g_array_new(FALSE, FALSE, sizeof(TcxEntrant));
+    lineup->best = tcx_answer_ref(scout->best);
     lineup->n_ranked = (int)scout->plans->len;
     lineup->exact = scout->exact;
     lineup->limited = scout->limited;
@@ -162,8 +218,8 @@ static TcxLineup *line_up(const Scout *scout, TcxPlan *own)
         const TcxEntrant entrant = {tcx_plan_ref(plan), place + 1,
                                     number_tree(scout->trees, plan) == own_tree};
 
-        plan->exact =
-            best->exact && tcx_cost_compare(&plan->cost, &best->cost, best->objective) == 0;
+        plan->exact = best->exact && !scout->rates &&
+                      tcx_cost_compare(&plan->cost, &best->cost, best->objective) == 0;
         plan->search_seconds = best->search_seconds;
         own = entrant.own ? NULL : own;
         g_array_append_val(lineup->entrants, entrant);
@@ -196,6 +252,12 @@ TcxLineup *tcx_lineup_new(TcxProblem *problem, const TcxSearch *search, int most
 {
     g_autoptr(TcxAnswer) own = NULL;
     TcxSearch half = *search;
+    const gboolean timed = tcx_search_is_for_time(problem, search);
+    TcxRates rates;
+
+    if (timed &&
+        !tcx_calibrate_once(config, problem->settings.dtype, search->cancellable, &rates, error))
+        return NULL;
 
     /* One half finds the best, and the other those after it. */
     half.budget /= 2;
@@ -218,20 +280,28 @@ TcxLineup *tcx_lineup_new(TcxProblem *problem, const TcxSearch *search, int most
         .config = config,
         .best = best,
         .limit = best->plan->limit,
-        .most = most,
+        .most = timed ? MAX(most, CLAMP(MOST_TIMED_STEPS / tcx_plan_n_steps(best->plan),
+                                        LEAST_TIMED, MOST_TIMED))
+                      : most,
         .trees = tcx_interner_new(),
         .taken = taken,
         .plans = plans,
         .exact = best->plan->exact,
         .limited = best->roomier != NULL,
+        .rates = timed ? &rates : NULL,
     };
-    const gboolean alone = most == 1 || tcx_plan_n_sliced(best->plan) > 0;
+    const gboolean alone = scout.most == 1 || tcx_plan_n_sliced(best->plan) > 0;
 
     g_hash_table_add(taken, GINT_TO_POINTER(number_tree(scout.trees, best->plan)));
     g_ptr_array_add(plans, tcx_plan_ref(best->plan));
 
     g_autoptr(TcxAnswer) others =
         alone ? NULL : tcx_search_with(problem, &half, find_others, &scout, error);
+    if (timed && own)
+        predict(&scout, own->plan);
+    if (timed)
+        rank_by_time(&scout, most);
+
     TcxLineup *lineup = alone || others ? line_up(&scout, own ? own->plan : NULL) : NULL;
 
     tcx_interner_free(scout.trees);
@@ -241,5 +311,6 @@ TcxLineup *tcx_lineup_new(TcxProblem *problem, const TcxSearch *search, int most
 void tcx_lineup_free(TcxLineup *lineup)
 {
     g_array_unref(lineup->entrants);
+    tcx_answer_unref(lineup->best);
     g_free(lineup);
 }

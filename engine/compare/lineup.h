@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     GArray *entrants; /* of TcxEntrant, the best first; never empty */
+    TcxAnswer *best;  /* by the cost model */
     int n_ranked;     /* of those; it may be fewer than were asked for */
     gboolean exact;   /* it is proven that no order was passed over */
     gboolean limited; /* orders may have been left out for want of memory */

@@ -1,15 +1,17 @@
 #include "engine/compare/stage.h"
 
 #include "engine/compare/estimate.h"
-#include "engine/run/fit.h"
+#include "engine/compare/quickest.h"
+#include "engine/run/calibration.h"
 
-/* Contenders share a plan where they can, so that only the way of running differs. */
+/* Contenders share a plan where they can, so that only the way of running differs. But each has its
+ * own quickest. */
 static TcxAnswer *find_answer(const TcxStage *stage, TcxProblem *problem, const TcxSearch *search,
                               const TcxConfig *config, GError **error)
 {
     const guint64 available = tcx_config_memory_available(config);
 
-    for (guint i = 0; i < stage->trials->len; i++) {
+    for (guint i = 0; !tcx_search_is_for_time(problem, search) && i < stage->trials->len; i++) {
         const TcxAnswer *other = ((TcxTrial *)stage->trials->pdata[i])->answer;
 
         if (other && other->plan->strategy == config->strategy &&
@@ -20,7 +22,7 @@ static TcxAnswer *find_answer(const TcxStage *stage, TcxProblem *problem, const 
             return tcx_answer_from_plan(other->plan);
     }
 
-    return tcx_search_to_fit(problem, search, config, available, error);
+    return tcx_search_for(problem, search, config, available, error);
 }
 
 static char *unique_label(const TcxRequest *request, guint own)
@@ -147,6 +149,36 @@ static void add_reference(TcxStage *stage, gboolean complex_kind, GCancellable *
     }
 }
 
+static int count_workers(const TcxTrial *trial)
+{
+    const TcxConfig *config = &trial->record->program->config;
+
+    return config->options.threads * config->ranks;
+}
+
+/* For the roofline, of each back end's contender with the most workers that have cores. A failure
+ * is left for its own run to report. */
+static void find_roofs(TcxStage *stage, GCancellable *cancellable)
+{
+    TcxTrial *widest[TCX_N_BACKENDS] = {NULL};
+
+    for (guint i = 0; i < stage->trials->len; i++) {
+        TcxTrial *trial = stage->trials->pdata[i];
+
+        if (trial->record && !tcx_config_is_oversubscribed(&trial->record->program->config) &&
+            (!widest[trial->backend] ||
+             count_workers(trial) > count_workers(widest[trial->backend])))
+            widest[trial->backend] = trial;
+    }
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
+        const TcxProgram *program = widest[backend] ? widest[backend]->record->program : NULL;
+
+        if (program)
+            tcx_calibrate_once(&program->config, program->plan->problem->settings.dtype,
+                               cancellable, &(TcxRates){0}, NULL);
+    }
+}
+
 TcxStage *tcx_stage_new(const TcxRequest *request, guint number, GCancellable *cancellable)
 {
     const gint64 size =
@@ -160,6 +192,7 @@ TcxStage *tcx_stage_new(const TcxRequest *request, guint number, GCancellable *c
         if (!add_trials(stage, request, i, size, cancellable, &error))
             tcx_trial_give_up(add_trial(stage, request, i, size), error);
     }
+    find_roofs(stage, cancellable);
     add_reference(stage, FALSE, cancellable);
     add_reference(stage, TRUE, cancellable);
     return stage;

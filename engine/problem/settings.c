@@ -3,7 +3,7 @@
 #include <math.h>
 
 const char *const tcx_moves_names[] = {"single", "index", "pair", NULL};
-const char *const tcx_objective_names[] = {"memory", "peak", "largest", "madds", NULL};
+const char *const tcx_objective_names[] = {"memory", "peak", "largest", "madds", "time", NULL};
 const char *const tcx_dtype_names[] = {"f32", "f64", "c64", "c128", NULL};
 const char *const tcx_strategy_names[] = {"order", "full", "direct", NULL};
 

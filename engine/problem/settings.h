@@ -17,6 +17,8 @@ typedef enum {
     TCX_OBJECTIVE_LARGEST,
     TCX_OBJECTIVE_MADDS,
     TCX_N_OBJECTIVES,
+    /* It can be asked for, but is no part of the cost model: see engine/compare/quickest.h. */
+    TCX_OBJECTIVE_TIME = TCX_N_OBJECTIVES,
 } TcxObjective;
 
 typedef enum {

@@ -4,6 +4,8 @@
 #include "engine/run/gpu.h"
 #include "engine/run/helpers.h"
 
+#include <sys/utsname.h>
+
 const char *const tcx_backend_names[] = {"cpu", "simd", "openmp", "mpi", "gpu", NULL};
 const char *const tcx_backend_titles[] = {"CPU", "SIMD", "OpenMP", "MPI", "GPU", NULL};
 
@@ -25,4 +27,25 @@ const char *tcx_backend_unavailable(TcxBackend backend, gboolean own_launcher)
     if (backend == TCX_BACKEND_MPI)
         return mpi_unavailable(own_launcher);
     return backend == TCX_BACKEND_GPU ? tcx_gpu_get()->unavailable : NULL;
+}
+
+static gpointer read_processor_name(gpointer unused)
+{
+    g_autoptr(GRegex) regex = g_regex_new("^model name\\s*: *(.+)$", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *text = NULL;
+    struct utsname kernel = {0};
+
+    if (g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL) &&
+        g_regex_match(regex, text, 0, &match))
+        return g_strstrip(g_match_info_fetch(match, 1));
+    uname(&kernel);
+    return g_strdup(kernel.machine);
+}
+
+const char *tcx_processor_name(void)
+{
+    static GOnce once = G_ONCE_INIT;
+
+    return g_once(&once, read_processor_name, NULL);
 }

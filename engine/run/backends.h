@@ -19,3 +19,6 @@ extern const char *const tcx_backend_titles[];
 /* Why the back end cannot run here, or NULL if it can. With `own_launcher`, MPI needs no mpiexec.
  * Asking of the GPU is slow the first time. */
 const char *tcx_backend_unavailable(TcxBackend backend, gboolean own_launcher);
+
+/* As Linux gives it, or else that of its architecture. */
+const char *tcx_processor_name(void);

@@ -1,6 +1,7 @@
 #include "engine/run/program.h"
 
 #include "engine/run/layouts.h"
+#include "kernels/cpu/schedule.h"
 #include "kernels/cuda/backend.h"
 
 #define MAX_MADDS 0x1p62
@@ -18,6 +19,10 @@
 
 /* About what a thread packs its blocks into. */
 #define USUAL_THREAD_BYTES (4 << 20)
+
+#define LEAST_TUNED_SIZE 16384
+#define MOST_TUNED 16
+#define TUNING_MARGIN 0.02
 
 /* A device hands out memory in pages of this size. */
 #define DEVICE_PAGE_BYTES (2 << 20)
@@ -248,6 +253,19 @@ static void add_up(TcxProgram *program)
     bytes->total = tcx_count_add(tcx_count_add(bytes->inputs, bytes->peak), bytes->workspace);
 }
 
+/* cuBLAS takes only some layouts. The processor's kernels take any, so there the choice is worth
+ * its time only for large tensors. */
+static void choose_layouts(const TcxProgram *program, TcxLowering *lowering)
+{
+    const TcxKernelOptions *options = &program->config.options;
+
+    if (program->ops == &tcx_gpu_ops)
+        tcx_tune_layouts(lowering, &(TcxTuning){tcx_cuda_cost, options, .most = G_MAXINT});
+    else if (!program->config.plain && program->config.backend != TCX_BACKEND_GPU)
+        tcx_tune_layouts(lowering, &(TcxTuning){tcx_schedule_cost, options, LEAST_TUNED_SIZE,
+                                                MOST_TUNED, TUNING_MARGIN});
+}
+
 static void lower(TcxProgram *program)
 {
     const gint64 limit = program->plan->limit;
@@ -255,8 +273,7 @@ static void lower(TcxProgram *program)
 
     tcx_lowering_init(&lowering, program->plan);
     set_up_loops(program, &lowering);
-    if (program->ops == &tcx_gpu_ops)
-        tcx_tune_layouts(&lowering, tcx_cuda_cost);
+    choose_layouts(program, &lowering);
     prepare_kernels(program, &lowering);
     place_results(program, &lowering);
 

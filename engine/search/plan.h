@@ -29,7 +29,8 @@ typedef struct {
     TcxStrategy strategy;
     gboolean exact; /* proven the best that the search was allowed */
     double search_seconds;
-    GArray *steps; /* of TcxPlanStep */
+    double seconds; /* predicted, if a search for time ranked it by them; else 0 */
+    GArray *steps;  /* of TcxPlanStep */
     TcxCost cost;
     GArray *alive; /* the intermediates not yet consumed, as operands */
 } TcxPlan;
@@ -76,6 +77,12 @@ static inline GPtrArray *tcx_plans_new(void)
 static inline TcxPlan *tcx_plans_get(const GPtrArray *plans, guint place)
 {
     return plans->pdata[place];
+}
+
+/* The objective that the user asked for. */
+static inline TcxObjective tcx_plan_aim(const TcxPlan *plan)
+{
+    return plan->seconds > 0 ? TCX_OBJECTIVE_TIME : plan->objective;
 }
 
 static inline int tcx_plan_n_steps(const TcxPlan *plan)

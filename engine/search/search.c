@@ -53,7 +53,8 @@ void tcx_answer_unref(TcxAnswer *answer)
 static TcxQuestion settle_question(TcxProblem *problem, const TcxSearch *search)
 {
     const TcxSettings *settings = &problem->settings;
-    const gboolean to_run = search->purpose == TCX_PURPOSE_RUN || settings->memory_limit > 0;
+    const gboolean to_run = search->purpose == TCX_PURPOSE_RUN || settings->memory_limit > 0 ||
+                            settings->objective == TCX_OBJECTIVE_TIME;
     TcxQuestion question = {
         .problem = problem,
         .rules = settings->moves == TCX_UNSET ? BOTH_MOVES : 1U << settings->moves,
@@ -70,7 +71,7 @@ static TcxQuestion settle_question(TcxProblem *problem, const TcxSearch *search)
 
     if (search->objective)
         question.objective = *search->objective;
-    else if (settings->objective != TCX_UNSET)
+    else if (settings->objective != TCX_UNSET && settings->objective != TCX_OBJECTIVE_TIME)
         question.objective = settings->objective;
     return question;
 }

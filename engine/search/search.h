@@ -57,6 +57,13 @@ typedef struct {
     gboolean front_exact;
 } TcxAnswer;
 
+/* The search itself then minimises multiply-adds. */
+static inline gboolean tcx_search_is_for_time(const TcxProblem *problem, const TcxSearch *search)
+{
+    return problem->settings.objective == TCX_OBJECTIVE_TIME && !search->objective &&
+           search->strategy == TCX_STRATEGY_ORDER;
+}
+
 /* Knows nothing of bytes: for a memory limit, see engine/run/fit.h. Fails with TCX_ERROR_CANNOT_RUN
  * if no order is within the peak limit. */
 TcxAnswer *tcx_search(TcxProblem *problem, const TcxSearch *search, GError **error);

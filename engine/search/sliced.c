@@ -129,3 +129,17 @@ TcxCount tcx_plan_held(const TcxPlan *plan)
         most = tcx_count_max(most, held[k]);
     return most;
 }
+
+double tcx_plan_step_bytes(const TcxPlan *plan, int k)
+{
+    const TcxPlanStep *step = tcx_plan_step(plan, k);
+    TcxCount elements = step->size;
+
+    for (int i = 0; i < step->operands.n; i++) {
+        const TcxList indices = tcx_plan_operand_indices(plan, step->operands.at[i]);
+
+        elements = tcx_count_add(elements, tcx_problem_size(plan->slice, indices.at, indices.n));
+    }
+    return tcx_count_to_double(tcx_problem_bytes(plan->problem, elements)) *
+           tcx_count_to_double(tcx_plan_count_runs(plan, step->level));
+}

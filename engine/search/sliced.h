@@ -48,3 +48,6 @@ TcxCount tcx_plan_held(const TcxPlan *plan);
 
 /* What it holds during each step. Free with g_free(). */
 TcxCount *tcx_plan_list_held(const TcxPlan *plan);
+
+/* The bytes of a step's operands and its result, in all its runs. */
+double tcx_plan_step_bytes(const TcxPlan *plan, int k);

@@ -140,7 +140,7 @@ static double storing(const TcxSchedule *schedule, const gint64 *extents)
                : scattered;
 }
 
-static double product_cycles(const TcxSchedule *schedule, const gint64 *extents)
+static TcxLoad product_load(const TcxSchedule *schedule, const gint64 *extents)
 {
     const TcxMicro *micro = schedule->micro;
     const TcxLaneOrder lanes = tcx_schedule_lanes(schedule, TCX_ROLE_COLUMNS);
@@ -155,7 +155,9 @@ static double product_cycles(const TcxSchedule *schedule, const gint64 *extents)
     const double term = fmax(fmax(FMA * high * wide, 1.2 * FMA * (high + wide) + 1), FMA_LATENCY);
     const gboolean in_place =
         tcx_columns_are_vectors(schedule) && micro->parts == 1 && rows <= 2 * micro->tile_rows;
-    double cycles = rows * vectors / (high * wide) * (depth * micro->parts * term + passes * TILE);
+    const double tiles = rows * vectors / (high * wide);
+    const double batch = (double)length_of(schedule, TCX_ROLE_BATCH, extents);
+    double cycles = tiles * passes * TILE;
 
     cycles += (double)n_rows * passes * columns / micro->chunk * storing(schedule, extents);
     if (!in_place)
@@ -167,8 +169,10 @@ static double product_cycles(const TcxSchedule *schedule, const gint64 *extents)
     else if (tcx_is_far(schedule, schedule->keys[TCX_KEY_ROWS]))
         cycles += (double)n_rows * depth * (double)schedule->element_size / TCX_ALIGNMENT *
                   COPIED_VECTOR / 2;
-    return (cycles + BOX) * (double)length_of(schedule, TCX_ROLE_BATCH, extents) +
-           2 * POSITION * (fmin(rows, 512) + fmin(columns, 512) + fmin(depth, 512));
+    return (TcxLoad){.arithmetic = batch * tiles * depth * micro->parts * term,
+                     .cycles =
+                         (cycles + BOX) * batch +
+                         2 * POSITION * (fmin(rows, 512) + fmin(columns, 512) + fmin(depth, 512))};
 }
 
 static double tiny_cycles(const TcxSchedule *schedule, const gint64 *extents)
@@ -225,12 +229,13 @@ static double loop_cycles(const TcxSchedule *schedule, const gint64 *extents)
 TcxLoad tcx_estimate(const TcxSchedule *schedule, const gint64 *extents)
 {
     const TcxStep *step = schedule->step;
-    TcxLoad load = {STEP + (schedule->family == TCX_FAMILY_PRODUCT
-                                ? product_cycles(schedule, extents)
-                            : schedule->family == TCX_FAMILY_TINY ? tiny_cycles(schedule, extents)
-                                                                  : loop_cycles(schedule, extents)),
-                    0};
+    TcxLoad load =
+        schedule->family == TCX_FAMILY_PRODUCT
+            ? product_load(schedule, extents)
+            : (TcxLoad){.cycles = (schedule->family == TCX_FAMILY_TINY ? tiny_cycles : loop_cycles)(
+                            schedule, extents)};
 
+    load.cycles += STEP;
     for (int tensor = 0; tensor <= step->n_operands; tensor++) {
         double bytes = (double)schedule->element_size;
         double run = 0; /* from one cut to the next */
@@ -263,6 +268,7 @@ TcxLoad tcx_estimate_parts(const TcxSchedule *schedule, int threads)
 
     TcxLoad load = tcx_estimate(schedule, extents);
 
+    load.arithmetic *= turns;
     load.cycles *= turns;
     load.bytes *= turns;
     if (schedule->n_parts > 1)
@@ -275,5 +281,5 @@ TcxLoad tcx_estimate_parts(const TcxSchedule *schedule, int threads)
 
 double tcx_estimate_cycles(TcxLoad load)
 {
-    return tcx_load_time(load.cycles, load.bytes / BYTES_PER_CYCLE);
+    return tcx_load_time(load.arithmetic + load.cycles, load.bytes / BYTES_PER_CYCLE);
 }

@@ -3,6 +3,8 @@
 #include "kernels/number.h"
 #include "kernels/openmp/threads.h"
 
+#define CYCLES_PER_FACTOR 4.0
+
 /* Below this many multiply-adds, waking threads costs more than it saves. */
 #define LEAST_THREADED_WORK 50000
 
@@ -35,6 +37,8 @@ static TcxKernel *prepare(const TcxStep *step, const TcxKernelOptions *options)
     plain->thread_bytes =
         tcx_round_up((gint64)sizeof(gint64) * (step->n_operands + 1), TCX_ALIGNMENT);
     plain->kernel.name = "loops";
+    plain->kernel.load.cycles = CYCLES_PER_FACTOR * (double)tcx_step_length(step, G_MAXUINT64) *
+                                step->n_operands * tcx_dtype_parts(step->dtype) / plain->threads;
     plain->kernel.workspace = plain->threads * plain->thread_bytes;
     return &plain->kernel;
 }

@@ -112,7 +112,7 @@ TcxKernel *tcx_schedule_prepare(const TcxStep *step, const TcxKernelOptions *opt
     return &schedule->kernel;
 }
 
-double tcx_schedule_cost(const TcxStep *step, TcxIsa isa)
+double tcx_schedule_cost(const TcxStep *step, const TcxKernelOptions *options)
 {
     if (is_empty(step))
         return 0;
@@ -122,7 +122,7 @@ double tcx_schedule_cost(const TcxStep *step, TcxIsa isa)
     TcxSchedule schedule = {
         .step = folded, .element_size = (gint64)tcx_dtype_size(step->dtype), .operands = operands};
 
-    return tcx_choose_family(&schedule, isa, FALSE);
+    return tcx_choose_family(&schedule, options->isa, FALSE);
 }
 
 void tcx_schedule_release(TcxKernel *kernel)

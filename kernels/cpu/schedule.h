@@ -86,7 +86,7 @@ void tcx_schedule_release(TcxKernel *kernel);
 gsize tcx_schedule_most_workspace(const TcxStep *step, const TcxKernelOptions *options);
 
 /* The estimated cycles of a step on one thread, without preparing it. */
-double tcx_schedule_cost(const TcxStep *step, TcxIsa isa);
+double tcx_schedule_cost(const TcxStep *step, const TcxKernelOptions *options);
 
 /* For threads, numbered below n_threads: run every part, in any order or at once. Once all are
  * done, finish each of any number of shares. */

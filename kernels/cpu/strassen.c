@@ -305,6 +305,25 @@ static gboolean find_sides(Strassen *strassen, const TcxStep *step)
     return is_worth_halving(strassen, step);
 }
 
+/* Each level saves an eighth of the arithmetic, and its sums take back about half of that. */
+static TcxLoad estimate(const Strassen *strassen, const TcxStep *step)
+{
+    TcxKernel *classic = tcx_openmp_ops.prepare(step, &strassen->options);
+    TcxLoad load = classic->load;
+    g_autofree TcxStep *shape = tcx_step_copy(strassen->step);
+
+    while (is_worth_halving(strassen, shape)) {
+        Level level;
+
+        plan_level(&level, strassen, shape);
+        g_free(shape);
+        shape = level.half;
+        load.arithmetic *= 15.0 / 16;
+    }
+    tcx_openmp_ops.release(classic);
+    return load;
+}
+
 static TcxKernel *fall_back(Strassen *strassen, const TcxStep *step)
 {
     strassen->classic = tcx_openmp_ops.prepare(step, &strassen->options);
@@ -334,6 +353,7 @@ static TcxKernel *prepare(const TcxStep *step, const TcxKernelOptions *options)
     }
     strassen->leaf_bytes = tcx_schedule_most_workspace(strassen->step, options);
     strassen->kernel.name = "strassen";
+    strassen->kernel.load = estimate(strassen, step);
     strassen->kernel.workspace = strassen->leaf_bytes + temporary_bytes(strassen, strassen->step);
     if (options->room > 0 && strassen->kernel.workspace > (gsize)options->room)
         return fall_back(strassen, step);

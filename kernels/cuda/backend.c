@@ -21,6 +21,12 @@ static gsize table_room(const TcxCudaTiling *tiling)
     return tcx_round_up((gint64)tiling->table_bytes, TCX_ALIGNMENT);
 }
 
+/* In real multiply-adds. A calibration gives their time on the device, and that of the bytes. */
+static double count_work(const TcxStep *step)
+{
+    return (double)tcx_step_length(step, G_MAXUINT64) * tcx_dtype_flops(step->dtype) / 2;
+}
+
 static TcxKernel *prepare_own(const TcxStep *step, gboolean tiles, const TcxKernelOptions *options)
 {
     CudaKernel *own = g_new0(CudaKernel, 1);
@@ -33,6 +39,7 @@ static TcxKernel *prepare_own(const TcxStep *step, gboolean tiles, const TcxKern
         tcx_cuda_tiling_init_join(&own->join, &own->tiling, step);
     own->partials = table_room(&own->tiling) + table_room(&own->join);
     own->kernel.name = launch->lanes == 0 ? "tiled" : "sums";
+    own->kernel.load = (TcxLoad){.cycles = count_work(step), .bytes = tcx_step_bytes(step)};
     own->kernel.workspace =
         own->partials +
         (launch->parts > 1 ? launch->parts * launch->part_stride * own->element : 0);
@@ -49,6 +56,7 @@ static TcxKernel *prepare(const TcxStep *step, const TcxKernelOptions *options)
     CudaKernel *blas = g_new0(CudaKernel, 1);
 
     blas->kernel.name = "cublas";
+    blas->kernel.load = (TcxLoad){.arithmetic = count_work(step), .bytes = tcx_step_bytes(step)};
     blas->element = tcx_dtype_size(step->dtype);
     blas->accumulate = step->accumulate;
     blas->fit = g_memdup2(&fit, sizeof fit);
@@ -135,7 +143,7 @@ const char *tcx_cuda_execute(const TcxCudaModule *module, TcxCudaDevice *device,
                               workspace + table_room(&own->tiling));
 }
 
-double tcx_cuda_cost(const TcxStep *step)
+double tcx_cuda_cost(const TcxStep *step, const TcxKernelOptions *options)
 {
     TcxCudaFit fit;
 

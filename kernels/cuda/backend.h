@@ -16,4 +16,4 @@ const char *tcx_cuda_execute(const TcxCudaModule *module, TcxCudaDevice *device,
                              char *workspace);
 
 /* The step's rough time, to compare layouts by. */
-double tcx_cuda_cost(const TcxStep *step);
+double tcx_cuda_cost(const TcxStep *step, const TcxKernelOptions *options);

@@ -7,6 +7,9 @@
  * pays for the latency of its messages. */
 #define LEAST_PANEL_BYTES ((gint64)2 << 20)
 
+/* What moves is read and written on its way into a message, through it and out of it. */
+#define PASSES_PER_MOVE 6
+
 const char *const tcx_scheme_names[] = {"split", "split-sum", "cannon"};
 
 void tcx_share_work_box(const TcxShare *share, int rank, TcxBox *box)
@@ -175,6 +178,24 @@ static void place_cannon(TcxShare *share, const TcxGrid *const *homes, TcxBox *b
     tcx_box_intersect(box, &pieces[1], step, G_MAXUINT64);
 }
 
+/* From the load of one box that the kernel is given. */
+static TcxLoad estimate(const TcxShare *share, const TcxBox *box, TcxLoad load)
+{
+    TcxBox work;
+
+    tcx_share_work_box(share, 0, &work);
+
+    const double boxes = (double)tcx_box_elements(&work, share->step, G_MAXUINT64) /
+                         (double)MAX(tcx_box_elements(box, share->step, G_MAXUINT64), 1);
+
+    load = (TcxLoad){load.arithmetic * boxes, load.cycles * boxes, load.bytes * boxes};
+    for (int tensor = 0; tensor <= share->step->n_operands; tensor++) {
+        if (share->tensors[tensor].moves)
+            load.bytes += PASSES_PER_MOVE * (double)bytes_of(share->step, tensor, &work);
+    }
+    return load;
+}
+
 static void add_local_kernel(TcxShare *share, const TcxBox *box)
 {
     g_autofree const TcxBox **stored = g_new0(const TcxBox *, share->step->n_operands + 1);
@@ -190,6 +211,7 @@ static void add_local_kernel(TcxShare *share, const TcxBox *box)
     TcxKernel *kernel = share->ops->prepare(local, &share->options);
 
     share->kernel.name = kernel->name;
+    share->kernel.load = estimate(share, box, kernel->load);
     share->local_workspace = share->kernel.workspace;
     share->kernel.workspace += share->ops == &tcx_plain_ops
                                    ? kernel->workspace

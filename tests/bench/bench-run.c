@@ -1,12 +1,12 @@
-/* The engine for bench_run.py, which loads this to run it in turn with its peers on the same
- * arrays.
- */
-#include "engine/run/fit.h"
+/* The engine, for bench_run.py to load and run in turn with its peers on the same arrays. */
+#include "engine/compare/lineup.h"
+#include "engine/run/rates.h"
 #include "engine/run/run.h"
 #include "tests/support/problems.h"
 
+#define SEARCH_WORK 10
+
 typedef struct {
-    TcxAnswer *answer;
     TcxProgram *program;
     TcxRun *run;
     double *timings;
@@ -20,18 +20,18 @@ void case_close(Case *self);
 double *case_input(Case *self, int input);
 double *case_output(Case *self);
 double case_madds(Case *self);
+double case_predict(Case *self);
 
 /* The mean seconds. */
 double case_run(Case *self, int repeats);
 
-/* A line for each step: its kernel, and its microseconds in the last repeat. */
+/* A line for each step: its kernel, and its microseconds in the last repeat and as predicted. */
 const char *case_describe(Case *self);
 
 void case_close(Case *self)
 {
     g_clear_pointer(&self->run, tcx_run_free);
     g_clear_pointer(&self->program, tcx_program_free);
-    tcx_answer_unref(self->answer);
     g_free(self->timings);
     g_string_free(self->text, TRUE);
     g_free(self);
@@ -41,28 +41,34 @@ Case *case_open(const char *einsum, const char *sizes, const char *objective, in
                 const char *isa)
 {
     g_autoptr(TcxProblem) problem = problems_from_einsum(einsum, sizes);
-    const TcxSearch search = {TCX_PURPOSE_RUN, .n_ranked = rank > 0 ? rank + 1 : 0, .budget = 2};
+    const TcxSearch search = {TCX_PURPOSE_RUN, .work = SEARCH_WORK};
     TcxConfig config = TCX_CONFIG_INIT(threads > 1 ? TCX_BACKEND_OPENMP : TCX_BACKEND_SIMD);
     g_autoptr(GError) error = NULL;
-    Case *self = g_new0(Case, 1);
+    g_autoptr(TcxLineup) lineup = NULL;
 
     config.options.threads = threads;
     if ((*isa && !tcx_config_set(&config, "isa", isa, &error)) ||
         !tcx_config_settle(&config, &error) ||
         !tcx_settings_set(&problem->settings, "objective", objective, &error) ||
-        !(self->answer = tcx_search_to_fit(problem, &search, &config, TCX_ANY_MEMORY, &error)))
+        !(lineup = tcx_lineup_new(problem, &search, rank + 1, &config, TCX_ANY_MEMORY, &error)))
         g_error("%s", error->message);
-    self->text = g_string_new(NULL);
-    if (rank >= (int)self->answer->plans->len) {
-        case_close(self);
+    if (rank >= lineup->n_ranked)
         return NULL;
-    }
-    self->program = tcx_program_new(self->answer->plans->pdata[rank], &config);
+
+    Case *self = g_new0(Case, 1);
+
+    self->text = g_string_new(NULL);
+    self->program = tcx_program_new(tcx_lineup_entrant(lineup, rank)->plan, &config);
     self->timings = g_new0(double, tcx_program_n_timings(self->program));
     self->run = tcx_run_new(self->program, &error);
     if (!self->run || !self->run->ops->load(self->run, &error))
         g_error("%s", error->message);
     return self;
+}
+
+double case_predict(Case *self)
+{
+    return tcx_forecast(self->program).seconds;
 }
 
 double *case_input(Case *self, int input)
@@ -91,13 +97,12 @@ double case_run(Case *self, int repeats)
 
 const char *case_describe(Case *self)
 {
-    const TcxPlan *plan = self->program->plan;
+    const TcxRates rates = tcx_rates_find(&self->program->config, TCX_F64);
 
     g_string_truncate(self->text, 0);
-    for (int k = 0; k < tcx_plan_n_steps(plan); k++)
-        g_string_append_printf(self->text, "%s %.1f %.0f %.0f\n", self->program->kernels[k]->name,
+    for (int k = 0; k < tcx_plan_n_steps(self->program->plan); k++)
+        g_string_append_printf(self->text, "%s %.1f %.1f\n", self->program->kernels[k]->name,
                                1e6 * self->timings[k + 1],
-                               tcx_plan_step(plan, k)->cost.of[TCX_OBJECTIVE_MADDS].value,
-                               tcx_plan_step(plan, k)->size.value);
+                               1e6 * tcx_rates_predict_step(&rates, self->program, k));
     return self->text->str;
 }

@@ -16,6 +16,9 @@ class Case:
     def einsum(self):
         return ",".join(map("".join, self.inputs)) + "->" + "".join(self.output)
 
+    def sizes_text(self):
+        return ",".join(f"{label}={size}" for label, size in self.sizes.items())
+
     def shapes(self):
         return [tuple(self.sizes[label] for label in held) for held in self.inputs]
 

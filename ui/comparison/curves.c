@@ -14,7 +14,6 @@
 
 #define AXIS_ROOM 38.0
 #define INSET 10.0
-#define MARK_RADIUS 3.8
 #define RING_RADIUS 6.0
 #define SAMPLE_WIDTH 26.0
 #define MOST_CROSSINGS 6
@@ -139,30 +138,6 @@ static void add_axes(Curves *curves, gboolean logarithmic, const char *name)
                        TCX_ANCHOR_MIDDLE, TCX_FONT_CHART, panel->scene->theme->dim_text);
 }
 
-/* Series differ in shape as well as colour, for those of one back end and for print in grey. */
-static void add_marker(TcxScene *scene, guint series, TcxPoint at, TcxColour colour)
-{
-    static const struct {
-        int corners;
-        double turn;
-    } shapes[] = {{16, 0}, {4, 0.5}, {3, 0}, {4, 0}, {3, 0.5}};
-    const guint shape = series % G_N_ELEMENTS(shapes);
-    const int corners = shapes[shape].corners;
-    const gboolean hollow = series / G_N_ELEMENTS(shapes) % 2 == 1;
-    const double radius = MARK_RADIUS * (corners > 4 ? 1 : 1.25);
-    TcxPoint points[17];
-
-    for (int i = 0; i <= corners; i++) {
-        const double angle = 2 * G_PI * (i + shapes[shape].turn) / corners;
-
-        points[i] = (TcxPoint){at.x + radius * sin(angle), at.y - radius * cos(angle)};
-    }
-    /* Tooltips find boxes. */
-    tcx_scene_add_box(scene, tcx_rect_grow((TcxRect){at.x, at.y, 0, 0}, radius), 0, (TcxStyle){0});
-    tcx_scene_add_path(scene, TCX_ITEM_LINE, points, corners + 1,
-                       (TcxStyle){hollow ? scene->theme->background : colour, colour, 1, FALSE});
-}
-
 /* A back end's later series are dashed, or darker, or both. */
 static TcxStyle line_of(const Curves *curves, guint number)
 {
@@ -196,7 +171,7 @@ static void add_series(const Curves *curves, guint number)
         tcx_scene_begin_group(scene, "run", tcx_panel_describe(curves->panel, result));
         tcx_scene_add_line(scene, place(curves, x, y_of(curves, series, result->low)),
                            place(curves, x, y_of(curves, series, result->high)), style);
-        add_marker(scene, number, points[k], style.stroke);
+        tcx_panel_add_marker(scene, number, points[k], style.stroke);
         tcx_scene_end_group(scene);
     }
 }
@@ -223,7 +198,8 @@ static void add_series_entry(Curves *curves, guint number, char *text)
 {
     const TcxStyle style = line_of(curves, number);
 
-    add_marker(curves->panel->scene, number, add_entry(curves, text, style), style.stroke);
+    tcx_panel_add_marker(curves->panel->scene, number, add_entry(curves, text, style),
+                         style.stroke);
     g_free(text);
 }
 

@@ -10,8 +10,8 @@
 #include "ui/comparison/sheet.h"
 #endif
 
-const char *const tcx_plot_names[] = {"time",  "speed-up", "gflops", "steps",
-                                      "sweep", "scaling",  "race",   NULL};
+const char *const tcx_plot_names[] = {"time",    "speed-up", "gflops",   "steps", "sweep",
+                                      "scaling", "race",     "roofline", NULL};
 
 static const char *const extensions[] = {"svg", "pdf", "png", "csv", "json", NULL};
 

@@ -11,6 +11,7 @@ typedef enum {
     TCX_PLOT_SWEEP,
     TCX_PLOT_SCALING,
     TCX_PLOT_RACE,
+    TCX_PLOT_ROOFLINE,
     TCX_N_PLOTS,
 } TcxPlot;
 

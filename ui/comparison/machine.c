@@ -1,21 +1,10 @@
 #include "ui/comparison/machine.h"
 
+#include "engine/run/backends.h"
 #include "kernels/openmp/threads.h"
 
 #include <sys/utsname.h>
 #include <unistd.h>
-
-static char *processor_name(const char *otherwise)
-{
-    g_autoptr(GRegex) regex = g_regex_new("^model name\\s*: *(.+)$", G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *text = NULL;
-
-    if (g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL) &&
-        g_regex_match(regex, text, 0, &match))
-        return g_strstrip(g_match_info_fetch(match, 1));
-    return g_strdup(otherwise);
-}
 
 JsonObject *tcx_machine_object(const char *gpu)
 {
@@ -26,7 +15,7 @@ JsonObject *tcx_machine_object(const char *gpu)
 
     const int cores = tcx_openmp_processors();
     const gint64 bytes = (gint64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    g_autofree char *processor = processor_name(kernel.machine);
+    const char *processor = tcx_processor_name();
     g_autofree char *system = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
     g_autofree char *memory = g_format_size(bytes);
     g_autofree char *description =

@@ -56,7 +56,7 @@ char *tcx_panel_describe(const TcxPanel *panel, const TcxResult *result)
                                low, high, result->settled ? "" : "; not settled");
     g_string_append_printf(text, "\nDifference from the reference: %s\nMemory: %s", check, memory);
     if (panel->results->race) {
-        g_autofree char *cost = tcx_count_format(tcx_count(result->cost));
+        g_autofree char *cost = tcx_results_format_cost(panel->results, result);
 
         g_string_append_printf(text, "\nPredicted %s: %s",
                                tcx_objective_noun(panel->results->objective), cost);
@@ -79,4 +79,27 @@ char *tcx_panel_format_times(double value)
     g_autofree char *number = tcx_panel_format_number(value);
 
     return g_strconcat(number, "×", NULL);
+}
+
+void tcx_panel_add_marker(TcxScene *scene, guint series, TcxPoint at, TcxColour colour)
+{
+    static const struct {
+        int corners;
+        double turn;
+    } shapes[TCX_PANEL_MARKERS] = {{16, 0}, {4, 0.5}, {3, 0}, {4, 0}, {3, 0.5}};
+    const guint shape = series % G_N_ELEMENTS(shapes);
+    const int corners = shapes[shape].corners;
+    const gboolean hollow = series / G_N_ELEMENTS(shapes) % 2 == 1;
+    const double radius = TCX_PANEL_MARK_RADIUS * (corners > 4 ? 1 : 1.25);
+    TcxPoint points[17];
+
+    for (int i = 0; i <= corners; i++) {
+        const double angle = 2 * G_PI * (i + shapes[shape].turn) / corners;
+
+        points[i] = (TcxPoint){at.x + radius * sin(angle), at.y - radius * cos(angle)};
+    }
+    /* Tooltips find boxes. */
+    tcx_scene_add_box(scene, tcx_rect_grow((TcxRect){at.x, at.y, 0, 0}, radius), 0, (TcxStyle){0});
+    tcx_scene_add_path(scene, TCX_ITEM_LINE, points, corners + 1,
+                       (TcxStyle){hollow ? scene->theme->background : colour, colour, 1, FALSE});
 }

@@ -33,3 +33,9 @@ char *tcx_panel_describe(const TcxPanel *panel, const TcxResult *result);
 
 char *tcx_panel_format_number(double value);
 char *tcx_panel_format_times(double value);
+
+/* Series differ in shape as well as colour, for those of one back end and for print in grey. After
+ * so many, the shapes come again hollow. */
+#define TCX_PANEL_MARKERS 5
+#define TCX_PANEL_MARK_RADIUS 3.8
+void tcx_panel_add_marker(TcxScene *scene, guint series, TcxPoint at, TcxColour colour);

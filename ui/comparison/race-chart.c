@@ -72,11 +72,6 @@ static char *format_tick(double value)
     return g_strdup_printf("%.3g%s", value, units[unit]);
 }
 
-static char *format_cost(const TcxResult *row)
-{
-    return tcx_count_format(tcx_count(row->cost));
-}
-
 static const char *marks_of(const TcxResult *row)
 {
     static const char *const marks[] = {"", "*", "†", "*†"};
@@ -90,7 +85,7 @@ static void measure_key(Chart *chart)
 
     for (guint i = 0; i < chart->rows->len; i++) {
         const TcxResult *row = chart->rows->pdata[i];
-        g_autofree char *cost = format_cost(row);
+        g_autofree char *cost = tcx_results_format_cost(chart->panel->results, row);
         g_autofree char *time = tcx_describe_seconds(row->median);
         g_autofree char *marked = g_strconcat(time, marks_of(row), NULL);
 
@@ -139,14 +134,17 @@ static void lay_out(Chart *chart)
     plot->x = TCX_PANEL_PADDING + tcx_axis_widest_label(&chart->up) + DOT_RADIUS;
     plot->width = chart->panel->width - TCX_PANEL_PADDING - chart->time_width - chart->cost_width -
                   chart->name_width - FAN_WIDTH - plot->x;
-    chart->across = make_axis(costs[0], costs[1], plot->width / TICK_WIDTH, format_tick);
+    chart->across =
+        make_axis(costs[0], costs[1], plot->width / TICK_WIDTH,
+                  chart->panel->results->objective == TCX_OBJECTIVE_TIME ? tcx_describe_seconds
+                                                                         : format_tick);
 }
 
 static gboolean has_guide(const Chart *chart)
 {
     g_autoptr(GPtrArray) heat = tcx_results_heat(chart->panel->results, chart->rows->pdata[0]);
 
-    return chart->panel->results->objective == TCX_OBJECTIVE_MADDS &&
+    return chart->panel->results->objective >= TCX_OBJECTIVE_MADDS &&
            tcx_rows_cheapest(heat)->cost > 0;
 }
 
@@ -178,7 +176,7 @@ static void add_axes(Chart *chart)
     const TcxObjective objective = panel->results->objective;
     g_autofree char *caption =
         g_strconcat("Predicted ", tcx_objective_noun(objective),
-                    objective == TCX_OBJECTIVE_MADDS ? "" : ", in elements", NULL);
+                    objective >= TCX_OBJECTIVE_MADDS ? "" : ", in elements", NULL);
     const double reach = tcx_text_width(caption, TCX_FONT_CHART) / 2;
 
     plot->y = panel->top + TCX_PANEL_GAP;
@@ -201,7 +199,7 @@ static TcxPoint place(const Chart *chart, double cost, double seconds)
     return (TcxPoint){tcx_axis_place(&chart->across, cost), tcx_axis_place(&chart->up, seconds)};
 }
 
-/* Where every order would lie if time followed the multiply-adds. It bends if one axis is
+/* Where every order would lie if time followed the prediction. It bends if one axis is
  * logarithmic and the other is not. */
 static void add_guide(const Chart *chart)
 {
@@ -253,7 +251,7 @@ static void add_name(const Chart *chart, const TcxResult *row, double y, gboolea
     const double bend = tcx_axis_place(&chart->across, chart->most_cost) + CAP;
     const TcxPoint leader[] = {point, {bend, point.y}, {left - TCX_PANEL_GAP, y}, {left - 3, y}};
     g_auto(GStrv) name = tcx_text_wrap(row->label, font, chart->name_width, 1);
-    g_autofree char *cost = format_cost(row);
+    g_autofree char *cost = tcx_results_format_cost(chart->panel->results, row);
     g_autofree char *time = tcx_describe_seconds(row->median);
     g_autofree char *marked = g_strconcat(time, marks_of(row), NULL);
 

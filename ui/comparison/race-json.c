@@ -31,7 +31,7 @@ void tcx_race_json_fill(JsonObject *race, const TcxRequest *request, const TcxLi
     if (!lineup)
         return;
 
-    const TcxObjective objective = tcx_lineup_entrant(lineup, 0)->plan->objective;
+    const TcxObjective objective = tcx_plan_aim(tcx_lineup_entrant(lineup, 0)->plan);
     g_autofree char *note = describe_lineup(lineup, request->n_orders);
 
     json_object_set_int_member(race, "found", lineup->n_ranked);

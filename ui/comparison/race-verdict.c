@@ -31,7 +31,8 @@ static void append_loss(GString *text, const TcxResult *winner, const TcxResult 
 static void append_saving(GString *text, TcxObjective objective, double share)
 {
     static const char *const less[] = {"less memory", "less peak memory",
-                                       "less in its largest intermediate", "fewer multiply-adds"};
+                                       "less in its largest intermediate", "fewer multiply-adds",
+                                       "less predicted time"};
 
     if (share <= 0)
         g_string_append_printf(text, "the same %s", tcx_objective_noun(objective));

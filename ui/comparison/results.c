@@ -1,7 +1,7 @@
 #include "ui/comparison/results.h"
 
 #include "engine/problem/network-json.h"
-#include "engine/run/record.h"
+#include "ui/report/describe.h"
 
 #include <math.h>
 
@@ -108,13 +108,17 @@ static gboolean read_times(TcxResult *result, JsonArray *list)
     return TRUE;
 }
 
-static void read_steps(TcxResult *result, JsonArray *list)
+static void read_steps(TcxResult *result, JsonArray *list, TcxDtype dtype)
 {
     for (guint i = 0; i < length_of(list); i++) {
         JsonObject *object = object_at(list, i);
-        TcxResultStep step = {get_text(object, "does"), get_text(object, "kernel"),
-                              get_text(object, "scheme"), get_seconds(object, "median_seconds"),
-                              get_seconds(object, "communication_seconds")};
+        TcxResultStep step = {get_text(object, "does"),
+                              get_text(object, "kernel"),
+                              get_text(object, "scheme"),
+                              get_seconds(object, "median_seconds"),
+                              get_seconds(object, "communication_seconds"),
+                              get_number(object, "madds") * tcx_dtype_flops(dtype),
+                              get_number(object, "bytes")};
 
         step.talk = fmin(step.talk, step.seconds);
         g_array_append_val(result->steps, step);
@@ -156,6 +160,8 @@ static void read_run(TcxResult *result, JsonObject *object, TcxObjective objecti
     result->cost = get_number(get_object(plan, "cost"), tcx_objective_names[objective]);
     result->madds = get_number(get_object(plan, "cost"), "madds");
     result->flops = result->madds * tcx_dtype_flops(dtype);
+    result->roof_flops = get_number(get_object(object, "roof"), "flops_per_second");
+    result->roof_bytes = get_number(get_object(object, "roof"), "bytes_per_second");
     result->upload = get_seconds(object, "upload_seconds");
     result->download = get_seconds(object, "download_seconds");
     result->predicted_bytes = get_number(get_object(plan, "bytes"), "total");
@@ -163,7 +169,7 @@ static void read_run(TcxResult *result, JsonObject *object, TcxObjective objecti
     result->wrong = get_flag(object, "wrong");
     result->error = number_of(member(object, "error", JSON_NODE_VALUE));
     result->unchecked = get_text(object, "unchecked");
-    read_steps(result, get_array(object, "steps"));
+    read_steps(result, get_array(object, "steps"), dtype);
 }
 
 static void result_free(gpointer result)
@@ -280,6 +286,12 @@ double tcx_result_talk(const TcxResult *result)
     for (guint k = 0; k < result->steps->len; k++)
         talk += g_array_index(result->steps, TcxResultStep, k).talk;
     return talk;
+}
+
+char *tcx_results_format_cost(const TcxResults *results, const TcxResult *result)
+{
+    return results->objective == TCX_OBJECTIVE_TIME ? tcx_describe_seconds(result->cost)
+                                                    : tcx_count_format(tcx_count(result->cost));
 }
 
 char *tcx_results_place(const TcxResults *results, double size)

@@ -16,6 +16,8 @@ typedef struct {
     const char *scheme;
     double seconds;
     double talk; /* the part of them that went on communication */
+    double flops;
+    double bytes; /* of its operands and its result */
 } TcxResultStep;
 
 /* Which of a race's orders a result is of. Outside a race the texts are empty. */
@@ -57,6 +59,8 @@ typedef struct {
     double cost; /* by the objective of a race */
     double madds;
     double flops;
+    double roof_flops; /* these two in a second, or 0 if the back end was not calibrated */
+    double roof_bytes;
     double upload;
     double download;
     double predicted_bytes;
@@ -102,6 +106,9 @@ static inline int tcx_result_workers(const TcxResult *result)
 
 /* The median seconds that its steps spent on communication. */
 double tcx_result_talk(const TcxResult *result);
+
+/* Its predicted cost in a race. */
+char *tcx_results_format_cost(const TcxResults *results, const TcxResult *result);
 
 /* " at i=512", or "" for size 0. */
 char *tcx_results_place(const TcxResults *results, double size);

@@ -4,6 +4,7 @@
 #include "ui/comparison/bars.h"
 #include "ui/comparison/curves.h"
 #include "ui/comparison/race-chart.h"
+#include "ui/comparison/roofline.h"
 #include "ui/comparison/verdict.h"
 
 #include <math.h>
@@ -30,6 +31,7 @@ static const struct {
     {"Scaling", "Sweep threads=1,2,4 or ranks=1,2,4 to fill this chart.", tcx_curves_add_scaling},
     {TCX_RACE_CHART_TITLE, "Set Orders to 2 or more to race the best orders against each other.",
      tcx_race_chart_add},
+    {"Roofline", "Shows how near each step comes to what the machine can do.", tcx_roofline_add},
 };
 
 const char *tcx_plot_title(TcxPlot plot)
@@ -45,7 +47,9 @@ gboolean tcx_plot_has_data(const TcxResults *results, TcxPlot plot)
         return results->race && tcx_rows_baseline(results->runs);
 
     g_autoptr(GPtrArray) series =
-        tcx_results_series(results, plot == TCX_PLOT_SWEEP ? TCX_BY_SIZE : TCX_BY_WORKERS);
+        plot == TCX_PLOT_ROOFLINE
+            ? tcx_roofline_rows(results)
+            : tcx_results_series(results, plot == TCX_PLOT_SWEEP ? TCX_BY_SIZE : TCX_BY_WORKERS);
 
     return series->len > 0;
 }
@@ -53,8 +57,9 @@ gboolean tcx_plot_has_data(const TcxResults *results, TcxPlot plot)
 /* Whether the comparison set out to measure what the chart shows. */
 static gboolean is_wanted(const TcxResults *results, TcxPlot plot)
 {
-    return results &&
-           (plot == TCX_PLOT_RACE ? results->race : plot < TCX_PLOT_SWEEP || *results->sweep);
+    return results && (plot == TCX_PLOT_RACE
+                           ? results->race
+                           : plot < TCX_PLOT_SWEEP || plot == TCX_PLOT_ROOFLINE || *results->sweep);
 }
 
 /* Returns its height. */
@@ -90,8 +95,8 @@ static void add_all_plots(TcxPanel *sheet)
         sheet->scene->origin = (TcxPoint){0, sheet->top};
         sheet->top += add_plot(sheet->scene, sheet->results, TCX_PLOT_RACE, sheet->width);
     }
-    for (TcxPlot plot = 0; plot < TCX_PLOT_RACE; plot++) {
-        if (!tcx_plot_has_data(sheet->results, plot))
+    for (TcxPlot plot = 0; plot < TCX_N_PLOTS; plot++) {
+        if (plot == TCX_PLOT_RACE || !tcx_plot_has_data(sheet->results, plot))
             continue;
         sheet->scene->origin = (TcxPoint){column * CHART_WIDTH, sheet->top};
         row_height = fmax(row_height, add_plot(sheet->scene, sheet->results, plot, CHART_WIDTH));

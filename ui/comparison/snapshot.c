@@ -10,8 +10,6 @@
 #include "ui/report/describe.h"
 #include "ui/report/json-run.h"
 
-#include <math.h>
-
 #define LONG_COLD_SECONDS 1.0
 
 static void set_text(JsonObject *object, const char *key, const char *text)
@@ -36,10 +34,7 @@ static JsonObject *run_object(const TcxTrial *trial)
     JsonObject *object = tcx_json_run_object(trial->answer, trial->record);
 
     set_identity(object, trial);
-    if (isfinite(trial->check.error))
-        json_object_set_double_member(object, "error", trial->check.error);
-    else
-        json_object_set_null_member(object, "error");
+    tcx_json_set_number(object, "error", trial->check.error);
     json_object_set_boolean_member(object, "wrong", trial->check.wrong);
     json_object_set_boolean_member(object, "settled", trial->settled);
     set_text(object, "unchecked", trial->check.unchecked);

@@ -36,9 +36,8 @@ static TcxCount best_cost(const TcxSubject *subject)
 }
 
 /* "3.1% more than the best" */
-static char *compare_with_best(const TcxSubject *subject, TcxCount cost)
+static char *describe_against_best(const TcxSubject *subject, double ratio)
 {
-    const double ratio = tcx_count_ratio(cost, best_cost(subject));
     g_autofree char *excess = tcx_describe_excess(ratio);
     const char *link = ratio >= 2 && isfinite(ratio)     ? ""
                        : g_str_equal(excess, "the same") ? " as"
@@ -48,16 +47,34 @@ static char *compare_with_best(const TcxSubject *subject, TcxCount cost)
                            subject->solution->answer->plan->exact ? "" : " found");
 }
 
+static char *compare_with_best(const TcxSubject *subject, TcxCount cost)
+{
+    return describe_against_best(subject, tcx_count_ratio(cost, best_cost(subject)));
+}
+
+static void append_cost(GString *text, const TcxSubject *subject)
+{
+    const TcxObjective objective = subject->captions.objective;
+
+    if (subject->seconds > 0 && isfinite(subject->seconds)) {
+        append_taken(text, "", tcx_describe_forecast((TcxForecast){subject->seconds, TRUE}));
+        append_taken(text, ", ",
+                     describe_against_best(subject, subject->seconds /
+                                                        subject->solution->answer->plan->seconds));
+    } else {
+        append_taken(text, "", tcx_describe_cost(subject->plan, objective));
+        append_taken(text, ", ", compare_with_best(subject, subject->plan->cost.of[objective]));
+    }
+}
+
 char *tcx_facts_standing(const TcxSubject *subject)
 {
     const TcxPlan *plan = subject->plan;
-    const TcxObjective objective = subject->captions.objective;
     const int n_given = subject->n_forced;
     GString *text = g_string_new(subject->is_best ? subject->solution->standing : NULL);
 
     if (!subject->is_best) {
-        append_taken(text, "", tcx_describe_cost(plan, objective));
-        append_taken(text, ", ", compare_with_best(subject, plan->cost.of[objective]));
+        append_cost(text, subject);
         if (tcx_plan_n_steps(plan) <= MOST_LISTED)
             append_taken(text, ", ", tcx_describe_order(subject->solution->answer->plan));
         if (tcx_plan_n_sliced(plan) > 0)

@@ -1,5 +1,6 @@
 #include "ui/explore/solution.h"
 
+#include "engine/compare/quickest.h"
 #include "engine/search/steer.h"
 #include "ui/report/standing.h"
 
@@ -126,9 +127,9 @@ static void find(GTask *task, gpointer owner, gpointer data, GCancellable *cance
     Job *job = data;
     const TcxConfig config = tcx_config_default(TCX_BACKEND_OPENMP);
     GError *error = NULL;
-    g_autoptr(TcxAnswer) answer = job->earlier ? tcx_answer_ref(job->earlier->answer)
-                                               : tcx_search_to_fit(job->problem, &job->search,
-                                                                   &config, TCX_ANY_MEMORY, &error);
+    g_autoptr(TcxAnswer) answer =
+        job->earlier ? tcx_answer_ref(job->earlier->answer)
+                     : tcx_search_for(job->problem, &job->search, &config, TCX_ANY_MEMORY, &error);
 
     job->search.given.steps = job->problem->steps;
 

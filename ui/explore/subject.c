@@ -1,5 +1,7 @@
 #include "ui/explore/subject.h"
 
+#include "engine/run/rates.h"
+
 #include "engine/search/partial.h"
 
 /* An order of up to so many steps is shown whole. A longer one is shown a stretch at a time. */
@@ -60,13 +62,15 @@ TcxSubject *tcx_subject_new(TcxSolution *solution, const TcxSubjectOptions *opti
     TcxSubject *subject = g_atomic_rc_box_new0(TcxSubject);
     TcxPlan *best = solution->answer->plan;
     TcxPlan *plan = options->picked ? options->picked : solution->chosen ? solution->chosen : best;
+    g_autoptr(TcxProgram) program = tcx_program_new(plan, &solution->config);
 
     subject->solution = tcx_solution_ref(solution);
     subject->plan = tcx_plan_ref(plan);
     subject->is_best = tcx_plan_same_steps(plan, best);
     subject->is_own = !options->picked && solution->chosen;
     subject->n_forced = subject->is_own ? solution->n_forced : 0;
-    subject->bytes = tcx_predict_bytes(plan, &solution->config).total;
+    subject->bytes = program->bytes.total;
+    subject->seconds = best->seconds > 0 ? tcx_forecast(program).seconds : 0;
     subject->readers = find_readers(plan);
 
     g_autoptr(TcxGraph) graph = find_graph(subject, options);

@@ -21,6 +21,7 @@ typedef struct {
     gboolean is_own; /* it follows the problem's steps */
     int n_forced;    /* its first steps that the user gave */
     TcxCount bytes;  /* what a run needs */
+    double seconds;  /* predicted, if the best was chosen by time; else 0 */
     TcxCaptions captions;
     int *readers; /* by operand: the step that takes it, or for the output the one that makes it */
 } TcxSubject;

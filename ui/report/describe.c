@@ -278,7 +278,7 @@ char *tcx_describe_work(TcxCount madds)
 const char *tcx_objective_noun(TcxObjective objective)
 {
     static const char *const nouns[] = {"memory", "peak memory", "largest intermediate",
-                                        "multiply-adds"};
+                                        "multiply-adds", "time"};
 
     return nouns[objective];
 }
@@ -312,6 +312,9 @@ char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective)
 {
     static const char *const places[] = {"of intermediates", "at the peak",
                                          "in the largest intermediate"};
+    if (objective == TCX_OBJECTIVE_TIME)
+        return tcx_describe_forecast((TcxForecast){plan->seconds, TRUE});
+
     const TcxCount cost = plan->cost.of[objective];
     const char *plural = tcx_count_compare(cost, tcx_count(1)) == 0 ? "" : "s";
     g_autofree char *number = tcx_count_format(cost);
@@ -445,4 +448,15 @@ char *tcx_describe_seconds(double seconds)
     for (; seconds > 0 && seconds < 0.9995 && unit + 1 < G_N_ELEMENTS(units); unit++)
         seconds *= 1000;
     return g_strdup_printf(seconds < 999.5 ? "%.3g %s" : "%.0f %s", seconds, units[unit]);
+}
+
+char *tcx_describe_forecast(TcxForecast forecast)
+{
+    if (!isfinite(forecast.seconds))
+        return g_strdup("longer than can be predicted");
+
+    g_autofree char *time = forecast.seconds < 120 ? tcx_describe_seconds(forecast.seconds)
+                                                   : tcx_format_long_time(forecast.seconds);
+
+    return g_strconcat(forecast.calibrated ? "about " : "roughly ", time, NULL);
 }

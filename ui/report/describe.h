@@ -2,6 +2,7 @@
  * function returns plain text, which the caller frees and escapes. */
 #pragma once
 
+#include "engine/run/rates.h"
 #include "engine/run/record.h"
 #include "engine/search/search.h"
 
@@ -90,3 +91,6 @@ char *tcx_describe_progress(const TcxRecord *record);
 
 /* "12.3 ms" */
 char *tcx_describe_seconds(double seconds);
+
+/* "about 12 ms", or without a calibration "roughly 12 ms" */
+char *tcx_describe_forecast(TcxForecast forecast);

@@ -58,3 +58,11 @@ char *tcx_json_finish(JsonObject *object)
     return g_string_free(g_string_append_c(tcx_json_append_text(g_string_new(NULL), object), '\n'),
                          FALSE);
 }
+
+void tcx_json_set_number(JsonObject *object, const char *key, double number)
+{
+    if (isfinite(number))
+        json_object_set_double_member(object, key, number);
+    else
+        json_object_set_null_member(object, key);
+}

@@ -15,3 +15,6 @@ JsonObject *tcx_json_append_object(JsonArray *array);
 /* These two take the object. The second returns its text and a line break. */
 GString *tcx_json_append_text(GString *text, JsonObject *object);
 char *tcx_json_finish(JsonObject *object);
+
+/* null if it is not finite. */
+void tcx_json_set_number(JsonObject *object, const char *key, double number);

@@ -47,7 +47,13 @@ static void set_ranks(JsonObject *step, const TcxRecord *record, int k)
     }
 }
 
-static void add_steps(JsonArray *steps, const TcxRecord *record)
+void tcx_json_set_roof(JsonObject *object, const TcxRates *rates)
+{
+    json_object_set_double_member(object, "flops_per_second", rates->flops);
+    json_object_set_double_member(object, "bytes_per_second", rates->bytes);
+}
+
+static void add_steps(JsonArray *steps, const TcxRecord *record, const TcxRates *rates)
 {
     const TcxProgram *program = record->program;
 
@@ -58,6 +64,10 @@ static void add_steps(JsonArray *steps, const TcxRecord *record)
         json_object_set_string_member(step, "does", formula);
         json_object_set_string_member(step, "kernel", program->kernels[k]->name);
         json_object_set_double_member(step, "median_seconds", tcx_record_spread(record, k).median);
+        tcx_json_set_number(step, "predicted_seconds", tcx_rates_predict_step(rates, program, k));
+        tcx_json_set_count(step, "madds",
+                           tcx_plan_step(program->plan, k)->cost.of[TCX_OBJECTIVE_MADDS]);
+        tcx_json_set_number(step, "bytes", tcx_plan_step_bytes(program->plan, k));
         if (program->config.backend == TCX_BACKEND_MPI)
             set_ranks(step, record, k);
     }
@@ -67,9 +77,10 @@ JsonObject *tcx_json_run_object(const TcxAnswer *answer, const TcxRecord *record
 {
     const TcxProgram *program = record->program;
     const TcxProblem *problem = program->plan->problem;
+    const TcxRates rates = tcx_rates_find(&program->config, problem->settings.dtype);
     JsonObject *object = json_object_new();
 
-    json_object_set_object_member(object, "plan", tcx_json_plan_object(answer, &program->bytes));
+    json_object_set_object_member(object, "plan", tcx_json_plan_object(answer, program));
     tcx_json_set_config(object, &program->config);
 
     JsonArray *seconds = tcx_json_add_array(object, "seconds");
@@ -81,7 +92,9 @@ JsonObject *tcx_json_run_object(const TcxAnswer *answer, const TcxRecord *record
         if (!problem->tensors[i].path)
             json_array_add_string_element(random, problem->tensors[i].name);
     }
-    add_steps(tcx_json_add_array(object, "steps"), record);
+    add_steps(tcx_json_add_array(object, "steps"), record, &rates);
+    if (rates.measured)
+        tcx_json_set_roof(tcx_json_add_object(object, "roof"), &rates);
     json_object_set_int_member(object, "measured_bytes", record->measured_bytes);
     json_object_set_double_member(object, "load_seconds", record->load_seconds);
     json_object_set_double_member(object, "save_seconds", record->save_seconds);

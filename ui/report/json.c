@@ -1,5 +1,6 @@
 #include "ui/report/json.h"
 
+#include "engine/run/rates.h"
 #include "ui/report/describe.h"
 #include "ui/report/standing.h"
 
@@ -27,7 +28,7 @@ static void fill_plan(JsonObject *object, const TcxPlan *plan)
 
     json_object_set_boolean_member(object, "exact", plan->exact);
     json_object_set_string_member(object, "moves", tcx_moves_names[plan->moves]);
-    json_object_set_string_member(object, "objective", tcx_objective_names[plan->objective]);
+    json_object_set_string_member(object, "objective", tcx_objective_names[tcx_plan_aim(plan)]);
 
     JsonObject *cost = tcx_json_add_object(object, "cost");
     JsonArray *order = tcx_json_add_array(object, "order");
@@ -35,6 +36,8 @@ static void fill_plan(JsonObject *object, const TcxPlan *plan)
 
     for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++)
         tcx_json_set_count(cost, tcx_objective_names[objective], plan->cost.of[objective]);
+    if (plan->seconds > 0)
+        tcx_json_set_number(cost, "time", plan->seconds);
     for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
         const TcxPlanStep *from = tcx_plan_step(plan, k);
         JsonObject *step = tcx_json_append_object(steps);
@@ -78,8 +81,10 @@ static void add_front(JsonObject *object, const TcxAnswer *answer)
     json_object_set_boolean_member(object, "front_exact", answer->front_exact);
 }
 
-JsonObject *tcx_json_plan_object(const TcxAnswer *answer, const TcxBytes *bytes)
+JsonObject *tcx_json_plan_object(const TcxAnswer *answer, const TcxProgram *program)
 {
+    const TcxBytes *bytes = &program->bytes;
+    const TcxForecast forecast = tcx_forecast(program);
     JsonObject *object = json_object_new();
 
     fill_plan(object, answer->plan);
@@ -93,6 +98,8 @@ JsonObject *tcx_json_plan_object(const TcxAnswer *answer, const TcxBytes *bytes)
     tcx_json_set_count(memory, "peak", bytes->peak);
     tcx_json_set_count(memory, "workspace", bytes->workspace);
     tcx_json_set_count(memory, "total", bytes->total);
+    tcx_json_set_number(object, "predicted_seconds", forecast.seconds);
+    json_object_set_boolean_member(object, "calibrated", forecast.calibrated);
     json_object_set_double_member(object, "search_seconds", answer->plan->search_seconds);
     if (answer->plan->problem->settings.memory_limit > 0)
         json_object_set_int_member(object, "memory_limit",
@@ -114,9 +121,9 @@ JsonObject *tcx_json_plan_object(const TcxAnswer *answer, const TcxBytes *bytes)
     return object;
 }
 
-char *tcx_json_plan(const TcxAnswer *answer, const TcxBytes *bytes, gboolean with_orders)
+char *tcx_json_plan(const TcxAnswer *answer, const TcxProgram *program, gboolean with_orders)
 {
-    JsonObject *object = tcx_json_plan_object(answer, bytes);
+    JsonObject *object = tcx_json_plan_object(answer, program);
     JsonArray *orders = with_orders ? tcx_json_add_array(object, "orders") : NULL;
 
     for (guint rank = 0; orders && rank < answer->plans->len; rank++)

@@ -5,6 +5,6 @@
 #include "ui/report/captions.h"
 #include "ui/report/json-parts.h"
 
-JsonObject *tcx_json_plan_object(const TcxAnswer *answer, const TcxBytes *bytes);
-char *tcx_json_plan(const TcxAnswer *answer, const TcxBytes *bytes, gboolean with_orders);
+JsonObject *tcx_json_plan_object(const TcxAnswer *answer, const TcxProgram *program);
+char *tcx_json_plan(const TcxAnswer *answer, const TcxProgram *program, gboolean with_orders);
 char *tcx_json_graph(const TcxCaptions *captions);

@@ -34,12 +34,15 @@ static void append_standing(GString *text, const TcxAnswer *answer)
 char *tcx_describe_standing(const TcxAnswer *answer)
 {
     const TcxPlan *plan = answer->plan;
-    g_autofree char *cost = tcx_describe_cost(plan, answer->objective);
+    g_autofree char *cost =
+        tcx_describe_cost(plan, plan->seconds > 0 ? TCX_OBJECTIVE_TIME : answer->objective);
     g_autofree char *limit =
         tcx_count_format_enough_bytes(tcx_count((double)plan->problem->settings.memory_limit));
     GString *text = g_string_new(cost);
 
-    if (answer->graph && tcx_plan_n_sliced(plan) == 0)
+    if (plan->seconds > 0)
+        g_string_append(text, " on OpenMP, by prediction");
+    else if (answer->graph && tcx_plan_n_sliced(plan) == 0)
         append_standing(text, answer);
     g_string_append_printf(text, " · %s with %s moves%s", tcx_describe_proof(plan),
                            tcx_moves_names[plan->moves],

@@ -1,0 +1,15 @@
+/* Measures a back end's rates, by running a few small problems in workers. These calls wait for
+ * them, for about half a second on a processor, and any thread may make them. */
+#pragma once
+
+#include "engine/run/rates.h"
+
+#include <gio/gio.h>
+
+/* Only the back end and its workers count, not the algorithm or the strategy. */
+gboolean tcx_calibrate(const TcxConfig *config, TcxDtype dtype, GCancellable *cancellable,
+                       TcxRates *rates, GError **error);
+
+/* The rates that were kept, or else new ones, which are kept then. */
+gboolean tcx_calibrate_once(const TcxConfig *config, TcxDtype dtype, GCancellable *cancellable,
+                            TcxRates *rates, GError **error);

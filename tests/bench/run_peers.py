@@ -1,0 +1,92 @@
+"""The ways in which bench_run.py calls numpy, torch and TBLIS."""
+
+import importlib
+import importlib.metadata
+import os
+import re
+import string
+from pathlib import Path
+
+import numpy as np
+import opt_einsum
+import threadpoolctl
+
+
+def optional(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        print(f"{name} is not run: {error}")
+        return None
+
+
+# TBLIS falls back on plain C for a processor that is newer than it is.
+for flag, kernels in {"avx512dq": "skx", "avx2": "haswell"}.items():
+    if flag in Path("/proc/cpuinfo").read_text().split():
+        os.environ.setdefault("BLIS_ARCH_TYPE", kernels)
+
+torch = optional("torch")
+tblis = optional("pytblis")
+
+
+def in_letters(einsum):
+    labels = dict.fromkeys(re.sub("[,>-]", "", einsum))
+    return einsum.translate(dict(zip(map(ord, labels), string.ascii_letters, strict=False)))
+
+
+def by_steps(steps, arrays, einsum, finish):
+    def call():
+        held = list(arrays)
+        for taken, text in steps:
+            held.append(einsum(text, *[held.pop(i) for i in taken]))
+        return finish(held[0])
+
+    return call
+
+
+def list_peers(case, arrays):
+    """Each library through opt_einsum's precompiled expression, and through its own einsum."""
+    effort = "optimal" if len(arrays) < 7 else opt_einsum.RandomGreedy(max_repeats=256)
+    path, info = opt_einsum.contract_path(case.einsum(), *arrays, optimize=effort)
+    if 7 <= len(arrays) < 100 and len(case.output) < 12:
+        exact, better = opt_einsum.contract_path(case.einsum(), *arrays, optimize="auto-hq")
+        path, info = (exact, better) if better.opt_cost < info.opt_cost else (path, info)
+    expression = opt_einsum.contract_expression(case.einsum(), *case.shapes(), optimize=path)
+    steps = [(step[0], in_letters(step[2])) for step in info.contraction_list]
+
+    def in_c_order(array):
+        return np.asarray(array, order="C")
+
+    def numpy_einsum(text, *operands):
+        return np.einsum(text, *operands, optimize=["einsum_path", tuple(range(len(operands)))])
+
+    peers = {
+        ("numpy", "expression"): lambda: in_c_order(expression(*arrays)),
+        ("numpy", "einsum"): by_steps(steps, arrays, numpy_einsum, in_c_order),
+    }
+    if torch:
+        tensors = [torch.from_numpy(array) for array in arrays]
+        peers["torch", "expression"] = lambda: expression(*tensors, backend="torch").contiguous()
+        peers["torch", "einsum"] = by_steps(steps, tensors, torch.einsum, torch.Tensor.contiguous)
+    if tblis:
+
+        def tblis_einsum(text, *operands):
+            if len(operands) != 2:
+                return np.einsum(text, *operands)
+            return tblis.contract(text, *operands)
+
+        peers["TBLIS", "contract"] = by_steps(steps, arrays, tblis_einsum, in_c_order)
+    return peers
+
+
+def set_threads(threads):
+    threadpoolctl.threadpool_limits(threads)
+    if torch:
+        torch.set_num_threads(threads)
+    if tblis:
+        tblis.set_num_threads(threads)
+    modules = [module for module in (np, opt_einsum, torch, tblis) if module]
+    names = [module.__name__ for module in modules]
+    print(", ".join(f"{name} {importlib.metadata.version(name)}" for name in names))
+    for pool in threadpoolctl.threadpool_info():
+        print(pool["prefix"], pool["version"], pool.get("architecture", ""), pool["num_threads"])

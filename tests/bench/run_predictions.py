@@ -1,0 +1,72 @@
+"""Tables for bench_run.py of how well time and memory are predicted."""
+
+import json
+import statistics
+import subprocess
+
+from run_engine import Ours, take_turns
+
+RIVALS = 10
+
+
+def call(arguments, command, *words):
+    backend = "openmp" if arguments.threads > 1 else "simd"
+    options = ["--backend", backend, "--threads", str(arguments.threads), "--json"]
+    options += ["--isa", arguments.isa] if arguments.isa else []
+    program = arguments.build / "src/tcexplorer"
+    return json.loads(subprocess.check_output([program, command, *words, *options]))
+
+
+def time_case(case, arguments):
+    """The chosen order's predicted and measured seconds, and its time over the fastest rival's."""
+    chosen = Ours(arguments, case, "time")
+    ratios = []
+    seconds = []
+    for rank in range(RIVALS):
+        rival = Ours(arguments, case, "madds", rank)
+        if not rival.handle:
+            break
+        own, other = take_turns({("ours", 0): chosen.run, ("ours", 1): rival.run}, arguments).values()
+        ratios.append(statistics.median(a / b for a, b in zip(own, other, strict=True)))
+        seconds += own
+        rival.close()
+    predicted = chosen.engine.case_predict(chosen.handle)
+    chosen.close()
+    return predicted, statistics.median(seconds), max(ratios)
+
+
+def print_times(title, cases, arguments):
+    call(arguments, "calibrate")
+    print(f"\n| Order chosen by {title} | Predicted, ms | Measured | Ratio | Over the fastest |")
+    print("|---" * 5 + "|")
+    close = fast = 0
+    for case in cases:
+        predicted, measured, loss = time_case(case, arguments)
+        close += abs(predicted / measured - 1) <= 0.3
+        fast += loss <= 1.1
+        print(
+            f"| {case.name} | {1e3 * predicted:.3g} | {1e3 * measured:.3g} "
+            f"| {predicted / measured:.2f} | {loss:.2f} |",
+            flush=True,
+        )
+    print(
+        f"\nOf {len(cases)}, {close} are predicted within 30%, and {fast} run within 10% of the "
+        f"fastest of the {RIVALS} cheapest orders"
+    )
+
+
+def print_memory(title, cases, arguments):
+    print(f"\n| {title}, MB | Predicted | Measured | Workspace for each thread |")
+    print("|---" * 4 + "|")
+    gaps = []
+    workspaces = []
+    for case in cases:
+        run = call(arguments, "run", case.einsum(), "--sizes", case.sizes_text(), "--repeat", "2")
+        total, measured = run["plan"]["bytes"]["total"] / 1e6, run["measured_bytes"] / 1e6
+        gaps.append(measured - total)
+        workspaces.append(run["plan"]["bytes"]["workspace"] / 1e6 / arguments.threads)
+        print(f"| {case.name} | {total:.2f} | {measured:.2f} | {workspaces[-1]:.2f} |", flush=True)
+    print(
+        f"\nMeasured less predicted: {min(gaps):.2f} to {max(gaps):.2f} MB; workspace for each "
+        f"thread: at most {max(workspaces):.2f} MB"
+    )

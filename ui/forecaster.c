@@ -1,0 +1,129 @@
+#include "ui/forecaster.h"
+
+#include "engine/run/calibration.h"
+#include "ui/report/describe.h"
+
+struct _TcxForecaster {
+    GObject parent;
+    GCancellable *cancellable;
+    char *text;
+    gboolean rough;
+};
+
+G_DEFINE_FINAL_TYPE(TcxForecaster, tcx_forecaster, G_TYPE_OBJECT)
+
+typedef struct {
+    TcxPlan *plan;
+    GArray *configs;
+    gboolean calibrate;
+    gboolean rough;
+} Question;
+
+static void question_free(gpointer data)
+{
+    Question *question = data;
+
+    tcx_plan_unref(question->plan);
+    g_array_unref(question->configs);
+    g_free(question);
+}
+
+static void answer(GTask *task, gpointer owner, gpointer data, GCancellable *cancellable)
+{
+    Question *question = data;
+    const TcxDtype dtype = question->plan->problem->settings.dtype;
+    g_autoptr(GString) text = g_string_new("A repeat should take");
+    GError *error = NULL;
+
+    for (guint i = 0; i < question->configs->len && !g_cancellable_is_cancelled(cancellable); i++) {
+        const TcxConfig *config = &g_array_index(question->configs, TcxConfig, i);
+
+        if (question->calibrate &&
+            !tcx_calibrate_once(config, dtype, cancellable, &(TcxRates){0}, &error)) {
+            g_task_return_error(task, error);
+            return;
+        }
+
+        g_autoptr(TcxProgram) program = tcx_program_new(question->plan, config);
+        const TcxForecast forecast = tcx_forecast(program);
+        g_autofree char *time = tcx_describe_forecast(forecast);
+
+        if (!program->addressable) {
+            g_task_return_pointer(task, g_strdup("This order is too large to run. "), g_free);
+            return;
+        }
+        g_string_append_printf(text, "%s %s on %s", i > 0 ? "," : "", time,
+                               tcx_backend_titles[config->backend]);
+        question->rough |= !forecast.calibrated;
+    }
+    g_task_return_pointer(task, g_strconcat(text->str, ". ", NULL), g_free);
+}
+
+static void say(TcxForecaster *self, char *text, gboolean rough)
+{
+    g_free(self->text);
+    self->text = text;
+    self->rough = rough;
+    g_signal_emit_by_name(self, "changed");
+}
+
+static void on_answer(GObject *owner, GAsyncResult *result, gpointer unused)
+{
+    const Question *question = g_task_get_task_data(G_TASK(result));
+    g_autoptr(GError) error = NULL;
+    char *text = g_task_propagate_pointer(G_TASK(result), &error);
+
+    if (text)
+        say(TCX_FORECASTER(owner), text, question->rough);
+    else if (!g_cancellable_is_cancelled(g_task_get_cancellable(G_TASK(result))))
+        say(TCX_FORECASTER(owner), g_strdup_printf("No prediction: %s. ", error->message), TRUE);
+}
+
+void tcx_forecaster_ask(TcxForecaster *self, TcxPlan *plan, GArray *configs, gboolean calibrate)
+{
+    g_cancellable_cancel(self->cancellable);
+    g_clear_object(&self->cancellable);
+    if (!plan || configs->len == 0) {
+        say(self, g_strdup(""), FALSE);
+        return;
+    }
+    if (calibrate)
+        say(self, g_strdup("Calibrating… "), FALSE);
+    self->cancellable = g_cancellable_new();
+
+    g_autoptr(GTask) task = g_task_new(self, self->cancellable, on_answer, NULL);
+    const Question question = {tcx_plan_ref(plan), g_array_ref(configs), calibrate, FALSE};
+
+    g_task_set_task_data(task, g_memdup2(&question, sizeof question), question_free);
+    g_task_run_in_thread(task, answer);
+}
+
+const char *tcx_forecaster_get_text(TcxForecaster *self)
+{
+    return self->text ? self->text : "";
+}
+
+gboolean tcx_forecaster_is_rough(TcxForecaster *self)
+{
+    return self->rough;
+}
+
+static void finalize(GObject *object)
+{
+    TcxForecaster *self = TCX_FORECASTER(object);
+
+    g_clear_object(&self->cancellable);
+    g_free(self->text);
+    G_OBJECT_CLASS(tcx_forecaster_parent_class)->finalize(object);
+}
+
+static void tcx_forecaster_class_init(TcxForecasterClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    g_signal_new("changed", TCX_TYPE_FORECASTER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 0);
+}
+
+static void tcx_forecaster_init(TcxForecaster *self)
+{
+}

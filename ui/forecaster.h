@@ -1,0 +1,19 @@
+/* Predicts a plan's time on several back ends, off the main thread. It emits "changed". */
+#pragma once
+
+#include "engine/run/rates.h"
+
+#include <gio/gio.h>
+
+#define TCX_TYPE_FORECASTER (tcx_forecaster_get_type())
+G_DECLARE_FINAL_TYPE(TcxForecaster, tcx_forecaster, TCX, FORECASTER, GObject)
+
+/* Drops an earlier question. With no plan there is nothing to say. `configs` holds TcxConfig, which
+ * with `calibrate` are measured first, unless they have been. */
+void tcx_forecaster_ask(TcxForecaster *self, TcxPlan *plan, GArray *configs, gboolean calibrate);
+
+/* A sentence, or an empty text. */
+const char *tcx_forecaster_get_text(TcxForecaster *self);
+
+/* Whether a calibration would make it closer. */
+gboolean tcx_forecaster_is_rough(TcxForecaster *self);
