@@ -3,7 +3,7 @@
 #include "kernels/cpu/estimate.h"
 
 /* Packed rows are reused from L3; this many make packing the columns again negligible. */
-#define MOST_ROWS 1536
+#define MOST_ROWS 768
 #define MOST_COLUMNS 1536
 
 /* A far tensor flows through the caches if each element is used fewer times than this. Waiting for

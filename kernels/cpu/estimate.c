@@ -24,7 +24,7 @@
 #define BYTES_PER_CYCLE 9.0
 
 /* A side is packed again for about this many positions of the other. */
-#define ROWS_PER_PACKING 1536.0
+#define ROWS_PER_PACKING 768.0
 
 gboolean tcx_is_far(const TcxSchedule *schedule, int tensor)
 {
@@ -163,7 +163,7 @@ static TcxLoad product_load(const TcxSchedule *schedule, const gint64 *extents)
     if (!in_place)
         cycles += columns / micro->chunk * depth * ceil(rows / ROWS_PER_PACKING) *
                   packing_columns(schedule, extents);
-    if (schedule->n_row_operands > 1 || columns > ROWS_PER_PACKING / 2)
+    if (schedule->n_row_operands > 1 || columns > ROWS_PER_PACKING)
         cycles += (double)n_rows * depth * schedule->n_row_operands * SCALAR / 2;
     /* Rows that are read in place come a cache line at a time, for the first tile that needs it. */
     else if (tcx_is_far(schedule, schedule->keys[TCX_KEY_ROWS]))

@@ -14,8 +14,8 @@
 #define SPECIALISED static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 
-/* One tile's rows this deep stay in L1 while panels of columns stream past them. */
-#define BLOCK_DEPTH 384
+/* One tile's rows this deep stay near the core while panels of columns stream past them. */
+#define BLOCK_DEPTH (TILE_ROWS > 6 ? 512 : 384)
 
 /* The lanes that interleave the low and the high halves of two vectors. */
 #define ZIP_2(at) (at), (at) + 2

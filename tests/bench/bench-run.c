@@ -4,7 +4,7 @@
 #include "engine/run/run.h"
 #include "tests/support/problems.h"
 
-#define SEARCH_WORK 10
+#define SEARCH_WORK 100
 
 typedef struct {
     TcxProgram *program;
