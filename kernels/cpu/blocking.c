@@ -2,9 +2,15 @@
 
 #include "kernels/cpu/estimate.h"
 
+#include <unistd.h>
+
 /* Packed rows are reused from L3; this many make packing the columns again negligible. */
 #define MOST_ROWS 768
 #define MOST_COLUMNS 1536
+
+/* Packed columns fill half of L2, within these bounds. */
+#define LEAST_PACKED_BYTES (192 << 10)
+#define MOST_PACKED_BYTES (512 << 10)
 
 /* A far tensor flows through the caches if each element is used fewer times than this. Waiting for
  * it would then be much of the time, so its next box is fetched during this one. */
@@ -351,10 +357,24 @@ static void loosen_units(Blocker *blocker, TcxRole role)
         schedule->box[order->at[i]] = schedule->units[order->at[i]] = 1;
 }
 
+static gpointer ask_l2_bytes(gpointer unused)
+{
+    return GSIZE_TO_POINTER(MAX(sysconf(_SC_LEVEL2_CACHE_SIZE), 0));
+}
+
+/* Asking takes microseconds in a virtual machine. */
+static gint64 find_l2_bytes(void)
+{
+    static GOnce once = G_ONCE_INIT;
+
+    return (gint64)GPOINTER_TO_SIZE(g_once(&once, ask_l2_bytes, NULL));
+}
+
 void tcx_choose_boxes(TcxSchedule *schedule, int squeeze)
 {
     const TcxStep *step = schedule->step;
     const TcxMicro *micro = schedule->micro;
+    const gint64 cache_bytes = CLAMP(find_l2_bytes() / 2, LEAST_PACKED_BYTES, MOST_PACKED_BYTES);
     const gint64 line = MAX(TCX_LINE >> squeeze, 16);
     const gint64 depth = MAX(micro->block_depth >> MAX(squeeze - 2, 0) / 2, 16);
     const gint64 limits[TCX_N_FAMILIES][TCX_N_ROLES] = {
@@ -364,8 +384,8 @@ void tcx_choose_boxes(TcxSchedule *schedule, int squeeze)
         [TCX_FAMILY_ALONG_KEPT] = {0, line, 0, line},
         [TCX_FAMILY_ALONG_SUMMED] = {0, line, 0, line},
     };
-    Blocker blocker = {schedule, .packed_bytes = micro->cache_bytes >> squeeze,
-                       .flowing_bytes = MAX(micro->cache_bytes / 2, 128 << 10) >> squeeze};
+    Blocker blocker = {schedule, .packed_bytes = cache_bytes >> squeeze,
+                       .flowing_bytes = MAX(cache_bytes / 2, 128 << 10) >> squeeze};
 
     memcpy(blocker.limits, limits[schedule->family], sizeof blocker.limits);
     for (TcxKey key = 0; key < TCX_N_KEYS; key++)

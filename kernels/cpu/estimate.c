@@ -17,8 +17,12 @@
 #define POSITION 0.6   /* to list where it lies in one tensor */
 #define THREADS 9000.0 /* to wake them and wait for them */
 
-#define PAGE_BYTES 4096
+/* Elements that are multiples of this apart compete for a few sets of each cache. */
+#define CONFLICTING_BYTES 1024
 #define CONFLICTS 5
+
+/* It is the same on every processor, so that ranks on different ones choose the same layouts. */
+#define FAR_BYTES (768 << 10)
 
 /* What a usual core moves to or from memory in a cycle. */
 #define BYTES_PER_CYCLE 9.0
@@ -28,8 +32,7 @@
 
 gboolean tcx_is_far(const TcxSchedule *schedule, int tensor)
 {
-    return tcx_step_elements(schedule->step, tensor) * schedule->element_size >
-           MAX(2 * schedule->micro->cache_bytes, 1 << 19);
+    return tcx_step_elements(schedule->step, tensor) * schedule->element_size > FAR_BYTES;
 }
 
 static gint64 length_of(const TcxSchedule *schedule, TcxRole role, const gint64 *extents)
@@ -118,10 +121,19 @@ static double packing_columns(const TcxSchedule *schedule, const gint64 *extents
     return gathered;
 }
 
-/* For each vector. Elements that are whole pages apart compete for one set of each cache. */
+static gboolean conflicts(const TcxSchedule *schedule, TcxRole role)
+{
+    const TcxIndexOrder *order = &schedule->orders[role];
+    const int result = schedule->keys[TCX_KEY_RESULT];
+
+    return order->n > 0 && tcx_step_stride(schedule->step, result, order->at[0]) *
+                                   schedule->element_size % CONFLICTING_BYTES ==
+                               0;
+}
+
+/* For each vector. */
 static double storing(const TcxSchedule *schedule, const gint64 *extents)
 {
-    const TcxIndexOrder *columns = &schedule->orders[TCX_ROLE_COLUMNS];
     const int result = schedule->keys[TCX_KEY_RESULT];
     const double chunk = schedule->micro->chunk;
     const double scattered = 1.4 * SCALAR * chunk;
@@ -133,9 +145,7 @@ static double storing(const TcxSchedule *schedule, const gint64 *extents)
                scattered *
                    fmin(chunk / (double)run_in(schedule, TCX_ROLE_COLUMNS, result, extents, FALSE),
                         1);
-    return columns->n > 0 && tcx_step_stride(schedule->step, result, columns->at[0]) *
-                                     schedule->element_size % PAGE_BYTES ==
-                                 0
+    return conflicts(schedule, TCX_ROLE_ROWS) || conflicts(schedule, TCX_ROLE_COLUMNS)
                ? CONFLICTS * scattered
                : scattered;
 }

@@ -16,7 +16,6 @@ static const TcxMicro TYPED(micro) = {
     .streams = TRUE,
 #endif
     .block_depth = BLOCK_DEPTH / PARTS,
-    .cache_bytes = L2_BYTES,
     .pack_rows = TYPED(pack_rows),
     .pack_columns = TYPED(pack_columns),
     .multiply = TYPED(multiply),

@@ -90,7 +90,6 @@ typedef struct {
     int tile_vectors;
     gboolean streams;
     gint64 block_depth;
-    gint64 cache_bytes; /* of L2, that a packed box of columns may fill */
 
     /* Rows are packed along the sum if the first operand runs so, else a tile at a time; `packed`
      * gets their offsets. Columns are packed in panels, a tile wide. */

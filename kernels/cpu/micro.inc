@@ -3,7 +3,6 @@
  *   MICRO_TABLE   the name of the table to define
  *   VECTOR_BYTES  the width of a register; left undefined for scalar code
  *   TILE_ROWS, TILE_VECTORS  the register tile: an even number of rows, and two or three vectors
- *   L2_BYTES      how much of L2 a packed box of columns may fill
  *   STREAM(place, vector), END_STREAMS()  a store past the caches, if there is one
  */
 #include "kernels/cpu/micro.h"

@@ -6,7 +6,4 @@
 #define TILE_ROWS 6
 #define TILE_VECTORS 2
 
-/* Most of a 256 KiB L2. */
-#define L2_BYTES 196608
-
 #include "kernels/cpu/micro.inc"

@@ -7,9 +7,6 @@
 #define TILE_ROWS 6
 #define TILE_VECTORS 2
 
-/* Most of the 256 KiB L2 of the first processors with AVX2. */
-#define L2_BYTES 196608
-
 #define STREAM(place, vector) _mm256_stream_si256((void *)(place), (__m256i)(vector))
 #define END_STREAMS _mm_sfence
 

@@ -7,9 +7,6 @@
 #define TILE_ROWS 8
 #define TILE_VECTORS 3
 
-/* Half of the 1 MiB L2 that is usual with AVX-512. */
-#define L2_BYTES 524288
-
 #define STREAM(place, vector) _mm512_stream_si512((void *)(place), (__m512i)(vector))
 #define END_STREAMS _mm_sfence
 

@@ -7,7 +7,4 @@
 #define TILE_ROWS 8
 #define TILE_VECTORS 3
 
-/* Half of the 512 KiB L2 of the smaller server cores. */
-#define L2_BYTES 262144
-
 #include "kernels/cpu/micro.inc"

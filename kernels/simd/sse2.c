@@ -7,7 +7,4 @@
 #define TILE_ROWS 4
 #define TILE_VECTORS 3
 
-/* Most of a 256 KiB L2. */
-#define L2_BYTES 196608
-
 #include "kernels/cpu/micro.inc"
