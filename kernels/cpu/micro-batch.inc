@@ -95,11 +95,11 @@ static void OF_REAL(multiply_batch)(const TcxTinyBatch *batch)
 
             OF_REAL(fetch_across)(data, batch->batch_at[i] + first, batch->spans[i]);
             if (i < 2 || batch->accumulate)
-                OF_REAL(load_across)
-            (data, batch->batch_at[i] + first, batch->spans[i], elements[i]);
+                OF_REAL(load_across)(data, batch->batch_at[i] + first, batch->spans[i],
+                                     elements[i]);
         }
         OF_REAL(multiply_across)(batch, elements[0], elements[1], elements[2]);
-        OF_REAL(put_across)
-        (batch->result, batch->batch_at[2] + first, batch->spans[2], elements[2]);
+        OF_REAL(put_across)(batch->result, batch->batch_at[2] + first, batch->spans[2],
+                            elements[2]);
     }
 }

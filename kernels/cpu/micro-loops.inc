@@ -61,7 +61,7 @@ typedef struct {
 } TYPED(Lines);
 
 SPECIALISED void TYPED(find_lines)(const TcxBlock *block, gboolean along_kept, gint64 fixed,
-                                   TYPED(Lines) * lines)
+                                   TYPED(Lines) *lines)
 {
     const gint64 count = along_kept ? block->n_kept : block->n_summed;
 
@@ -195,9 +195,8 @@ static void TYPED(sum_along_summed)(const TcxBlock *block, double *restrict tota
         }
         for (gint64 k = 0; lines.others && k < count; k++)
             lines.room[0][k] = lines.first[k] * lines.others[k];
-        TYPED(add_up)
-        ((const REAL *)(lines.others ? lines.room[0] : lines.first), NULL, count * PARTS,
-         totals + i * PARTS);
+        TYPED(add_up)((const REAL *)(lines.others ? lines.room[0] : lines.first), NULL,
+                      count * PARTS, totals + i * PARTS);
     }
 }
 

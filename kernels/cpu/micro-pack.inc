@@ -25,20 +25,17 @@ static void TYPED(pack_rows_along_sum)(const TcxBlock *block, TcxBlockView *pack
 {
     const gint64 pitch = tcx_packed_row_pitch(block->n_summed, sizeof(ELEMENT));
 
-    for (gint64 k = 0; k < block->n_summed; k++)
-        packed->summed.at[k] = k;
+    space_evenly(&packed->summed, block->n_summed, 1);
     for (gint64 row = 0; row < block->n_kept; row++) {
         ELEMENT *line = (ELEMENT *)packed->data + row * pitch;
 
         packed->kept.at[row] = row * pitch;
-        TYPED(gather)
-        ((const ELEMENT *)block->views->data + block->views->kept.at[row], &block->views->summed,
-         block->n_summed, line, FALSE);
+        TYPED(gather)((const ELEMENT *)block->views->data + block->views->kept.at[row],
+                      &block->views->summed, block->n_summed, line, FALSE);
         for (const TcxBlockView *view = block->views + 1; view < block->views + block->n_views;
              view++)
-            TYPED(gather)
-        ((const ELEMENT *)view->data + view->kept.at[row], &view->summed, block->n_summed, line,
-         TRUE);
+            TYPED(gather)((const ELEMENT *)view->data + view->kept.at[row], &view->summed,
+                          block->n_summed, line, TRUE);
     }
 }
 
@@ -55,8 +52,8 @@ SPECIALISED void TYPED(pack_row_tile)(const TcxBlockView *view, gint64 first, gi
     const gboolean contiguous = count == TILE_ROWS && is_contiguous(&view->kept, first, TILE_ROWS);
 
     for (gint64 k = k_begin; contiguous && k < k_end; k++)
-        TYPED(take)
-    (panel + k * TILE_ROWS, data + view->summed.at[k], kept, TILE_ROWS, TRUE, multiply);
+        TYPED(take)(panel + k * TILE_ROWS, data + view->summed.at[k], kept, TILE_ROWS, TRUE,
+                    multiply);
     for (gint64 k = k_begin; !contiguous && k < k_end; k++)
         TYPED(take)(panel + k * TILE_ROWS, data + view->summed.at[k], kept, count, FALSE, multiply);
 }
@@ -69,8 +66,7 @@ static void TYPED(pack_rows)(const TcxBlock *block, TcxBlockView *packed)
         TYPED(pack_rows_along_sum)(block, packed);
         return;
     }
-    for (gint64 k = 0; k < depth; k++)
-        packed->summed.at[k] = k * TILE_ROWS;
+    space_evenly(&packed->summed, depth, TILE_ROWS);
     for (gint64 row = 0; row < block->n_kept; row++)
         packed->kept.at[row] = row / TILE_ROWS * TILE_ROWS * depth + row % TILE_ROWS;
     for (gint64 k = 0; k < depth; k += BAND) {
@@ -80,8 +76,8 @@ static void TYPED(pack_rows)(const TcxBlock *block, TcxBlockView *packed)
 
             TYPED(pack_row_tile)(block->views, first, count, k, MIN(k + BAND, depth), panel, FALSE);
             for (int i = 1; i < block->n_views; i++)
-                TYPED(pack_row_tile)
-            (&block->views[i], first, count, k, MIN(k + BAND, depth), panel, TRUE);
+                TYPED(pack_row_tile)(&block->views[i], first, count, k, MIN(k + BAND, depth), panel,
+                                     TRUE);
         }
     }
 }
@@ -117,9 +113,9 @@ SPECIALISED void TYPED(put_columns)(TYPED(Slot) slot, gint64 k, const ELEMENT *c
     UNROLLED
     for (gint64 i = 0; i < LANES; i++)
         signs[i] = i % 2 ? 1 : -1;
-    OF_REAL(put)
-    (line + slot.pitch,
-     OF_REAL(load)(signs) * __builtin_shufflevector(vector, vector, OF_LANES(SWAP)), FALSE);
+    OF_REAL(put)(line + slot.pitch,
+                 OF_REAL(load)(signs) * __builtin_shufflevector(vector, vector, OF_LANES(SWAP)),
+                 FALSE);
 #else
     line[slot.pitch] = -line[1];
     line[slot.pitch + 1] = line[0];
@@ -143,8 +139,8 @@ static void TYPED(pack_columns_across_sum)(const TcxBlock *block, REAL *packed)
                     const gint64 k = inner + MIN(along, length - LANES) * apart;
                     VECTOR square[LANES];
 
-                    OF_REAL(load_square)
-                    ((const REAL *)view->data + view->summed.at[k], view->kept.at + column, square);
+                    OF_REAL(load_square)((const REAL *)view->data + view->summed.at[k],
+                                         view->kept.at + column, square);
                     UNROLLED
                     for (gint64 i = 0; i < LANES; i++)
                         OF_REAL(put)(slot.at + (k + i * apart) * slot.pitch, square[i], FALSE);
@@ -172,8 +168,8 @@ static void TYPED(pack_columns_across_vectors)(const TcxBlock *block, REAL *pack
                 for (gint64 k = 0; k < block->n_summed; k++) {
                     VECTOR square[LANES];
 
-                    OF_REAL(load_square)
-                    ((const REAL *)view->data + view->summed.at[k], view->kept.at + column, square);
+                    OF_REAL(load_square)((const REAL *)view->data + view->summed.at[k],
+                                         view->kept.at + column, square);
                     UNROLLED
                     for (gint64 i = 0; i < LANES; i++)
                         OF_REAL(put)(slots[i].at + k * slots[i].pitch, square[i], FALSE);
@@ -191,13 +187,11 @@ static void TYPED(gather_columns)(const TcxBlock *block, REAL *packed, gint64 co
     for (gint64 k = 0; k < block->n_summed; k++) {
         ELEMENT columns[CHUNK];
 
-        TYPED(take)
-        (columns, (const ELEMENT *)first->data + first->summed.at[k], first->kept.at + column,
-         CHUNK, FALSE, FALSE);
+        TYPED(take)(columns, (const ELEMENT *)first->data + first->summed.at[k],
+                    first->kept.at + column, CHUNK, FALSE, FALSE);
         for (const TcxBlockView *view = first + 1; view < first + block->n_views; view++)
-            TYPED(take)
-        (columns, (const ELEMENT *)view->data + view->summed.at[k], view->kept.at + column, CHUNK,
-         FALSE, TRUE);
+            TYPED(take)(columns, (const ELEMENT *)view->data + view->summed.at[k],
+                        view->kept.at + column, CHUNK, FALSE, TRUE);
         TYPED(put_columns)(slot, k, columns);
     }
 }

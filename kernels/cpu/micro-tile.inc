@@ -37,6 +37,17 @@ SPECIALISED void TYPED(add_term)(TYPED(Shape) shape, const REAL *const *rows, gi
     }
 }
 
+/* With a constant stride the loop has nothing to look up. Returns the depth. */
+SPECIALISED gint64 TYPED(add_even_terms)(TYPED(Shape) shape, const REAL *const *rows, gint64 stride,
+                                         const REAL *columns, gint64 first, gint64 depth,
+                                         VECTOR sums[TILE_ROWS][TILE_VECTORS])
+{
+    BY_FOURS
+    for (gint64 k = first; k < depth; k++, columns += PARTS * shape.vectors * LANES)
+        TYPED(add_term)(shape, rows, k * stride, &columns, 0, sums);
+    return depth;
+}
+
 /* Two lines are fetched with each term, which spreads the waiting over the arithmetic. */
 SPECIALISED void TYPED(add_terms)(TYPED(Shape) shape, const TcxPanels *panels,
                                   const REAL *const *rows, gint64 vector, TcxFetch fetch,
@@ -59,13 +70,20 @@ SPECIALISED void TYPED(add_terms)(TYPED(Shape) shape, const TcxPanels *panels,
     for (; k < fetching; k++) {
         FETCH(fetch.base + fetch.lines[2 * k]);
         FETCH(fetch.base + fetch.lines[2 * k + 1]);
-        TYPED(add_term)
-        (shape, rows, row_terms[k], columns, shape.packed ? 0 : column_terms[k], sums);
+        TYPED(add_term)(shape, rows, row_terms[k], columns, shape.packed ? 0 : column_terms[k],
+                        sums);
         columns[0] += shape.packed ? PARTS * shape.vectors * LANES : 0;
     }
+    if (shape.packed && shape.rows == TILE_ROWS && shape.vectors == TILE_VECTORS &&
+        panels->rows.summed.run >= depth) {
+        if (panels->rows.summed.stride == 1)
+            k = TYPED(add_even_terms)(shape, rows, 1, columns[0], k, depth, sums);
+        else if (panels->rows.summed.stride == TILE_ROWS)
+            k = TYPED(add_even_terms)(shape, rows, TILE_ROWS, columns[0], k, depth, sums);
+    }
     for (; k < depth; k++) {
-        TYPED(add_term)
-        (shape, rows, row_terms[k], columns, shape.packed ? 0 : column_terms[k], sums);
+        TYPED(add_term)(shape, rows, row_terms[k], columns, shape.packed ? 0 : column_terms[k],
+                        sums);
         columns[0] += shape.packed ? PARTS * shape.vectors * LANES : 0;
     }
 }
@@ -146,8 +164,8 @@ SPECIALISED void TYPED(store_tile)(TYPED(Shape) shape, const TcxPanels *panels, 
                 OF_REAL(put)(&tile[r][v * LANES], sums[r][v], FALSE);
         }
         for (gint64 i = 0; i < shape.vectors * LANES / PARTS; i += CHUNK)
-            TYPED(scatter)
-        (panels, row, MIN(shape.rows, panels->n_rows - row), first + i, &tile[0][i * PARTS]);
+            TYPED(scatter)(panels, row, MIN(shape.rows, panels->n_rows - row), first + i,
+                           &tile[0][i * PARTS]);
     } else if (panels->accumulate) {
         TYPED(put_tile)(shape, panels, row, vector, sums, TRUE, FALSE);
     } else if (panels->store == TCX_STORE_STREAMING) {

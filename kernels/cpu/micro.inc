@@ -12,6 +12,7 @@
 /* Callers pass constants to these, which must fold for the tiles to stay in registers. */
 #define SPECIALISED static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
+#define BY_FOURS _Pragma("GCC unroll 4")
 
 /* One tile's rows this deep stay near the core while panels of columns stream past them. */
 #define BLOCK_DEPTH (TILE_ROWS > 6 ? 512 : 384)
@@ -37,6 +38,14 @@ static inline gboolean is_contiguous(const TcxOffsets *offsets, gint64 first, gi
     for (gint64 i = 1; i < count; i++)
         contiguous &= offsets->at[first + i] == offsets->at[first] + i;
     return contiguous;
+}
+
+static inline void space_evenly(TcxOffsets *offsets, gint64 count, gint64 stride)
+{
+    offsets->run = count;
+    offsets->stride = stride;
+    for (gint64 i = 0; i < count; i++)
+        offsets->at[i] = i * stride;
 }
 
 /* A tile of one vector runs at half speed, so with room for three, the last four are two and two.
