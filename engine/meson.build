@@ -41,6 +41,8 @@ engine_dep = declare_dependency(
     'run/device-run.c',
     'run/digest.c',
     'run/fit.c',
+    'run/fused-run.c',
+    'run/fusion.c',
     'run/gpu.c',
     'run/helpers.c',
     'run/host-run.c',

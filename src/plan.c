@@ -40,7 +40,7 @@ static void print_plans(const char *title, const GPtrArray *plans, const TcxConf
         for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++)
             table_add(&table, tcx_count_format(plan->cost.of[objective]));
         table_add(&table, tcx_count_format_bytes(program->bytes.total));
-        table_add(&table, program->addressable ? tcx_describe_forecast(tcx_forecast(program))
+        table_add(&table, program->addressable ? tcx_describe_seconds(tcx_forecast(program).seconds)
                                                : g_strdup("too long"));
         table_add(&table, tcx_describe_order(plan));
     }

@@ -129,6 +129,7 @@ static void print_report(const TcxAnswer *answer, const TcxRecord *record, const
     g_autofree char *how = tcx_config_describe(config);
     g_autofree char *load = tcx_describe_seconds(record->load_seconds);
     g_autofree char *save = tcx_describe_seconds(record->save_seconds);
+    g_autofree char *forecast = format_forecast(record->program);
     g_autofree char *measured = g_format_size(record->measured_bytes);
     g_autofree char *predicted = format_prediction(&record->program->bytes);
 
@@ -144,6 +145,7 @@ static void print_report(const TcxAnswer *answer, const TcxRecord *record, const
     if (config->backend == TCX_BACKEND_MPI)
         print_ranks(record, tcx_ids_list(steps));
     print_repeats(record);
+    printf("Forecast %s\n", forecast);
     printf("Memory   %s measured%s; predicted %s\nInputs   ready in %s\n", measured,
            config->backend == TCX_BACKEND_MPI ? " on the largest rank"
                                               : tcx_config_memory_place(config),
@@ -171,6 +173,14 @@ static char *warn_of_slices(const TcxAnswer *answer)
                        NULL);
 }
 
+static void announce(const TcxProgram *program)
+{
+    g_autofree char *time = tcx_describe_forecast(tcx_forecast(program));
+    g_autofree char *text = g_strdup_printf("A repeat should take %s\n", time);
+
+    print_progress(text);
+}
+
 gboolean command_run(Options *options, GError **error)
 {
     if ((options->output && !tcx_save_check(options->output, error)) ||
@@ -194,12 +204,7 @@ gboolean command_run(Options *options, GError **error)
         if (notes[i])
             fprintf(options->json ? stderr : stdout, "Note: %s\n", notes[i]);
     }
-    if (!options->json) {
-        g_autofree char *forecast = format_forecast(record->program);
-
-        printf("A warm repeat should take %s\n", forecast);
-        fflush(stdout);
-    }
+    announce(record->program);
     if (!run_to_the_end(record, MAX(options->repeats, 1), options->output, error))
         return FALSE;
     if (options->json)

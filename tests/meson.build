@@ -50,8 +50,10 @@ programs = [
   ['engine', 'exact', []],
   ['engine', 'files', []],
   ['engine', 'fit', []],
+  ['engine', 'fusion', []],
   ['engine', 'lineup', []],
   ['engine', 'problem', []],
+  ['engine', 'quickest', []],
   ['engine', 'run', []],
   ['engine', 'search', []],
   ['cli', 'commands', []],
@@ -60,6 +62,7 @@ programs = [
   ['cli', 'networks', []],
   ['cli', 'race', []],
   ['cli', 'results', []],
+  ['cli', 'time', []],
 ]
 if have_mpi
   programs += [['cli', 'mpi', []]]

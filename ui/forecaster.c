@@ -79,10 +79,15 @@ static void on_answer(GObject *owner, GAsyncResult *result, gpointer unused)
         say(TCX_FORECASTER(owner), g_strdup_printf("No prediction: %s. ", error->message), TRUE);
 }
 
-void tcx_forecaster_ask(TcxForecaster *self, TcxPlan *plan, GArray *configs, gboolean calibrate)
+void tcx_forecaster_cancel(TcxForecaster *self)
 {
     g_cancellable_cancel(self->cancellable);
     g_clear_object(&self->cancellable);
+}
+
+void tcx_forecaster_ask(TcxForecaster *self, TcxPlan *plan, GArray *configs, gboolean calibrate)
+{
+    tcx_forecaster_cancel(self);
     if (!plan || configs->len == 0) {
         say(self, g_strdup(""), FALSE);
         return;

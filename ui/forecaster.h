@@ -12,6 +12,9 @@ G_DECLARE_FINAL_TYPE(TcxForecaster, tcx_forecaster, TCX, FORECASTER, GObject)
  * with `calibrate` are measured first, unless they have been. */
 void tcx_forecaster_ask(TcxForecaster *self, TcxPlan *plan, GArray *configs, gboolean calibrate);
 
+/* No answer follows. */
+void tcx_forecaster_cancel(TcxForecaster *self);
+
 /* A sentence, or an empty text. */
 const char *tcx_forecaster_get_text(TcxForecaster *self);
 

@@ -213,10 +213,18 @@ void tcx_run_pane_set_models(TcxRunPane *self, TcxDocument *document, TcxRunner 
     update_chips(self);
 }
 
+/* The pane may outlive its window's models, so no late answer may reach it. */
+static void unroot(GtkWidget *widget)
+{
+    tcx_forecaster_cancel(TCX_RUN_PANE(widget)->forecaster);
+    GTK_WIDGET_CLASS(tcx_run_pane_parent_class)->unroot(widget);
+}
+
 static void tcx_run_pane_class_init(TcxRunPaneClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
 
+    widget->unroot = unroot;
     gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "run-pane.ui");
     gtk_widget_class_bind_template_child(widget, TcxRunPane, run);
     gtk_widget_class_bind_template_child(widget, TcxRunPane, stop);

@@ -266,7 +266,9 @@ static TcxPlan *find(TcxQuestion *question, TcxEffort effort, TcxAnswer *answer,
 
     g_autoptr(TcxPlan) plan = first_fit(fitter, plans, &(double){0});
 
-    fitter->peak_limit = tcx_count(CLAMP(room, 0, 0x1p500));
+    /* With fused steps, the best order may fit though its peak is over the room. */
+    fitter->peak_limit = tcx_count_max(tcx_count(CLAMP(room, 0, 0x1p500)),
+                                       plan ? plan->cost.of[TCX_OBJECTIVE_PEAK] : tcx_count(0));
     question->peak_limit = &fitter->peak_limit;
     answer->limited = TRUE;
     answer->room = fitter->peak_limit;

@@ -1,5 +1,6 @@
 #include "engine/run/host-run.h"
 
+#include "engine/run/fused-run.h"
 #include "engine/run/input.h"
 #include "engine/run/memory.h"
 #include "kernels/number.h"
@@ -100,6 +101,15 @@ double tcx_host_run_slices(TcxRun *run, int share, int ways, double *seconds)
         for (int k = run->cursor.first_step; k < n_steps; k++) {
             if (run->on_step)
                 run->on_step(k, mark, run->on_step_data);
+
+            const TcxFusion *fusion = tcx_fusion_of(program->fusions, k);
+
+            if (fusion) {
+                tcx_fused_run(run, fusion, seconds);
+                k = fusion->last;
+                mark = tcx_run_clock();
+                continue;
+            }
             program->ops->execute(tcx_slices_kernel(&run->cursor, k), tcx_run_operands(run, k),
                                   tcx_run_result(run, k), run->workspace);
 

@@ -153,6 +153,9 @@ static void prepare_kernels(TcxProgram *program, TcxLowering *lowering)
     for (int shape = program->n_shapes - 1; shape >= 0; shape--) {
         set_shape(program, lowering, shape);
         for (int k = 0; k < n_steps; k++) {
+            if (tcx_fusion_of(program->fusions, k))
+                continue;
+
             g_autofree TcxStep *step = tcx_lowering_step(lowering, k);
             TcxKernel *kernel = program->ops ? program->ops->prepare(step, &program->config.options)
                                              : &share_step(program, lowering, k, step)->kernel;
@@ -160,6 +163,13 @@ static void prepare_kernels(TcxProgram *program, TcxLowering *lowering)
             program->kernels[shape * n_steps + k] = kernel;
             program->kernel_workspace = MAX(program->kernel_workspace, kernel->workspace);
         }
+    }
+    for (guint i = 0; program->fusions && i < program->fusions->len; i++) {
+        const gsize workspace =
+            tcx_fusion_prepare(program->fusions->pdata[i], lowering, program->ops,
+                               &program->config.options, program->kernels);
+
+        program->kernel_workspace = MAX(program->kernel_workspace, workspace);
     }
 }
 
@@ -191,6 +201,19 @@ static void set_up_loops(TcxProgram *program, TcxLowering *lowering)
     lowering->adds = program->adds;
 }
 
+/* What a fusion passes on needs no block, and what it reads is needed until it ends. */
+static void fuse_block(TcxProgram *program, int k)
+{
+    TcxArenaBlock *block = &program->blocks[k];
+    const TcxFusion *own = tcx_fusion_of(program->fusions, k);
+    const TcxFusion *reader = tcx_fusion_of(program->fusions, block->consumer);
+
+    if (own && k < own->last)
+        block->size = 0;
+    else if (reader)
+        block->consumer = MAX(reader->last, k);
+}
+
 /* A result from outside a loop is needed until the loop is over. The output of a sliced run is
  * needed all along, so it lies beyond the rest. */
 static void place_results(TcxProgram *program, const TcxLowering *lowering)
@@ -199,6 +222,7 @@ static void place_results(TcxProgram *program, const TcxLowering *lowering)
     const int last = tcx_plan_n_steps(plan) - 1;
     const gboolean sliced = tcx_plan_n_sliced(plan) > 0;
 
+    g_free(program->blocks);
     program->blocks = g_new0(TcxArenaBlock, last + 1);
     for (int k = 0; k <= last; k++) {
         const TcxShare *share = tcx_program_share(program, k);
@@ -212,6 +236,7 @@ static void place_results(TcxProgram *program, const TcxLowering *lowering)
             step->level < tcx_plan_step(plan, lowering->consumers[k])->level
                 ? last
                 : lowering->consumers[k];
+        fuse_block(program, k);
     }
 
     gint64 size = tcx_arena_pack(program->blocks, last + 1);
@@ -266,6 +291,15 @@ static void choose_layouts(const TcxProgram *program, TcxLowering *lowering)
                                                 MOST_TUNED, TUNING_MARGIN});
 }
 
+static gboolean may_fuse(const TcxProgram *program)
+{
+    const TcxConfig *config = &program->config;
+
+    return config->backend <= TCX_BACKEND_OPENMP && config->algorithm == TCX_ALGORITHM_CLASSIC &&
+           !config->plain && program->plan->strategy == TCX_STRATEGY_ORDER &&
+           tcx_plan_n_sliced(program->plan) == 0;
+}
+
 static void lower(TcxProgram *program)
 {
     const gint64 limit = program->plan->limit;
@@ -274,6 +308,8 @@ static void lower(TcxProgram *program)
     tcx_lowering_init(&lowering, program->plan);
     set_up_loops(program, &lowering);
     choose_layouts(program, &lowering);
+    if (may_fuse(program))
+        program->fusions = tcx_find_fusions(&lowering, &program->config.options);
     prepare_kernels(program, &lowering);
     place_results(program, &lowering);
 
@@ -281,6 +317,15 @@ static void lower(TcxProgram *program)
     program->bytes.inputs = tcx_count(0);
     (program->ops ? place_whole_inputs : place_shared_inputs)(program);
     add_up(program);
+
+    /* A fusion holds its two ends at once, and its workspace does not shrink. */
+    if (limit > 0 && program->bytes.total.value > (double)limit && program->fusions &&
+        program->fusions->len > 0) {
+        g_ptr_array_set_size(program->fusions, 0);
+        prepare_kernels(program, &lowering);
+        place_results(program, &lowering);
+        add_up(program);
+    }
 
     const gint64 excess = (gint64)program->bytes.total.value - limit;
 
@@ -318,6 +363,7 @@ TcxProgram *tcx_program_new(TcxPlan *plan, const TcxConfig *config)
 void tcx_program_free(TcxProgram *program)
 {
     release_kernels(program);
+    g_clear_pointer(&program->fusions, g_ptr_array_unref);
     g_free(program->chunk_bytes);
     g_free(program->input_offsets);
     g_free(program->blocks);

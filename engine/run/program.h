@@ -4,6 +4,7 @@
 
 #include "engine/run/arena.h"
 #include "engine/run/configuration.h"
+#include "engine/run/fusion.h"
 #include "engine/search/sliced.h"
 #include "kernels/mpi/share.h"
 
@@ -31,6 +32,7 @@ typedef struct {
     gboolean addressable;
     const TcxBackendOps *ops; /* NULL where ranks share each step, and the kernels are shares */
     TcxKernel **kernels;      /* by shape, and then by step. The first shape is a whole slice */
+    GPtrArray *fusions;       /* of TcxFusion; may be NULL */
     int n_shapes;
     int short_shapes[TCX_MAX_LOOPS]; /* by loop: what its last round adds to the shape */
     gint64 *chunk_bytes; /* by input and then the output, and by loop: from one chunk to the next */

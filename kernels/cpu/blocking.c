@@ -288,7 +288,7 @@ static void block_product(Blocker *blocker)
     schedule->streams = can_stream(blocker) &&
                         part_length(blocker, TCX_ROLE_SUMS) <= blocker->limits[TCX_ROLE_SUMS];
     for (TcxKey key = 0; key < TCX_N_KEYS; key++)
-        flows[key] = tcx_is_far(schedule, schedule->keys[key]) &&
+        flows[key] = tcx_step_is_far(schedule->step, schedule->keys[key]) &&
                      part_length(blocker, lacks[key]) < LITTLE_REUSE;
     flows[TCX_KEY_RESULT] &= !schedule->streams && part_length(blocker, TCX_ROLE_SUMS) < DEEP_TILE;
     for (TcxKey key = 0; key < TCX_KEY_RESULT; key++) {
@@ -321,8 +321,8 @@ static void block_product(Blocker *blocker)
     for (TcxKey key = 0; key < TCX_N_KEYS; key++)
         schedule->fetches[key] =
             flows[key] && box_bytes(blocker, key) <= 2 * blocker->flowing_bytes;
-    schedule->cold = tcx_is_far(schedule, schedule->keys[TCX_KEY_RESULT]) && !schedule->streams &&
-                     !schedule->fetches[TCX_KEY_RESULT];
+    schedule->cold = tcx_step_is_far(schedule->step, schedule->keys[TCX_KEY_RESULT]) &&
+                     !schedule->streams && !schedule->fetches[TCX_KEY_RESULT];
     choose_packing(blocker);
 }
 
@@ -333,7 +333,7 @@ static void block_loops(Blocker *blocker)
     const gboolean along_kept = schedule->family == TCX_FAMILY_ALONG_KEPT;
 
     for (TcxKey key = 0; key < TCX_N_KEYS; key++)
-        blocker->flows[key] = tcx_is_far(schedule, schedule->keys[key]) &&
+        blocker->flows[key] = tcx_step_is_far(schedule->step, schedule->keys[key]) &&
                               (key != TCX_KEY_COLUMNS || schedule->step->n_operands > 1);
     blocker->flowing_bytes /= 4;
     lengthen_runs(blocker, (gint64)2 * SHORT_RUN, (gboolean[]){TRUE, TRUE, TRUE});

@@ -130,10 +130,11 @@ static void apply(TcxSchedule *schedule, Candidate candidate, gboolean cramped)
     schedule->micro = tcx_isa_micro(candidate.isa, step->dtype);
     orders[TCX_ROLE_BATCH] =
         tcx_order_in_memory(step, kept & on_rows & on_columns, find_leader(schedule, larger));
-    orders[TCX_ROLE_ROWS] = tcx_order_in_memory(step, kept & ~on_columns,
-                                                product && tcx_is_far(schedule, keys[TCX_KEY_ROWS])
-                                                    ? keys[TCX_KEY_ROWS]
-                                                    : find_leader(schedule, TCX_KEY_ROWS));
+    orders[TCX_ROLE_ROWS] =
+        tcx_order_in_memory(step, kept & ~on_columns,
+                            product && tcx_step_is_far(schedule->step, keys[TCX_KEY_ROWS])
+                                ? keys[TCX_KEY_ROWS]
+                                : find_leader(schedule, TCX_KEY_ROWS));
     orders[TCX_ROLE_COLUMNS] = tcx_order_in_memory(step, columns, step->n_operands);
     orders[TCX_ROLE_SUMS] = tcx_order_in_memory(step, ~kept, keys[larger]);
     schedule->n_lead =

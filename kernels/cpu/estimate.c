@@ -30,9 +30,9 @@
 /* A side is packed again for about this many positions of the other. */
 #define ROWS_PER_PACKING 768.0
 
-gboolean tcx_is_far(const TcxSchedule *schedule, int tensor)
+gboolean tcx_step_is_far(const TcxStep *step, int tensor)
 {
-    return tcx_step_elements(schedule->step, tensor) * schedule->element_size > FAR_BYTES;
+    return tcx_step_elements(step, tensor) * (gint64)tcx_dtype_size(step->dtype) > FAR_BYTES;
 }
 
 static gint64 length_of(const TcxSchedule *schedule, TcxRole role, const gint64 *extents)
@@ -176,7 +176,7 @@ static TcxLoad product_load(const TcxSchedule *schedule, const gint64 *extents)
     if (schedule->n_row_operands > 1 || columns > ROWS_PER_PACKING)
         cycles += (double)n_rows * depth * schedule->n_row_operands * SCALAR / 2;
     /* Rows that are read in place come a cache line at a time, for the first tile that needs it. */
-    else if (tcx_is_far(schedule, schedule->keys[TCX_KEY_ROWS]))
+    else if (tcx_step_is_far(schedule->step, schedule->keys[TCX_KEY_ROWS]))
         cycles += (double)n_rows * depth * (double)schedule->element_size / TCX_ALIGNMENT *
                   COPIED_VECTOR / 2;
     return (TcxLoad){.arithmetic = batch * tiles * depth * micro->parts * term,
@@ -236,6 +236,23 @@ static double loop_cycles(const TcxSchedule *schedule, const gint64 *extents)
                (fmin(rows, TCX_LINE) + fmin(depth, TCX_LINE));
 }
 
+double tcx_estimate_bytes(const TcxStep *step, int tensor, const gint64 *extents)
+{
+    const double element = (double)tcx_dtype_size(step->dtype);
+    double bytes = tcx_step_is_far(step, tensor) ? element : 0;
+    double run = 0; /* from one cut to the next */
+
+    for (int index = 0; bytes > 0 && index < step->n_indices; index++) {
+        const double piece =
+            (double)(tcx_step_stride(step, tensor, index) * extents[index]) * element;
+
+        bytes *= piece > 0 ? (double)extents[index] : 1;
+        run = piece > 0 && extents[index] < step->sizes[index] && (run == 0 || piece < run) ? piece
+                                                                                            : run;
+    }
+    return bytes * (1 + (run > 0 ? 4 * TCX_ALIGNMENT / run : 0));
+}
+
 TcxLoad tcx_estimate(const TcxSchedule *schedule, const gint64 *extents)
 {
     const TcxStep *step = schedule->step;
@@ -246,23 +263,8 @@ TcxLoad tcx_estimate(const TcxSchedule *schedule, const gint64 *extents)
                             schedule, extents)};
 
     load.cycles += STEP;
-    for (int tensor = 0; tensor <= step->n_operands; tensor++) {
-        double bytes = (double)schedule->element_size;
-        double run = 0; /* from one cut to the next */
-
-        if (!tcx_is_far(schedule, tensor))
-            continue;
-        for (int index = 0; index < step->n_indices; index++) {
-            const double piece = (double)(tcx_step_stride(step, tensor, index) * extents[index] *
-                                          schedule->element_size);
-
-            bytes *= piece > 0 ? (double)extents[index] : 1;
-            run = piece > 0 && extents[index] < step->sizes[index] && (run == 0 || piece < run)
-                      ? piece
-                      : run;
-        }
-        load.bytes += bytes * (1 + (run > 0 ? 4 * TCX_ALIGNMENT / run : 0));
-    }
+    for (int tensor = 0; tensor <= step->n_operands; tensor++)
+        load.bytes += tcx_estimate_bytes(step, tensor, extents);
     return load;
 }
 

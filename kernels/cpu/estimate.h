@@ -13,7 +13,10 @@ TcxLoad tcx_estimate_parts(const TcxSchedule *schedule, int threads);
 double tcx_estimate_cycles(TcxLoad load);
 
 /* Whether a tensor is too large to be found in the caches next to the core. */
-gboolean tcx_is_far(const TcxSchedule *schedule, int tensor);
+gboolean tcx_step_is_far(const TcxStep *step, int tensor);
+
+/* What a box of a far tensor counts for, with more for short runs; 0 for a near one. */
+double tcx_estimate_bytes(const TcxStep *step, int tensor, const gint64 *extents);
 
 /* Whether the columns can be loaded as vectors where they lie. */
 gboolean tcx_columns_are_vectors(const TcxSchedule *schedule);

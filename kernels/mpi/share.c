@@ -3,8 +3,9 @@
 #include "kernels/cpu/schedule.h"
 #include "kernels/mpi/scheme.h"
 
-/* A panel is as deep as the tuned kernel's block, unless it would then be smaller than this, which
- * pays for the latency of its messages. */
+/* A panel is this deep in real numbers, which keeps the kernel at full speed, unless it would then
+ * be too small to pay for the latency of its messages. */
+#define PANEL_DEPTH 384
 #define LEAST_PANEL_BYTES ((gint64)2 << 20)
 
 /* What moves is read and written on its way into a message, through it and out of it. */
@@ -141,7 +142,7 @@ static void cut_into_panels(TcxShare *share, guint64 summed)
             cannon->panel_index = index;
     }
 
-    const gint64 depth = tcx_isa_micro(share->options.isa, step->dtype)->block_depth;
+    const gint64 depth = PANEL_DEPTH / tcx_dtype_parts(step->dtype);
     const gint64 bytes = (gint64)(bytes_of(step, 0, &chunk) + bytes_of(step, 1, &chunk));
 
     cannon->panels = MIN(tcx_divide_up(tcx_box_elements(&chunk, step, summed), depth),

@@ -30,3 +30,11 @@ int tcx_openmp_processors(void)
 {
     return omp_get_num_procs();
 }
+
+void tcx_openmp_for(gint64 count, int threads,
+                    void (*func)(gint64 number, int thread, gpointer data), gpointer data)
+{
+#pragma omp parallel for schedule(static) num_threads(threads)
+    for (gint64 number = 0; number < count; number++)
+        func(number, omp_get_thread_num(), data);
+}

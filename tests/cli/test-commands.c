@@ -152,7 +152,7 @@ static void test_bad_input(void)
         {"plan ij bad.npy", "bad.npy: it is not a .npy file"},
         {"plan " TUCKER " --order p,i", "\"i\" is in the output"},
         {"plan " TUCKER " --order p,p", "\"p\" is named twice"},
-        {"plan " TUCKER " --objective speed", "use memory, peak, largest or madds"},
+        {"plan " TUCKER " --objective speed", "use memory, peak, largest, madds or time"},
         {"plan " TUCKER " --colour", "--colour"},
         {"run " TUCKER " --repeat 0", "--repeat takes a whole number"},
         {"run " TUCKER " -o nowhere/x.npy", "cannot save nowhere/x.npy"},

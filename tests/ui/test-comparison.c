@@ -22,7 +22,8 @@ static void add_run(GString *runs, const char *label, const char *backend, doubl
         runs,
         "%s{'label': '%s', 'family': '%s', 'backend': '%s', 'size': %.0f, 'error': 0, "
         "'seconds': [%e, %e, %e, %e], 'plan': {'dtype': 'f64', 'cost': {'madds': %e}}, "
-        "'steps': [{'median_seconds': %e}, {'median_seconds': %e}]%s}",
+        "'steps': [{'median_seconds': %e, 'madds': 1e7, 'bytes': 3e5}, "
+        "{'median_seconds': %e, 'madds': 2e4, 'bytes': 1e6}]%s}",
         g_str_has_suffix(runs->str, "[") ? "" : ",", label, backend, backend, size, 3 * seconds,
         0.99 * seconds, seconds, 1.01 * seconds, pow(fmax(size, 1), 3), 0.25 * seconds,
         0.75 * seconds, more);
@@ -154,10 +155,14 @@ static TcxResults *random_results(GRand *rand)
     for (int size = 0; size < sizes; size++) {
         for (int i = 0; i < contenders; i++) {
             g_autofree char *label = g_strdup_printf("%s %d", labels[i % 3], i);
-            g_autofree char *more = g_strdup_printf(
-                ", 'threads': %d, 'oversubscribed': %s, 'wrong': %s%s", 1 + i * i,
-                i > 5 ? "true" : "false", g_rand_int_range(rand, 0, 9) ? "false" : "true",
-                i % 5 == 4 ? ", 'upload_seconds': 1e-4, 'seconds': [1e-3]" : "");
+            g_autofree char *more =
+                g_strdup_printf(", 'threads': %d, 'oversubscribed': %s, 'wrong': %s%s, "
+                                "'roof': {'flops_per_second': %e, 'bytes_per_second': %e}",
+                                1 + i * i, i > 5 ? "true" : "false",
+                                g_rand_int_range(rand, 0, 9) ? "false" : "true",
+                                i % 5 == 4 ? ", 'upload_seconds': 1e-4, 'seconds': [1e-3]" : "",
+                                pow(10, g_rand_double_range(rand, 8, 14)),
+                                pow(10, g_rand_double_range(rand, 9, 12)));
 
             add_run(runs, label, tcx_backend_names[i % 5], first * pow(growth, size),
                     fmin(base * pow(growth, size), 1e4) *

@@ -238,6 +238,20 @@ static void test_export(void)
     close_window();
 }
 
+static void test_time(void)
+{
+    open_window();
+    wait_until(strstr(label("status"), "A repeat should take"));
+    adw_combo_row_set_selected(find("objective"), TCX_OBJECTIVE_TIME);
+    wait_until(tcx_document_get_plan(document())->seconds > 0);
+    if (gtk_widget_get_visible(find("calibrate")))
+        click(find("calibrate"));
+    wait_until(strstr(label("status"), "on OpenMP") && !strstr(label("status"), "roughly"));
+    g_assert_false(gtk_widget_get_visible(find("calibrate")));
+    wait_until(strstr(label("standing"), "on OpenMP, by prediction"));
+    close_window();
+}
+
 int main(int argc, char **argv)
 {
     driver_init(&argc, &argv);
@@ -249,5 +263,6 @@ int main(int argc, char **argv)
     files_add_test("/explore/tucker-16-is-steered-and-filtered", test_tucker16);
     files_add_test("/explore/3000-tensors-open-a-part-at-a-time", test_large_network);
     files_add_test("/explore/a-view-is-exported-and-copied", test_export);
+    files_add_test("/explore/time-is-predicted-and-minimised", test_time);
     return g_test_run();
 }

@@ -254,6 +254,7 @@ static void add_slopes(const Curves *curves)
 {
     TcxScene *scene = curves->panel->scene;
     const double start = start_of_slopes(curves);
+    const double line = tcx_font_line_height(TCX_FONT_CHART) - 2;
     double below = -G_MAXDOUBLE;
 
     for (gsize i = 0; i < G_N_ELEMENTS(slopes); i++) {
@@ -261,7 +262,8 @@ static void add_slopes(const Curves *curves)
             place(curves, last_x(curves),
                   start * pow(last_x(curves) / x_at(curves, 0), slopes[i].exponent));
 
-        below = fmax(end.y, below + tcx_font_line_height(TCX_FONT_CHART) - 2);
+        below = fmin(fmax(end.y, below + line),
+                     curves->up.start - line * (double)(G_N_ELEMENTS(slopes) - 1 - i));
         tcx_scene_add_line(scene, place(curves, x_at(curves, 0), start), end, guide_style(curves));
         tcx_scene_add_text(scene, slopes[i].label, (TcxPoint){end.x + INSET + 2, below},
                            TCX_ANCHOR_START, TCX_FONT_CHART, scene->theme->dim_text);

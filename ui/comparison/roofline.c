@@ -7,8 +7,7 @@
 
 #define PLOT_HEIGHT 210.0
 #define AXIS_ROOM 38.0
-#define RIGHT_ROOM 16.0
-#define TICK_WIDTH 60.0
+#define TICK_WIDTH 70.0
 #define TICK_HEIGHT 34.0
 #define MARK_REACH 5.0
 #define SAMPLE_WIDTH 26.0
@@ -122,12 +121,15 @@ static void add_axes(Chart *chart)
                                      tcx_panel_format_number);
 
     const double left = TCX_PANEL_PADDING + tcx_axis_widest_label(&chart->up);
+    const double width = panel->width - left - TCX_PANEL_PADDING;
+
+    chart->across = tcx_axis_logarithmic(across[0], across[1], (int)(width / TICK_WIDTH),
+                                         tcx_panel_format_number);
+
     const TcxRect plot = {left, panel->top + TCX_PANEL_GAP,
-                          panel->width - left - TCX_PANEL_PADDING - RIGHT_ROOM, PLOT_HEIGHT};
+                          width - tcx_axis_widest_label(&chart->across) / 2, PLOT_HEIGHT};
 
     chart->plot = plot;
-    chart->across = tcx_axis_logarithmic(across[0], across[1], (int)(plot.width / TICK_WIDTH),
-                                         tcx_panel_format_number);
     chart->up.start = plot.y + plot.height;
     chart->up.end = plot.y;
     chart->across.start = plot.x;

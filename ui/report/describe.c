@@ -390,7 +390,10 @@ const char *tcx_describe_strategy(TcxStrategy strategy)
 char *tcx_describe_scheme(const TcxProgram *program, int step)
 {
     const TcxShare *share = tcx_program_share(program, step);
+    const TcxFusion *fusion = tcx_fusion_of(program->fusions, step);
 
+    if (fusion)
+        return g_strdup_printf("steps %d to %d fused", fusion->first + 1, fusion->last + 1);
     if (!share)
         return g_strdup(program->config.backend == TCX_BACKEND_MPI ? TCX_SLICES_SCHEME : NULL);
     if (share->scheme != TCX_SCHEME_CANNON)
@@ -455,8 +458,11 @@ char *tcx_describe_forecast(TcxForecast forecast)
     if (!isfinite(forecast.seconds))
         return g_strdup("longer than can be predicted");
 
-    g_autofree char *time = forecast.seconds < 120 ? tcx_describe_seconds(forecast.seconds)
-                                                   : tcx_format_long_time(forecast.seconds);
+    /* Two digits are more than it knows. */
+    const double unit = pow(10, floor(log10(fmax(forecast.seconds, 1e-9))) - 1);
+    g_autofree char *time = forecast.seconds < 120
+                                ? tcx_describe_seconds(round(forecast.seconds / unit) * unit)
+                                : tcx_format_long_time(forecast.seconds);
 
     return g_strconcat(forecast.calibrated ? "about " : "roughly ", time, NULL);
 }

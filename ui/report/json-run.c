@@ -63,6 +63,7 @@ static void add_steps(JsonArray *steps, const TcxRecord *record, const TcxRates 
 
         json_object_set_string_member(step, "does", formula);
         json_object_set_string_member(step, "kernel", program->kernels[k]->name);
+        json_object_set_boolean_member(step, "fused", tcx_fusion_of(program->fusions, k) != NULL);
         json_object_set_double_member(step, "median_seconds", tcx_record_spread(record, k).median);
         tcx_json_set_number(step, "predicted_seconds", tcx_rates_predict_step(rates, program, k));
         tcx_json_set_count(step, "madds",

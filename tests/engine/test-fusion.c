@@ -1,0 +1,135 @@
+/* Steps that are run a piece at a time, against the same order in plain loops. */
+#include "engine/run/fit.h"
+#include "engine/run/run.h"
+#include "kernels/number.h"
+#include "tests/support/problems.h"
+
+#include <math.h>
+
+static TcxConfig config_for(int threads, gboolean plain)
+{
+    TcxConfig config = TCX_CONFIG_INIT(TCX_BACKEND_OPENMP);
+
+    config.options.threads = threads;
+    g_assert_true(tcx_config_settle(&config, NULL));
+    config.plain = plain;
+    return config;
+}
+
+static TcxRun *run_once(const TcxProgram *program)
+{
+    g_autofree double *timings = g_new0(double, tcx_program_n_timings(program));
+    TcxRun *run = tcx_run_new(program, NULL);
+    double sum = 0;
+
+    g_assert_true(run->ops->load(run, NULL));
+    g_assert_true(run->ops->repeat(run, timings, NULL));
+    for (int k = 0; k < tcx_plan_n_steps(program->plan); k++)
+        sum += timings[k + 1];
+    g_assert_cmpfloat(sum, <=, timings[0] * (1 + 1e-9));
+    return run;
+}
+
+static void check_program(const TcxProgram *program)
+{
+    const TcxDtype dtype = program->plan->problem->settings.dtype;
+    const TcxConfig config = config_for(1, TRUE);
+    g_autoptr(TcxProgram) plain = tcx_program_new(program->plan, &config);
+    g_autoptr(TcxRun) run = run_once(program);
+    g_autoptr(TcxRun) expected = run_once(plain);
+    double largest = 0;
+    double error = 0;
+
+    for (gint64 i = 0; i < tcx_run_output_elements(run); i++) {
+        const TcxNumber value = tcx_number_load(dtype, tcx_run_output(expected), i);
+        const double difference = cabs(tcx_number_load(dtype, tcx_run_output(run), i) - value);
+
+        g_assert_false(isnan(difference));
+        largest = fmax(largest, cabs(value));
+        error = fmax(error, difference);
+    }
+    g_assert_cmpfloat(error, <, largest * (tcx_dtype_is_double(dtype) ? 1e-13 : 1e-5));
+}
+
+static TcxAnswer *solve(const char *einsum, const char *sizes, TcxDtype dtype)
+{
+    g_autoptr(TcxProblem) problem = problems_from_einsum(einsum, sizes);
+
+    problem->settings.dtype = dtype;
+    problem->settings.moves = TCX_MOVES_PAIR;
+    return tcx_search(problem, &(TcxSearch){TCX_PURPOSE_RUN, .n_ranked = 2, .work = 1}, NULL);
+}
+
+static void test_results(void)
+{
+    static const char *const cases[][2] = {
+        {"ia,ib,ic,abc->i", "i=9001, a=8, b=8, c=8"},
+        {"ija,ijb,abc->jic", "i=3, j=4000, a=7, b=7, c=7"},
+        {"bia,bja,bij,bjc->bic", "b=3, i=500, j=400, a=2, c=2"},
+        {"ia,ab,jb,bj,ijk,kc->ic", "i=700, j=450, a=2, b=3, k=2, c=2"},
+        {"ia,ja,ij,jb->ib", "i=900, j=700, a=2, b=2"},
+    };
+    int fused = 0;
+    int long_ones = 0;
+
+    for (int round = 0; round < 2 * (int)G_N_ELEMENTS(cases); round++) {
+        const char *const *one = cases[round % G_N_ELEMENTS(cases)];
+        g_autoptr(TcxAnswer) answer = solve(one[0], one[1], round % TCX_N_DTYPES);
+        const TcxConfig config = config_for(1 + round % 3, FALSE);
+
+        for (guint rank = 0; rank < answer->plans->len; rank++) {
+            g_autoptr(TcxProgram) program = tcx_program_new(answer->plans->pdata[rank], &config);
+
+            if (program->fusions->len == 0)
+                continue;
+
+            const TcxFusion *fusion = program->fusions->pdata[0];
+
+            g_test_message("%s: steps %d to %d, %d cuts", one[0], fusion->first, fusion->last,
+                           fusion->n_cuts);
+            fused++;
+            long_ones += fusion->last > fusion->first + 1;
+            check_program(program);
+        }
+    }
+    g_assert_cmpint(fused, >=, 4);
+    g_assert_cmpint(long_ones, >, 0);
+}
+
+static void test_memory(void)
+{
+    g_autoptr(TcxProblem) problem =
+        problems_from_einsum("ija,ijb,abc->jic", "i=3, j=4000, a=7, b=7, c=7\n@moves pair");
+    const TcxConfig config = config_for(1, FALSE);
+    g_autoptr(TcxAnswer) roomy =
+        tcx_search(problem, &(TcxSearch){TCX_PURPOSE_RUN, .work = 1}, NULL);
+    const TcxBytes bytes = tcx_predict_bytes(roomy->plan, &config);
+
+    g_assert_cmpfloat(bytes.peak.value, <, 8 * roomy->plan->cost.of[TCX_OBJECTIVE_PEAK].value / 2);
+
+    /* What a run needs is enough as its limit. */
+    problem->settings.memory_limit = (gint64)bytes.total.value;
+
+    g_autoptr(TcxAnswer) held = tcx_search_to_fit(
+        problem, &(TcxSearch){.with_graph = TRUE, .n_ranked = 5}, &config, TCX_ANY_MEMORY, NULL);
+
+    g_assert_true(tcx_plan_same_steps(held->plan, roomy->plan));
+    g_assert_cmpint(tcx_plan_n_sliced(held->plan), ==, 0);
+    g_assert_nonnull(held->graph);
+
+    problem->settings.memory_limit--;
+
+    g_autoptr(TcxAnswer) tight =
+        tcx_search_to_fit(problem, &(TcxSearch){.work = 1}, &config, TCX_ANY_MEMORY, NULL);
+    g_autoptr(TcxProgram) program = tcx_program_new(tight->plan, &config);
+
+    g_assert_cmpfloat(program->bytes.total.value, <, bytes.total.value);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/fusion/results-match-plain-loops", test_results);
+    g_test_add_func("/fusion/memory-is-saved-and-limits-hold", test_memory);
+    return g_test_run();
+}
