@@ -7,7 +7,7 @@ struct _TcxForecaster {
     GObject parent;
     GCancellable *cancellable;
     char *text;
-    gboolean rough;
+    gboolean calibrating;
 };
 
 G_DEFINE_FINAL_TYPE(TcxForecaster, tcx_forecaster, G_TYPE_OBJECT)
@@ -16,7 +16,6 @@ typedef struct {
     TcxPlan *plan;
     GArray *configs;
     gboolean calibrate;
-    gboolean rough;
 } Question;
 
 static void question_free(gpointer data)
@@ -34,19 +33,19 @@ static void answer(GTask *task, gpointer owner, gpointer data, GCancellable *can
     const TcxDtype dtype = question->plan->problem->settings.dtype;
     g_autoptr(GString) text = g_string_new("A repeat should take");
     GError *error = NULL;
+    TcxRates rates;
 
     for (guint i = 0; i < question->configs->len && !g_cancellable_is_cancelled(cancellable); i++) {
         const TcxConfig *config = &g_array_index(question->configs, TcxConfig, i);
 
-        if (question->calibrate &&
-            !tcx_calibrate_once(config, dtype, cancellable, &(TcxRates){0}, &error)) {
+        if (question->calibrate && !(tcx_calibrate(config, dtype, cancellable, &rates, &error) &&
+                                     tcx_rates_keep(config, dtype, &rates, &error))) {
             g_task_return_error(task, error);
             return;
         }
 
         g_autoptr(TcxProgram) program = tcx_program_new(question->plan, config);
-        const TcxForecast forecast = tcx_forecast(program);
-        g_autofree char *time = tcx_describe_forecast(forecast);
+        g_autofree char *time = tcx_describe_forecast(tcx_forecast(program));
 
         if (!program->addressable) {
             g_task_return_pointer(task, g_strdup("This order is too large to run. "), g_free);
@@ -54,16 +53,15 @@ static void answer(GTask *task, gpointer owner, gpointer data, GCancellable *can
         }
         g_string_append_printf(text, "%s %s on %s", i > 0 ? "," : "", time,
                                tcx_backend_titles[config->backend]);
-        question->rough |= !forecast.calibrated;
     }
     g_task_return_pointer(task, g_strconcat(text->str, ". ", NULL), g_free);
 }
 
-static void say(TcxForecaster *self, char *text, gboolean rough)
+static void say(TcxForecaster *self, char *text, gboolean calibrating)
 {
     g_free(self->text);
     self->text = text;
-    self->rough = rough;
+    self->calibrating = calibrating;
     g_signal_emit_by_name(self, "changed");
 }
 
@@ -73,10 +71,12 @@ static void on_answer(GObject *owner, GAsyncResult *result, gpointer unused)
     g_autoptr(GError) error = NULL;
     char *text = g_task_propagate_pointer(G_TASK(result), &error);
 
-    if (text)
-        say(TCX_FORECASTER(owner), text, question->rough);
-    else if (!g_cancellable_is_cancelled(g_task_get_cancellable(G_TASK(result))))
-        say(TCX_FORECASTER(owner), g_strdup_printf("No prediction: %s. ", error->message), TRUE);
+    if (!text && g_cancellable_is_cancelled(g_task_get_cancellable(G_TASK(result))))
+        return;
+    say(TCX_FORECASTER(owner),
+        text ? text : g_strdup_printf("Calibration failed: %s. ", error->message), FALSE);
+    if (!error && question->calibrate)
+        g_signal_emit_by_name(owner, "calibrated");
 }
 
 void tcx_forecaster_cancel(TcxForecaster *self)
@@ -93,11 +93,11 @@ void tcx_forecaster_ask(TcxForecaster *self, TcxPlan *plan, GArray *configs, gbo
         return;
     }
     if (calibrate)
-        say(self, g_strdup("Calibrating… "), FALSE);
+        say(self, g_strdup("Calibrating… "), TRUE);
     self->cancellable = g_cancellable_new();
 
     g_autoptr(GTask) task = g_task_new(self, self->cancellable, on_answer, NULL);
-    const Question question = {tcx_plan_ref(plan), g_array_ref(configs), calibrate, FALSE};
+    const Question question = {tcx_plan_ref(plan), g_array_ref(configs), calibrate};
 
     g_task_set_task_data(task, g_memdup2(&question, sizeof question), question_free);
     g_task_run_in_thread(task, answer);
@@ -108,9 +108,9 @@ const char *tcx_forecaster_get_text(TcxForecaster *self)
     return self->text ? self->text : "";
 }
 
-gboolean tcx_forecaster_is_rough(TcxForecaster *self)
+gboolean tcx_forecaster_is_calibrating(TcxForecaster *self)
 {
-    return self->rough;
+    return self->calibrating;
 }
 
 static void finalize(GObject *object)
@@ -126,6 +126,8 @@ static void tcx_forecaster_class_init(TcxForecasterClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = finalize;
     g_signal_new("changed", TCX_TYPE_FORECASTER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 0);
+    g_signal_new("calibrated", TCX_TYPE_FORECASTER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                  G_TYPE_NONE, 0);
 }
 

@@ -1,4 +1,5 @@
-/* Predicts a plan's time on several back ends, off the main thread. It emits "changed". */
+/* Predicts a plan's time on several back ends, off the main thread. It emits "changed" and
+ * "calibrated". */
 #pragma once
 
 #include "engine/run/rates.h"
@@ -9,7 +10,7 @@
 G_DECLARE_FINAL_TYPE(TcxForecaster, tcx_forecaster, TCX, FORECASTER, GObject)
 
 /* Drops an earlier question. With no plan there is nothing to say. `configs` holds TcxConfig, which
- * with `calibrate` are measured first, unless they have been. */
+ * with `calibrate` are measured anew first. */
 void tcx_forecaster_ask(TcxForecaster *self, TcxPlan *plan, GArray *configs, gboolean calibrate);
 
 /* No answer follows. */
@@ -18,5 +19,4 @@ void tcx_forecaster_cancel(TcxForecaster *self);
 /* A sentence, or an empty text. */
 const char *tcx_forecaster_get_text(TcxForecaster *self);
 
-/* Whether a calibration would make it closer. */
-gboolean tcx_forecaster_is_rough(TcxForecaster *self);
+gboolean tcx_forecaster_is_calibrating(TcxForecaster *self);

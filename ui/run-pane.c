@@ -64,6 +64,15 @@ static void on_calibrate(TcxRunPane *self)
     forecast(self, TRUE);
 }
 
+/* An order that was chosen by time was chosen by the old rates. */
+static void on_calibrated(TcxRunPane *self)
+{
+    const TcxProblem *draft = tcx_document_get_draft(self->document);
+
+    if (draft && draft->settings.objective == TCX_OBJECTIVE_TIME)
+        tcx_document_search_longer(self->document);
+}
+
 static void start(TcxRunPane *self, TcxPlan *plan)
 {
     g_autoptr(GError) error = NULL;
@@ -121,7 +130,8 @@ static void update(TcxRunPane *self)
         gtk_widget_grab_focus(running ? self->stop : self->run);
     gtk_widget_set_visible(self->offer, !outdated && tcx_runner_get_offer(self->runner));
     gtk_widget_set_visible(self->calibrate, (outdated || !*tcx_runner_get_status(self->runner)) &&
-                                                tcx_forecaster_is_rough(self->forecaster));
+                                                *tcx_forecaster_get_text(self->forecaster));
+    gtk_widget_set_sensitive(self->calibrate, !tcx_forecaster_is_calibrating(self->forecaster));
     tcx_label_take(self->status, describe_status(self, outdated));
     tcx_widget_set_class(self->status, "error", !outdated && tcx_runner_has_failed(self->runner));
     tcx_widget_set_class(self->status, "dim-label", !*tcx_runner_get_status(self->runner));
@@ -208,6 +218,7 @@ void tcx_run_pane_set_models(TcxRunPane *self, TcxDocument *document, TcxRunner 
     tcx_observe(self->forecaster, "changed", update, self);
     for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++)
         tcx_observe(self->chips[backend], "toggled", on_choice, self);
+    tcx_observe(self->forecaster, "calibrated", on_calibrated, self);
     tcx_observe(runner, "changed", update, self);
     tcx_observe(hardware, "changed", update_chips, self);
     update_chips(self);

@@ -8,10 +8,13 @@
 #include <math.h>
 
 /* A probe repeats for about this long, by the time of its first repeats. */
-#define PROBE_SECONDS 0.04
+#define PROBE_SECONDS 0.03
 #define FIRST_REPEATS 2
 #define LEAST_REPEATS 3
 #define MOST_REPEATS 300
+
+/* Each probe counts at its fastest, so that a moment of other work is not kept for good. */
+#define PASSES 2
 
 /* A GPU is given as much to do as this many cores. */
 #define GPU_CORES 256
@@ -142,13 +145,21 @@ gboolean tcx_calibrate(const TcxConfig *config, TcxDtype dtype, GCancellable *ca
         .hostfile = config->hostfile,
     };
 
-    for (TcxRate rate = 0; rate < TCX_N_RATES; rate++) {
+    for (int turn = 0; turn < PASSES * TCX_N_RATES; turn++) {
+        const TcxRate rate = turn % TCX_N_RATES;
+        g_autoptr(TcxRecord) record =
+            prepare_probe(rate, &classic, tcx_dtype_is_double(dtype) ? TCX_F64 : TCX_F32);
+
         if (g_cancellable_is_cancelled(cancellable))
             return tcx_fail(error, TCX_ERROR_STOPPED, "the calibration was stopped");
-        g_ptr_array_add(
-            records, prepare_probe(rate, &classic, tcx_dtype_is_double(dtype) ? TCX_F64 : TCX_F32));
-        if (!run_probe(records->pdata[rate], error))
+        if (!run_probe(record, error))
             return FALSE;
+        if (turn < TCX_N_RATES) {
+            g_ptr_array_add(records, g_steal_pointer(&record));
+        } else if (seconds_of(record) < seconds_of(records->pdata[rate])) {
+            tcx_record_unref(records->pdata[rate]);
+            records->pdata[rate] = g_steal_pointer(&record);
+        }
     }
 
     const TcxRecord *stream = records->pdata[TCX_RATE_FAR_BYTE];

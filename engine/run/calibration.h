@@ -1,5 +1,5 @@
 /* Measures a back end's rates, by running a few small problems in workers. These calls wait for
- * them, for about half a second on a processor, and any thread may make them. */
+ * them, for about a second on a processor, and any thread may make them. */
 #pragma once
 
 #include "engine/run/rates.h"

@@ -244,10 +244,11 @@ static void test_time(void)
     wait_until(strstr(label("status"), "A repeat should take"));
     adw_combo_row_set_selected(find("objective"), TCX_OBJECTIVE_TIME);
     wait_until(tcx_document_get_plan(document())->seconds > 0);
-    if (gtk_widget_get_visible(find("calibrate")))
-        click(find("calibrate"));
+    wait_until(gtk_widget_get_visible(find("calibrate")));
+    click(find("calibrate"));
+    wait_until(strstr(label("status"), "Calibrating"));
     wait_until(strstr(label("status"), "on OpenMP") && !strstr(label("status"), "roughly"));
-    g_assert_false(gtk_widget_get_visible(find("calibrate")));
+
     wait_until(strstr(label("standing"), "on OpenMP, by prediction"));
     close_window();
 }

@@ -120,6 +120,9 @@ static void add_axes(Chart *chart)
     chart->up = tcx_axis_logarithmic(up[0], up[1], (int)(PLOT_HEIGHT / TICK_HEIGHT),
                                      tcx_panel_format_number);
 
+    /* The roofs are what there is to see, so no empty decade lies above them. */
+    chart->up.high = fmin(chart->up.high, fmax(up[1] * MARGIN, chart->up.low * chart->up.step));
+
     const double left = TCX_PANEL_PADDING + tcx_axis_widest_label(&chart->up);
     const double width = panel->width - left - TCX_PANEL_PADDING;
 
@@ -213,14 +216,13 @@ static void add_entry(TcxPanel *panel, const TcxResult *row)
     g_autofree char *flops = tcx_panel_format_number(row->roof_flops / 1e9);
     g_autofree char *bytes = tcx_panel_format_number(row->roof_bytes / 1e9);
     g_autofree char *text = g_strdup_printf("%s: %s GFLOP/s, %s GB/s", row->label, flops, bytes);
-    g_autofree char *fitted = tcx_panel_fit(text, panel->width - start - TCX_PANEL_PADDING);
 
     tcx_scene_add_line(panel->scene, left, (TcxPoint){left.x + SAMPLE_WIDTH, left.y}, line_of(row));
     tcx_panel_add_marker(panel->scene, row->backend, (TcxPoint){left.x + SAMPLE_WIDTH / 2, left.y},
                          line_of(row).stroke);
-    tcx_scene_add_text(panel->scene, fitted, (TcxPoint){start, left.y}, TCX_ANCHOR_START,
-                       TCX_FONT_CHART, panel->scene->theme->text);
-    panel->top += TCX_PANEL_LINE;
+    panel->top += tcx_scene_add_paragraph(
+        panel->scene, text, (TcxPoint){start, panel->top}, panel->width - start - TCX_PANEL_PADDING,
+        TCX_ANCHOR_START, TCX_FONT_CHART, panel->scene->theme->text);
 }
 
 void tcx_roofline_add(TcxPanel *panel)
