@@ -263,9 +263,10 @@ static gboolean read_problem(Options *options, Flags *flags, char **operands, GE
     if (options->sweep)
         tcx_sweep_fill_sizes(options->sweep, source);
     options->problem = tcx_problem_from_source(source, error);
-    if (options->problem)
-        options->order = tcx_search_parse_order(
-            options->problem, flag(flags, "order") ? flag(flags, "order") : "", error);
+    if (!options->problem)
+        return FALSE;
+    options->order = tcx_search_parse_order(
+        options->problem, flag(flags, "order") ? flag(flags, "order") : "", error);
     if (!options->order)
         return FALSE;
     options->search.given = tcx_given_of(options->problem, tcx_ids_list(options->order));

@@ -3,9 +3,9 @@
 #include "kernels/cpu/estimate.h"
 
 /* A run of the result is joined to the next if padding it would waste more than one in so many
- * lanes, up to this length. */
+ * lanes, until a square of its length by a vector would be this large. */
 #define WASTE 16
-#define MOST_JOINED_RUN 128
+#define MOST_JOINED_AREA 512
 
 /* How a product's columns make up vectors. */
 typedef enum {
@@ -93,7 +93,7 @@ static int count_lead(const TcxSchedule *schedule, gboolean cramped)
 
         if (count > 0 && run >= chunk &&
             ((tcx_round_up(run, chunk) - run) * (spoils ? WASTE / 4 : WASTE) <= run ||
-             run * chunk > MOST_JOINED_RUN * 4 || cramped))
+             run * chunk > MOST_JOINED_AREA || cramped))
             break;
         run *= step->sizes[order->at[count++]];
     }

@@ -1,6 +1,8 @@
 /* The table for the type ELEMENT, which is PARTS real numbers. TYPED() names its functions. */
 
-#define CHUNK (LANES >= PARTS ? LANES / PARTS : 1)
+/* A scalar "vector" holds only half of a complex element. */
+#define WHOLE_ELEMENTS (LANES > PARTS - 1)
+#define CHUNK (WHOLE_ELEMENTS ? LANES / PARTS : 1)
 
 #include "kernels/cpu/micro-loops.inc"
 #include "kernels/cpu/micro-pack.inc"
@@ -28,6 +30,7 @@ static const TcxMicro TYPED(micro) = {
 };
 
 #undef CHUNK
+#undef WHOLE_ELEMENTS
 #undef PARTS
 #undef ELEMENT
 #undef TYPED

@@ -160,7 +160,7 @@ SPECIALISED void TYPED(add_up)(const REAL *line, const REAL *factors, gint64 cou
             chains[chain] += factors ? terms * OF_REAL(load)(factors + k + chain * LANES) : terms;
         }
     }
-    for (; LANES >= PARTS && k + LANES <= count; k += LANES)
+    for (; WHOLE_ELEMENTS && k + LANES <= count; k += LANES)
         chains[0] += factors ? OF_REAL(load)(line + k) * OF_REAL(load)(factors + k)
                              : OF_REAL(load)(line + k);
     /* Real and imaginary parts alternate, and only even distances keep them apart. */

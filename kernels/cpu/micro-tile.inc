@@ -97,7 +97,7 @@ static void TYPED(scatter)(const TcxPanels *panels, gint64 row, gint64 n_rows, g
     const gboolean accumulate = panels->accumulate;
     const gboolean all_fresh = !fresh || (fresh[0] && fresh[CHUNK - 1]);
     const gboolean contiguous = panels->store != TCX_STORE_SCATTERED && all_fresh &&
-                                at[CHUNK - 1] - at[0] == CHUNK - 1 && LANES >= PARTS;
+                                at[CHUNK - 1] - at[0] == CHUNK - 1 && WHOLE_ELEMENTS;
 
     for (gint64 r = 0; r < n_rows; r++, tile += TILE_VECTORS * LANES) {
         ELEMENT *restrict line = (ELEMENT *)panels->result + panels->row_at[row + r];

@@ -6,7 +6,6 @@ Two more tables check the predictions of time and of memory.
 """
 
 import argparse
-import math
 import re
 import statistics
 from pathlib import Path
@@ -16,6 +15,7 @@ import run_cases
 import run_predictions
 from run_engine import Ours, load_engine, take_turns, timer
 from run_peers import list_peers, set_threads
+
 
 def measure_roofline():
     """Multiply-adds a second in OpenBLAS's square product, and bytes a second in a copy."""

@@ -26,7 +26,9 @@ def time_case(case, arguments):
         rival = Ours(arguments, case, "madds", rank)
         if not rival.handle:
             break
-        own, other = take_turns({("ours", 0): chosen.run, ("ours", 1): rival.run}, arguments).values()
+        own, other = take_turns(
+            {("ours", 0): chosen.run, ("ours", 1): rival.run}, arguments
+        ).values()
         ratios.append(statistics.median(a / b for a, b in zip(own, other, strict=True)))
         seconds += own
         rival.close()

@@ -148,7 +148,7 @@ static void test_far_tensors(void)
                   (TcxKernelOptions){1 + round % 3, tcx_isa_best(), .room = 40000 << round % 7});
         for (TcxIsa isa = next_isa(TCX_ISA_PORTABLE); isa < TCX_N_ISAS; isa = next_isa(isa))
             check_ops(&fixture, &tcx_openmp_ops,
-                      (TcxKernelOptions){1 + (round + isa) % 3, isa, 0, 0, 0});
+                      (TcxKernelOptions){1 + (round + (int)isa) % 3, isa, 0, 0, 0});
     }
 }
 
