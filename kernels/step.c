@@ -43,7 +43,11 @@ gint64 tcx_step_length(const TcxStep *step, guint64 indices)
 
 gint64 tcx_step_elements(const TcxStep *step, int tensor)
 {
-    return tcx_step_length(step, tcx_step_indices(step, tensor));
+    gint64 elements = 1;
+
+    for (int index = 0; index < step->n_indices; index++)
+        elements *= tcx_step_stride(step, tensor, index) != 0 ? step->sizes[index] : 1;
+    return elements;
 }
 
 gint64 tcx_step_dense_strides(const TcxStep *step, int tensor, const gint64 *sizes, gint64 *strides)

@@ -1,6 +1,7 @@
 #include "src/print.h"
 
 #include "engine/compare/quickest.h"
+#include "engine/run/calibration.h"
 #include "ui/report/describe.h"
 #include "ui/report/standing.h"
 
@@ -141,11 +142,10 @@ char *format_forecast(const TcxProgram *program)
     const TcxForecast forecast = tcx_forecast(program);
     g_autofree char *time = tcx_describe_forecast(forecast);
 
-    return g_strconcat(time,
-                       forecast.calibrated || !program->addressable
-                           ? NULL
-                           : "; 'tcexplorer calibrate' measures this machine",
-                       NULL);
+    if (forecast.calibrated || !program->addressable ||
+        !tcx_can_calibrate_unasked(&program->config))
+        return g_steal_pointer(&time);
+    return g_strconcat(time, "; 'tcexplorer calibrate' with the same back end measures it", NULL);
 }
 
 void print_remarks(FILE *stream, const TcxAnswer *answer)

@@ -118,6 +118,8 @@ static void print_repeats(const TcxRecord *record)
 
     if (record->seconds->len == 1)
         printf("Repeats  one, cold; --repeat 5 gives warm times\n");
+    else if (record->seconds->len == 2)
+        printf("Repeats  %s cold, then the warm one above\n", cold);
     else
         printf("Repeats  %s cold, then %u from %s to %s, whose medians are above\n", cold,
                record->seconds->len - 1, least, most);

@@ -82,12 +82,18 @@ gboolean tcx_document_can_search_longer(TcxDocument *self)
     return answer && !answer->plan->exact && !answer->graph && !self->search && !self->fault;
 }
 
-void tcx_document_search_longer(TcxDocument *self)
+void tcx_document_search_again(TcxDocument *self)
 {
-    if (!tcx_document_can_search_longer(self))
+    if (!self->solution || self->search || self->fault)
         return;
     begin_search(self, self->solution->problem, self->solution->answer->plan);
     g_signal_emit(self, read_signal, 0);
+}
+
+void tcx_document_search_longer(TcxDocument *self)
+{
+    if (tcx_document_can_search_longer(self))
+        tcx_document_search_again(self);
 }
 
 void tcx_document_abandon_search(TcxDocument *self)

@@ -53,6 +53,9 @@ TcxProgress *tcx_document_get_progress(TcxDocument *self);
 gboolean tcx_document_can_search_longer(TcxDocument *self);
 void tcx_document_search_longer(TcxDocument *self);
 
+/* The same for any answer, when something beside the problem has changed. */
+void tcx_document_search_again(TcxDocument *self);
+
 /* For a document that nobody will look at again. */
 void tcx_document_abandon_search(TcxDocument *self);
 

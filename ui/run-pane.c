@@ -70,7 +70,7 @@ static void on_calibrated(TcxRunPane *self)
     const TcxProblem *draft = tcx_document_get_draft(self->document);
 
     if (draft && draft->settings.objective == TCX_OBJECTIVE_TIME)
-        tcx_document_search_longer(self->document);
+        tcx_document_search_again(self->document);
 }
 
 static void start(TcxRunPane *self, TcxPlan *plan)

@@ -170,6 +170,7 @@ static void predict(const Scout *scout, TcxPlan *plan)
 
     plan->seconds = tcx_rates_predict(scout->rates, program);
     plan->objective = TCX_OBJECTIVE_MADDS;
+    plan->calibrated = scout->rates->measured;
     plan->exact = FALSE;
 }
 
@@ -184,12 +185,16 @@ static int compare_times(gconstpointer a, gconstpointer b)
     return tcx_cost_compare(&one->cost, &other->cost, TCX_OBJECTIVE_MEMORY);
 }
 
-/* It is proven that none was passed over only if there are no more. */
-static void rank_by_time(Scout *scout, int most)
+/* It is proven that none was passed over only if there are no more. The cheapest are predicted
+ * first, in case time runs out. */
+static void rank_by_time(Scout *scout, int most, gint64 deadline)
 {
-    for (guint i = 0; i < scout->plans->len; i++)
-        predict(scout, scout->plans->pdata[i]);
-    scout->exact &= (int)scout->plans->len < scout->most;
+    guint count = 0;
+
+    while (count < scout->plans->len && ((int)count < most || g_get_monotonic_time() < deadline))
+        predict(scout, scout->plans->pdata[count++]);
+    scout->exact &= count == scout->plans->len && (int)count < scout->most;
+    g_ptr_array_set_size(scout->plans, (int)count);
     g_ptr_array_sort(scout->plans, compare_times);
     g_ptr_array_set_size(scout->plans, MIN((int)scout->plans->len, most));
 }
@@ -259,8 +264,12 @@ TcxLineup *tcx_lineup_new(TcxProblem *problem, const TcxSearch *search, int most
         !tcx_calibrate_once(config, problem->settings.dtype, search->cancellable, &rates, error))
         return NULL;
 
-    /* One half finds the best, and the other those after it. */
-    half.budget /= 2;
+    const double budget = search->budget > 0 ? MIN(search->budget, 1e9) : TCX_DEFAULT_BUDGET;
+    const gint64 deadline =
+        search->work > 0 ? G_MAXINT64 : g_get_monotonic_time() + (gint64)(budget * G_USEC_PER_SEC);
+
+    /* One half finds the best, and the other those after it. Predictions take a third share. */
+    half.budget /= 2 + timed;
     half.work /= 2;
     if (tcx_lineup_is_given_whole(problem, search->given)) {
         own = tcx_search_to_fit(problem, &half, config, available, error);
@@ -300,7 +309,7 @@ TcxLineup *tcx_lineup_new(TcxProblem *problem, const TcxSearch *search, int most
     if (timed && own)
         predict(&scout, own->plan);
     if (timed)
-        rank_by_time(&scout, most);
+        rank_by_time(&scout, most, deadline);
 
     TcxLineup *lineup = alone || others ? line_up(&scout, own ? own->plan : NULL) : NULL;
 

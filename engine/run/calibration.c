@@ -172,6 +172,11 @@ gboolean tcx_calibrate(const TcxConfig *config, TcxDtype dtype, GCancellable *ca
     return TRUE;
 }
 
+gboolean tcx_can_calibrate_unasked(const TcxConfig *config)
+{
+    return !tcx_config_is_oversubscribed(config) && tcx_config_check_available(config, NULL);
+}
+
 /* Two at once would slow each other. */
 gboolean tcx_calibrate_once(const TcxConfig *config, TcxDtype dtype, GCancellable *cancellable,
                             TcxRates *rates, GError **error)
@@ -180,8 +185,10 @@ gboolean tcx_calibrate_once(const TcxConfig *config, TcxDtype dtype, GCancellabl
 
     g_mutex_lock(&turn);
     *rates = tcx_rates_find(config, dtype);
-    if (!rates->measured && tcx_calibrate(config, dtype, cancellable, rates, error))
+    const gboolean wanted = !rates->measured && tcx_can_calibrate_unasked(config);
+
+    if (wanted && tcx_calibrate(config, dtype, cancellable, rates, error))
         tcx_rates_keep(config, dtype, rates, NULL);
     g_mutex_unlock(&turn);
-    return rates->measured;
+    return rates->measured || !wanted;
 }

@@ -10,6 +10,10 @@
 gboolean tcx_calibrate(const TcxConfig *config, TcxDtype dtype, GCancellable *cancellable,
                        TcxRates *rates, GError **error);
 
-/* The rates that were kept, or else new ones, which are kept then. */
+/* Whether the back end is available, and has a core for each of its workers. */
+gboolean tcx_can_calibrate_unasked(const TcxConfig *config);
+
+/* The rates that were kept, or else new ones, which are kept then; where that is not so, the usual
+ * ones. */
 gboolean tcx_calibrate_once(const TcxConfig *config, TcxDtype dtype, GCancellable *cancellable,
                             TcxRates *rates, GError **error);

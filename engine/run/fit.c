@@ -227,6 +227,10 @@ static void refuse(const Fitter *fitter, GError **error)
     g_autofree char *least = tcx_count_format_enough_bytes(
         tcx_count_times(fitter->least, asked ? 1 : 1 / (1 - SPARE_SHARE)));
 
+    if (asked && g_str_equal(limit, least)) {
+        g_free(limit);
+        limit = g_format_size_full(fitter->limit, G_FORMAT_SIZE_LONG_FORMAT);
+    }
     tcx_fail(error, TCX_ERROR_CANNOT_RUN,
              "no order fits in the %s %s%s, however it is sliced; the least that would do is %s",
              limit, asked ? "memory limit" : "of memory that is available",

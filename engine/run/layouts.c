@@ -90,7 +90,7 @@ static double find_least_size(const TcxPlan *plan, const TcxTuning *tuning)
 
         for (int k = 0; k < tcx_plan_n_steps(plan) - 1; k++)
             count += tcx_plan_step(plan, k)->size.value >= least;
-        if (count <= 2 * (gint64)tuning->most)
+        if (count <= tuning->most)
             return least;
     }
 }

@@ -10,7 +10,7 @@ typedef struct {
     TcxStepCostFunc cost;
     const TcxKernelOptions *options;
     double least_size; /* smaller intermediates are left as they are, */
-    int most;          /* and so are all but about so many of the largest */
+    int most;          /* and so are all but at most so many of the largest */
     double margin;     /* the share of the cost that a change must save */
 } TcxTuning;
 

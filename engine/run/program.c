@@ -21,7 +21,7 @@
 #define USUAL_THREAD_BYTES (4 << 20)
 
 #define LEAST_TUNED_SIZE 16384
-#define MOST_TUNED 16
+#define MOST_TUNED 20
 #define TUNING_MARGIN 0.02
 
 /* A device hands out memory in pages of this size. */

@@ -29,8 +29,9 @@ typedef struct {
     TcxStrategy strategy;
     gboolean exact; /* proven the best that the search was allowed */
     double search_seconds;
-    double seconds; /* predicted, if a search for time ranked it by them; else 0 */
-    GArray *steps;  /* of TcxPlanStep */
+    double seconds;      /* predicted, if a search for time ranked it by them; else 0 */
+    gboolean calibrated; /* were the rates of that prediction */
+    GArray *steps;       /* of TcxPlanStep */
     TcxCost cost;
     GArray *alive; /* the intermediates not yet consumed, as operands */
 } TcxPlan;

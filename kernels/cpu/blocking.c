@@ -336,7 +336,8 @@ static void block_loops(Blocker *blocker)
         blocker->flows[key] = tcx_step_is_far(schedule->step, schedule->keys[key]) &&
                               (key != TCX_KEY_COLUMNS || schedule->step->n_operands > 1);
     blocker->flowing_bytes /= 4;
-    lengthen_runs(blocker, (gint64)2 * SHORT_RUN, (gboolean[]){TRUE, TRUE, TRUE});
+    lengthen_runs(blocker, (gint64)2 * SHORT_RUN, blocker->flows);
+    lengthen_runs(blocker, TCX_ALIGNMENT, (gboolean[]){TRUE, TRUE, TRUE});
     fill(blocker, along_kept ? TCX_ROLE_ROWS : TCX_ROLE_SUMS, G_MAXINT64);
     fill(blocker, along_kept ? TCX_ROLE_SUMS : TCX_ROLE_ROWS, G_MAXINT64);
     /* The processor follows a box that is all one run by itself. */

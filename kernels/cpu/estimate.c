@@ -253,6 +253,33 @@ double tcx_estimate_bytes(const TcxStep *step, int tensor, const gint64 *extents
     return bytes * (1 + (run > 0 ? 4 * TCX_ALIGNMENT / run : 0));
 }
 
+/* A product takes its batch one at a time. Where that runs within a tensor's cache lines, each line
+ * comes again for every member, unless all those of one stay near. */
+static double count_visits(const TcxSchedule *schedule, int tensor, const gint64 *extents)
+{
+    const TcxIndexOrder *batch = &schedule->orders[TCX_ROLE_BATCH];
+    double members = 1;
+    double visits = 1;
+
+    for (int i = 0; schedule->family == TCX_FAMILY_PRODUCT && i < batch->n; i++) {
+        const gint64 stride =
+            tcx_step_stride(schedule->step, tensor, batch->at[i]) * schedule->element_size;
+
+        if (stride == 0)
+            continue;
+        members *= (double)schedule->step->sizes[batch->at[i]];
+        visits *= fmax(fmin(TCX_ALIGNMENT / (double)stride, (double)extents[batch->at[i]]), 1);
+    }
+    visits = fmin(visits, TCX_ALIGNMENT / (double)schedule->element_size);
+    return visits > 1 && visits *
+                                 (double)(tcx_step_elements(schedule->step, tensor) *
+                                          schedule->element_size) /
+                                 members >
+                             FAR_BYTES / 8.0
+               ? visits
+               : 1;
+}
+
 TcxLoad tcx_estimate(const TcxSchedule *schedule, const gint64 *extents)
 {
     const TcxStep *step = schedule->step;
@@ -264,7 +291,8 @@ TcxLoad tcx_estimate(const TcxSchedule *schedule, const gint64 *extents)
 
     load.cycles += STEP;
     for (int tensor = 0; tensor <= step->n_operands; tensor++)
-        load.bytes += tcx_estimate_bytes(step, tensor, extents);
+        load.bytes +=
+            tcx_estimate_bytes(step, tensor, extents) * count_visits(schedule, tensor, extents);
     return load;
 }
 

@@ -7,6 +7,10 @@
 #include "kernels/cpu/schedule.h"
 #include "kernels/openmp/threads.h"
 
+#include <math.h>
+
+#define LEAST_LEAF_BYTES (128 << 10)
+
 /* A halving pays when the multiply-adds that it saves outlast its passes over memory, so the least
  * side that is halved grows with the multiply-adds that an instruction does. This line fits the
  * sizes at which one level breaks even, for each type with portable, SSE2 and AVX2 kernels. */
@@ -33,6 +37,7 @@ enum {
 typedef struct {
     TcxKernel kernel;
     TcxKernelOptions options;
+    TcxKernelOptions leaf_options;
     TcxKernel *classic; /* if the step is not halved at all; the rest is then unused */
     TcxStep *step;      /* one of the batch */
     TcxAxes batch;
@@ -188,7 +193,7 @@ static void classic(const Level *level, const TcxStep *shape, Matrix c, Matrix a
 
     step->accumulate = accumulate;
 
-    TcxKernel *kernel = tcx_openmp_ops.prepare(step, &level->strassen->options);
+    TcxKernel *kernel = tcx_openmp_ops.prepare(step, &level->strassen->leaf_options);
 
     g_assert(kernel->workspace <= level->strassen->leaf_bytes);
     tcx_openmp_ops.execute(kernel, (const void *[]){a.data, b.data}, c.data, level->workspace);
@@ -305,23 +310,43 @@ static gboolean find_sides(Strassen *strassen, const TcxStep *step)
     return is_worth_halving(strassen, step);
 }
 
-/* Each level saves an eighth of the arithmetic, and its sums take back about half of that. */
-static TcxLoad estimate(const Strassen *strassen, const TcxStep *step)
+/* One of the smallest products. `levels` gains the halvings that lead to it. */
+static TcxStep *find_leaf(const Strassen *strassen, int *levels)
 {
-    TcxKernel *classic = tcx_openmp_ops.prepare(step, &strassen->options);
-    TcxLoad load = classic->load;
-    g_autofree TcxStep *shape = tcx_step_copy(strassen->step);
+    TcxStep *shape = tcx_step_copy(strassen->step);
 
-    while (is_worth_halving(strassen, shape)) {
+    for (; is_worth_halving(strassen, shape); ++*levels) {
         Level level;
 
         plan_level(&level, strassen, shape);
         g_free(shape);
         shape = level.half;
-        load.arithmetic *= 15.0 / 16;
     }
-    tcx_openmp_ops.release(classic);
-    return load;
+    return shape;
+}
+
+/* Every classic product is held to about the room that a leaf takes. Each level saves an eighth of
+ * the arithmetic, and its sums take back about half of that. */
+static void size_up(Strassen *strassen, const TcxStep *step)
+{
+    int levels = 0;
+    g_autofree TcxStep *shape = find_leaf(strassen, &levels);
+    TcxKernel *whole = tcx_openmp_ops.prepare(step, &strassen->options);
+
+    shape->gapped = TRUE;
+
+    TcxKernel *leaf = tcx_openmp_ops.prepare(shape, &strassen->options);
+
+    strassen->leaf_options = strassen->options;
+    strassen->leaf_options.room = MAX((gint64)(leaf->workspace + leaf->workspace / 4),
+                                      (gint64)strassen->options.threads * LEAST_LEAF_BYTES);
+    strassen->leaf_bytes =
+        tcx_round_up((gint64)tcx_schedule_most_workspace(strassen->step, &strassen->leaf_options),
+                     TCX_ALIGNMENT);
+    strassen->kernel.load = whole->load;
+    strassen->kernel.load.arithmetic *= pow(15.0 / 16, levels);
+    tcx_openmp_ops.release(whole);
+    tcx_openmp_ops.release(leaf);
 }
 
 static TcxKernel *fall_back(Strassen *strassen, const TcxStep *step)
@@ -351,9 +376,8 @@ static TcxKernel *prepare(const TcxStep *step, const TcxKernelOptions *options)
         if (tcx_indices_have(batch, index))
             strassen->step->sizes[index] = 1;
     }
-    strassen->leaf_bytes = tcx_schedule_most_workspace(strassen->step, options);
+    size_up(strassen, step);
     strassen->kernel.name = "strassen";
-    strassen->kernel.load = estimate(strassen, step);
     strassen->kernel.workspace = strassen->leaf_bytes + temporary_bytes(strassen, strassen->step);
     if (options->room > 0 && strassen->kernel.workspace > (gsize)options->room)
         return fall_back(strassen, step);

@@ -54,6 +54,10 @@ static void test_calibrate(void)
     g_assert_true(is_calibrated());
     command_fails("calibrate --ranks 2", 2, "--ranks needs --backend mpi");
 
+    g_autoptr(JsonObject) crowd =
+        command_json("plan i,i-> --sizes i=9 --objective time --threads 1000 --json");
+
+    assert_json(crowd, "$.calibrated", "[false]");
     files_write("file", "");
     use_cache("file");
     command_fails("calibrate --backend simd", 2, "cannot save");

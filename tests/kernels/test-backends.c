@@ -202,6 +202,18 @@ static void test_64_threads(void)
     }
 }
 
+/* A product for each member of the batch would write every cache line sixteen times. */
+static void test_innermost_batch(void)
+{
+    gint64 elements[3];
+    g_autofree TcxStep *step =
+        steps_from_einsum("ca,cb->abc", (gint64[]){7, 847, 2053}, TCX_F32, elements);
+    TcxKernel *kernel = tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 0, 0});
+
+    g_assert_cmpstr(kernel->name, ==, "map");
+    tcx_simd_ops.release(kernel);
+}
+
 static void test_many_operands(void)
 {
     cases_many_operands(check_everywhere);
@@ -304,6 +316,7 @@ int main(int argc, char **argv)
     g_test_add_func("/backends/far-tensors-match", test_far_tensors);
     g_test_add_func("/backends/a-streamed-result-matches", test_streamed_result);
     g_test_add_func("/backends/work-is-shared-among-64-threads", test_64_threads);
+    g_test_add_func("/backends/an-innermost-batch-is-mapped", test_innermost_batch);
     g_test_add_func("/backends/seventy-operands-match", test_many_operands);
     g_test_add_func("/backends/nan-stays-in-its-row", test_nan_stays_in_its_row);
     g_test_add_func("/backends/strassen-rounds-as-documented", test_strassen_rounding);

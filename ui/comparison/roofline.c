@@ -209,13 +209,22 @@ static void add_dots(const Chart *chart, TcxSpace *space)
     }
 }
 
+/* Strassen's algorithm skips operations that are counted. */
+static gboolean beats_roof(const TcxResult *row)
+{
+    return row->flops / row->median > MARGIN * row->roof_flops &&
+           !g_str_equal(row->algorithm, "strassen");
+}
+
 static void add_entry(TcxPanel *panel, const TcxResult *row)
 {
     const TcxPoint left = {TCX_PANEL_PADDING, panel->top + TCX_PANEL_LINE / 2};
     const double start = left.x + SAMPLE_WIDTH + TCX_PANEL_GAP;
     g_autofree char *flops = tcx_panel_format_number(row->roof_flops / 1e9);
     g_autofree char *bytes = tcx_panel_format_number(row->roof_bytes / 1e9);
-    g_autofree char *text = g_strdup_printf("%s: %s GFLOP/s, %s GB/s", row->label, flops, bytes);
+    g_autofree char *text = g_strdup_printf(
+        "%s: %s GFLOP/s, %s GB/s%s", *row->configuration ? row->configuration : row->label, flops,
+        bytes, beats_roof(row) ? " (this run was faster: calibrate again)" : "");
 
     tcx_scene_add_line(panel->scene, left, (TcxPoint){left.x + SAMPLE_WIDTH, left.y}, line_of(row));
     tcx_panel_add_marker(panel->scene, row->backend, (TcxPoint){left.x + SAMPLE_WIDTH / 2, left.y},

@@ -87,7 +87,8 @@ char *tcx_facts_standing(const TcxSubject *subject)
         g_string_append(text, " · every step forced");
     else if (n_given > 0)
         g_string_append_printf(text, " · %d step%s forced, the rest %s", n_given,
-                               n_given == 1 ? "" : "s", tcx_describe_proof(plan));
+                               n_given == 1 ? "" : "s",
+                               subject->seconds > 0 ? "of least work" : tcx_describe_proof(plan));
     return g_string_free(text, FALSE);
 }
 

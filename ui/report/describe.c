@@ -313,7 +313,7 @@ char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective)
     static const char *const places[] = {"of intermediates", "at the peak",
                                          "in the largest intermediate"};
     if (objective == TCX_OBJECTIVE_TIME)
-        return tcx_describe_forecast((TcxForecast){plan->seconds, TRUE});
+        return tcx_describe_forecast((TcxForecast){plan->seconds, plan->calibrated});
 
     const TcxCount cost = plan->cost.of[objective];
     const char *plural = tcx_count_compare(cost, tcx_count(1)) == 0 ? "" : "s";
@@ -456,7 +456,7 @@ char *tcx_describe_seconds(double seconds)
 char *tcx_describe_forecast(TcxForecast forecast)
 {
     if (!isfinite(forecast.seconds))
-        return g_strdup("longer than can be predicted");
+        return g_strdup("an unknown time, since it is too large to run");
 
     /* Two digits are more than it knows. */
     const double unit = pow(10, floor(log10(fmax(forecast.seconds, 1e-9))) - 1);
