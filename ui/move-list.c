@@ -41,9 +41,10 @@ static void update(TcxMoveList *self)
     const int count = MIN((int)moves->len, MOST_ROWS);
 
     gtk_widget_set_visible(GTK_WIDGET(self), count > 0);
-    tcx_label_take(self->title, count < (int)moves->len
-                                    ? g_strdup_printf("Force one of the %d best moves", count)
-                                    : g_strdup(subject->seconds > 0 ? "Force a move, by its work"
+    tcx_label_take(self->title,
+                   count < (int)moves->len
+                       ? g_strdup_printf("Force one of the %d best moves", count)
+                       : g_strdup(count > 0 && subject->seconds > 0 ? "Force a move, by its work"
                                                                     : "Force a move from here"));
     tcx_list_box_resize(self->moves, count, GTK_TYPE_LIST_BOX_ROW);
     for (int i = 0; i < count; i++) {
