@@ -9,10 +9,17 @@
 
 #include <string.h>
 
-/* Callers pass constants to these, which must fold for the tiles to stay in registers. */
+/* Callers pass constants to these, which must fold for the tiles to stay in registers. With a
+ * sanitizer's checks in every copy, that would take minutes to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#define SPECIALISED static inline
+#define UNROLLED
+#define BY_FOURS
+#else
 #define SPECIALISED static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 #define BY_FOURS _Pragma("GCC unroll 4")
+#endif
 
 /* One tile's rows this deep stay near the core while panels of columns stream past them. */
 #define BLOCK_DEPTH (TILE_ROWS > 6 ? 512 : 384)

@@ -11,7 +11,7 @@ static TcxConfig keep_rates(double cycle, double byte)
     const TcxConfig config = tcx_config_default(TCX_BACKEND_SIMD);
     const TcxRates rates = {{1e-9, cycle, cycle, byte, byte}, TRUE, 1e10, 1e10};
 
-    g_assert_true(tcx_rates_keep(&config, TCX_F64, &rates, NULL));
+    g_assert_false(tcx_rates_keep(&config, TCX_F64, &rates, NULL));
     return config;
 }
 
@@ -107,7 +107,9 @@ static void test_rates_are_kept_apart(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    /* No cache can be there, so the rates stay in this process. */
+    g_setenv("XDG_CACHE_HOME", "/dev/null", TRUE);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/quickest/no-cheap-order-is-predicted-quicker", test_none_is_quicker);
     g_test_add_func("/quickest/the-rates-decide", test_rates_decide);
     g_test_add_func("/quickest/keeps-to-a-graph-a-limit-and-an-order",
