@@ -27,6 +27,9 @@
 /* What a usual core moves to or from memory in a cycle. */
 #define BYTES_PER_CYCLE 9.0
 
+/* Beside a side shorter than this, the boxes of a far operand are about this deep. */
+#define FLOWING_DEPTH 64.0
+
 /* A side is packed again for about this many positions of the other. */
 #define ROWS_PER_PACKING 768.0
 
@@ -159,7 +162,13 @@ static TcxLoad product_load(const TcxSchedule *schedule, const gint64 *extents)
     const double columns = (double)tcx_lanes_count(&lanes, extents);
     const double vectors = columns * micro->parts / micro->lanes;
     const double depth = (double)length_of(schedule, TCX_ROLE_SUMS, extents);
-    const double passes = ceil(depth / (double)micro->block_depth);
+    const gboolean far_rows = tcx_step_is_far(schedule->step, schedule->keys[TCX_KEY_ROWS]);
+    const gboolean far_columns = tcx_step_is_far(schedule->step, schedule->keys[TCX_KEY_COLUMNS]);
+    const gboolean flows =
+        (far_rows && columns < FLOWING_DEPTH) || (far_columns && rows < FLOWING_DEPTH);
+    const double passes = ceil(depth / (flows ? FLOWING_DEPTH : (double)micro->block_depth));
+    /* The next box is fetched during the arithmetic, and a few rows have too little to hide it. */
+    const double exposure = 1 + (far_columns ? 1 / (double)n_rows : 0);
     const double high = fmin(rows, micro->tile_rows);
     const double wide = vectors / ceil(vectors / micro->tile_vectors);
     const double term = fmax(fmax(FMA * high * wide, 1.2 * FMA * (high + wide) + 1), FMA_LATENCY);
@@ -171,12 +180,12 @@ static TcxLoad product_load(const TcxSchedule *schedule, const gint64 *extents)
 
     cycles += (double)n_rows * passes * columns / micro->chunk * storing(schedule, extents);
     if (!in_place)
-        cycles += columns / micro->chunk * depth * ceil(rows / ROWS_PER_PACKING) *
+        cycles += columns / micro->chunk * depth * ceil(rows / ROWS_PER_PACKING) * exposure *
                   packing_columns(schedule, extents);
     if (schedule->n_row_operands > 1 || columns > ROWS_PER_PACKING)
         cycles += (double)n_rows * depth * schedule->n_row_operands * SCALAR / 2;
     /* Rows that are read in place come a cache line at a time, for the first tile that needs it. */
-    else if (tcx_step_is_far(schedule->step, schedule->keys[TCX_KEY_ROWS]))
+    else if (far_rows)
         cycles += (double)n_rows * depth * (double)schedule->element_size / TCX_ALIGNMENT *
                   COPIED_VECTOR / 2;
     return (TcxLoad){.arithmetic = batch * tiles * depth * micro->parts * term,

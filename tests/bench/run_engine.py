@@ -74,12 +74,12 @@ def timer(call):
     return run
 
 
-def take_turns(runs, arguments):
+def take_turns(runs, arguments, rounds=None):
     """The seconds of each, by round."""
     first = {name: run(1) for name, run in runs.items()}
     least = min((seconds for name, seconds in first.items() if name[0] != "ours"), default=math.inf)
     times = {name: [] for name in runs}
-    for _ in range(arguments.rounds):
+    for _ in range(rounds or arguments.rounds):
         for name, run in runs.items():
             if first[name] > max(HOPELESS * least, TURN_SECONDS) and name[0] != "ours":
                 times[name].append(first[name])

@@ -7,6 +7,8 @@ import subprocess
 from run_engine import Ours, take_turns
 
 RIVALS = 10
+HEAT_ROUNDS = 3
+FINAL_ROUNDS = 21
 
 
 def call(arguments, command, *words):
@@ -17,24 +19,26 @@ def call(arguments, command, *words):
     return json.loads(subprocess.check_output([program, command, *words, *options]))
 
 
+def duel(chosen, case, rank, arguments, rounds):
+    """The chosen order's seconds, and their median ratio to a rival's, or None."""
+    rival = Ours(arguments, case, "madds", rank)
+    if not rival.handle:
+        return None
+    runs = {("ours", 0): chosen.run, ("ours", 1): rival.run}
+    own, other = take_turns(runs, arguments, rounds).values()
+    rival.close()
+    return own, statistics.median(a / b for a, b in zip(own, other, strict=True))
+
+
 def time_case(case, arguments):
-    """The chosen order's predicted and measured seconds, and its time over the fastest rival's."""
+    """The greatest of ten noisy ratios is too high, so the fastest rival is timed again."""
     chosen = Ours(arguments, case, "time")
-    ratios = []
-    seconds = []
-    for rank in range(RIVALS):
-        rival = Ours(arguments, case, "madds", rank)
-        if not rival.handle:
-            break
-        own, other = take_turns(
-            {("ours", 0): chosen.run, ("ours", 1): rival.run}, arguments
-        ).values()
-        ratios.append(statistics.median(a / b for a, b in zip(own, other, strict=True)))
-        seconds += own
-        rival.close()
+    heats = [duel(chosen, case, rank, arguments, HEAT_ROUNDS) for rank in range(RIVALS)]
+    _, fastest = max((heat[1], rank) for rank, heat in enumerate(heats) if heat)
+    seconds, loss = duel(chosen, case, fastest, arguments, FINAL_ROUNDS)
     predicted = chosen.engine.case_predict(chosen.handle)
     chosen.close()
-    return predicted, statistics.median(seconds), max(ratios)
+    return predicted, statistics.median(seconds), loss
 
 
 def print_times(title, cases, arguments):
