@@ -1,6 +1,7 @@
 """Tables for bench_run.py of how well time and memory are predicted."""
 
 import json
+import os
 import statistics
 import subprocess
 
@@ -16,7 +17,9 @@ def call(arguments, command, *words):
     options = ["--backend", backend, "--threads", str(arguments.threads), "--json"]
     options += ["--isa", arguments.isa] if arguments.isa else []
     program = arguments.build / "src/tcexplorer"
-    return json.loads(subprocess.check_output([program, command, *words, *options]))
+    # The peers' tunables would round every block up to huge pages.
+    plain = {name: value for name, value in os.environ.items() if name != "GLIBC_TUNABLES"}
+    return json.loads(subprocess.check_output([program, command, *words, *options], env=plain))
 
 
 def duel(chosen, case, rank, arguments, rounds):
