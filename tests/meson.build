@@ -98,7 +98,8 @@ foreach program : programs
     name,
     command[0],
     args: command.length() > 1 ? [command[1]] : [],
-    suite: program[0],
+    # The sanitizers see the same code in the engine's tests.
+    suite: name in ['networks', 'results'] ? [program[0], 'long'] : [program[0]],
     env: test_env,
     depends: [tcexplorer, helpers],
     protocol: 'tap',
