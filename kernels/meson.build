@@ -13,13 +13,16 @@ endif
 # Complex products are the four real ones, as in numpy and BLAS, with no call to mend infinities.
 complex_args = cc.get_supported_arguments('-fcx-limited-range')
 
+# The fuzzer runs no kernel, and clang takes many minutes to instrument them.
+micro_args = get_option('fuzz') ? ['-O0', '-g0', '-fno-sanitize=all'] : []
+
 micro_libraries = []
 foreach source, flags : micro_kernels
   micro_libraries += static_library(
     source.underscorify(),
     source,
     # Strict ISO C would keep a * b + c from becoming one instruction.
-    c_args: flags + ['-ffp-contract=fast', complex_args],
+    c_args: flags + ['-ffp-contract=fast', complex_args, micro_args],
     dependencies: base_dep,
   )
 endforeach

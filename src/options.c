@@ -5,6 +5,7 @@
 #include "engine/problem/override.h"
 #include "engine/problem/tcn.h"
 #include "engine/run/job.h"
+#include "engine/text-file.h"
 #include "ui/comparison/results.h"
 
 #define COMPARE_HELP                                                                               \
@@ -218,7 +219,7 @@ static gboolean read_search(TcxSearch *search, Flags *flags, int most_orders, GE
 static gboolean names_a_file(const char *problem)
 {
     return g_file_test(problem, G_FILE_TEST_EXISTS) ||
-           g_regex_match_simple("^[^=>,]*(/|[^.]\\.[A-Za-z]+$)", problem, G_REGEX_RAW, 0);
+           g_regex_match_simple("^[^=>,\"']*(/|[^.]\\.[A-Za-z]+$)", problem, G_REGEX_RAW, 0);
 }
 
 static TcxSource *read_source(const char *problem, GError **error)

@@ -69,6 +69,14 @@ if have_mpi
 endif
 subjects_dep = declare_dependency(sources: 'support/subjects.c', dependencies: report_dep)
 programs += [['ui', 'explore', subjects_dep]]
+fuzz_dep = declare_dependency(sources: 'fuzz/targets.c', dependencies: report_dep)
+programs += [['fuzz', 'replay', fuzz_dep]]
+if get_option('fuzz')
+  executable('fuzzer', 'fuzz/main.c', dependencies: fuzz_dep, link_args: '-fsanitize=fuzzer')
+else
+  # It is compiled all the same, to keep it in step.
+  static_library('fuzzer', 'fuzz/main.c', dependencies: base_dep)
+endif
 if have_figures
   scenes_dep = declare_dependency(sources: 'support/scenes.c', dependencies: report_dep)
   programs += [['ui', 'charts', scenes_dep], ['ui', 'comparison', scenes_dep]]

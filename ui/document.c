@@ -3,6 +3,7 @@
 #include "engine/problem/network-json.h"
 #include "engine/problem/tcn.h"
 #include "engine/save.h"
+#include "engine/text-file.h"
 
 struct _TcxDocument {
     GObject parent;

@@ -18,21 +18,28 @@ static gboolean read_number(TcxScanner *scanner, const char *what, int *number, 
     return TRUE;
 }
 
-static gboolean read_pick(TcxScanner *scanner, const TcxProblem *problem, int *pick, GError **error)
+/* From each name to its index plus one. */
+static GHashTable *number_summed_indices(const TcxProblem *problem)
+{
+    GHashTable *numbers = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (int index = problem->n_output; index < problem->n_indices; index++)
+        g_hash_table_insert(numbers, problem->indices[index].name, GINT_TO_POINTER(index + 1));
+    return numbers;
+}
+
+static gboolean read_pick(TcxScanner *scanner, GHashTable *numbers, int *pick, GError **error)
 {
     TcxSpan span;
 
     if (tcx_scanner_next(scanner) == 0)
         return tcx_scanner_expected(scanner, "the index that the step sums", error);
 
-    g_autofree char *name = tcx_scanner_name(scanner, &span);
+    g_autofree char *name = tcx_scanner_label(scanner, &span);
 
-    if (!name)
-        name = tcx_scanner_character(scanner, &span);
-    *pick = tcx_problem_find_index(problem, name);
-    return *pick >= problem->n_output ||
-           tcx_source_fail(scanner->source, span, error, "in @steps, %s is not a summed index",
-                           name);
+    *pick = GPOINTER_TO_INT(g_hash_table_lookup(numbers, name)) - 1;
+    return *pick >= 0 || tcx_source_fail(scanner->source, span, error,
+                                         "in @steps, %s is not a summed index", name);
 }
 
 /* `at_hand` has a flag for each operand so far. */
@@ -63,6 +70,7 @@ static void clear_step(gpointer step)
 static gboolean read_steps(TcxScanner *scanner, TcxProblem *problem, GError **error)
 {
     g_autoptr(GByteArray) at_hand = g_byte_array_new();
+    g_autoptr(GHashTable) summed = number_summed_indices(problem);
 
     memset(g_byte_array_set_size(at_hand, problem->n_inputs)->data, TRUE, problem->n_inputs);
     problem->steps = g_array_new(FALSE, FALSE, sizeof(TcxGivenStep));
@@ -82,7 +90,7 @@ static gboolean read_steps(TcxScanner *scanner, TcxProblem *problem, GError **er
                 return FALSE;
         } while (tcx_scanner_next(scanner) != ')' && tcx_scanner_peek(scanner) != ':' &&
                  tcx_scanner_peek(scanner) != 0);
-        if (tcx_scanner_accept(scanner, ":") && !read_pick(scanner, problem, &step->pick, error))
+        if (tcx_scanner_accept(scanner, ":") && !read_pick(scanner, summed, &step->pick, error))
             return FALSE;
         if (!tcx_scanner_accept(scanner, ")"))
             return tcx_scanner_expected(scanner, "\")\"", error);

@@ -19,72 +19,92 @@ static gboolean parse_labels(TcxScanner *scanner, TcxTerm *term, GError **error)
     for (gunichar c; (c = tcx_scanner_next(scanner)) != 0 && c != ',' && c != '-';) {
         TcxSpan span = {scanner->at, scanner->at + strlen(TCX_ELLIPSIS)};
 
-        if (tcx_scanner_accept(scanner, TCX_ELLIPSIS)) {
-            if (tcx_term_holds(term, TCX_ELLIPSIS))
-                return tcx_source_fail(scanner->source, span, error,
-                                       "a tensor can have only one ellipsis");
-            tcx_term_add_label(term, TCX_ELLIPSIS, span);
-        } else if (c == '.' || c == '>') {
-            return tcx_scanner_expected(scanner, "a label, \"...\", \",\" or \"->\"", error);
-        } else {
-            g_autofree char *name = tcx_scanner_character(scanner, &span);
+        const gboolean ellipsis = tcx_scanner_accept(scanner, TCX_ELLIPSIS);
 
-            tcx_term_add_label(term, name, span);
-        }
+        if (!ellipsis && (c == '.' || c == '>'))
+            return tcx_scanner_expected(scanner, "a label, \"...\", \",\" or \"->\"", error);
+
+        g_autofree char *name =
+            ellipsis ? g_strdup(TCX_ELLIPSIS) : tcx_scanner_character(scanner, &span);
+
+        if (!tcx_source_add_label(scanner->source, term, name, span, error))
+            return FALSE;
         term->span.end = span.end;
     }
     return TRUE;
 }
 
-/* The order of UTF-8 bytes is the order of code points. */
+/* The shorter first, and then by bytes, is the order both of code points and of numbers. */
 static int compare_labels(gconstpointer a, gconstpointer b)
 {
-    return strcmp(((const TcxLabel *)a)->name, ((const TcxLabel *)b)->name);
+    const char *one = (*(const TcxLabel *const *)a)->name;
+    const char *other = (*(const TcxLabel *const *)b)->name;
+
+    return strlen(one) != strlen(other) ? (int)strlen(one) - (int)strlen(other)
+                                        : strcmp(one, other);
 }
 
-/* As in numpy: the ellipsis, then the labels that occur once, sorted. */
-static void imply_output(TcxSource *source)
+gboolean tcx_einsum_imply_output(TcxSource *source, GError **error)
 {
-    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(TcxLabel));
+    g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) firsts = g_ptr_array_new();
 
     for (guint i = 0; i < source->factors->len; i++) {
         const TcxTerm *factor = source->factors->pdata[i];
 
-        g_array_append_vals(all, factor->labels->data, factor->labels->len);
-    }
-    g_array_sort(all, compare_labels);
+        for (guint axis = 0; axis < factor->labels->len; axis++) {
+            const TcxLabel *label = tcx_term_label(factor, axis);
+            const gboolean seen = g_hash_table_contains(repeated, label->name);
 
-    if (tcx_source_has_index(source, TCX_ELLIPSIS))
-        tcx_term_add_label(source->output, TCX_ELLIPSIS, (TcxSpan){0, 0});
-    for (guint i = 0; i < all->len; i++) {
-        const TcxLabel *label = &g_array_index(all, TcxLabel, i);
-
-        if ((i == 0 || compare_labels(label - 1, label) != 0) &&
-            (i + 1 == all->len || compare_labels(label, label + 1) != 0) &&
-            !g_str_equal(label->name, TCX_ELLIPSIS))
-            tcx_term_add_label(source->output, label->name, label->span);
+            g_hash_table_insert(repeated, label->name, GINT_TO_POINTER(seen));
+            if (!seen && !g_str_equal(label->name, TCX_ELLIPSIS))
+                g_ptr_array_add(firsts, (gpointer)label);
+        }
     }
+    g_ptr_array_sort(firsts, compare_labels);
+
+    gboolean added =
+        !g_hash_table_contains(repeated, TCX_ELLIPSIS) ||
+        tcx_source_add_label(source, source->output, TCX_ELLIPSIS, (TcxSpan){0, 0}, error);
+
+    for (guint i = 0; added && i < firsts->len; i++) {
+        const TcxLabel *label = firsts->pdata[i];
+
+        if (!g_hash_table_lookup(repeated, label->name))
+            added = tcx_source_add_label(source, source->output, label->name, label->span, error);
+    }
+    return added;
+}
+
+void tcx_einsum_begin(TcxSource *source)
+{
+    source->is_einsum = TRUE;
+    source->output = tcx_term_new("out");
+}
+
+TcxTerm *tcx_einsum_add_operand(TcxSource *source, TcxSpan span, GError **error)
+{
+    g_autofree char *name = tcx_einsum_operand_name(source->factors->len);
+    TcxTerm *operand = tcx_term_new(name);
+
+    return tcx_source_add_factor(source, operand, span, error) ? operand : NULL;
 }
 
 gboolean tcx_einsum_parse(TcxScanner *scanner, GError **error)
 {
     TcxSource *source = scanner->source;
 
-    source->is_einsum = TRUE;
-    source->output = tcx_term_new("out");
+    tcx_einsum_begin(source);
     do {
-        g_autofree char *name = tcx_einsum_operand_name(source->factors->len);
-        TcxTerm *operand = tcx_term_new(name);
+        TcxTerm *operand =
+            tcx_einsum_add_operand(source, (TcxSpan){scanner->at, scanner->at}, error);
 
-        g_ptr_array_add(source->factors, operand);
-        if (!parse_labels(scanner, operand, error))
+        if (!operand || !parse_labels(scanner, operand, error))
             return FALSE;
     } while (tcx_scanner_accept(scanner, ","));
 
-    if (tcx_scanner_next(scanner) == 0) {
-        imply_output(source);
-        return TRUE;
-    }
+    if (tcx_scanner_next(scanner) == 0)
+        return tcx_einsum_imply_output(source, error);
     if (!tcx_scanner_accept(scanner, "->"))
         return tcx_scanner_expected(scanner, "\"->\"", error);
     return parse_labels(scanner, source->output, error) &&

@@ -12,7 +12,8 @@ static gboolean parse_labels(TcxScanner *scanner, TcxTerm *term, const char *clo
         if (!name)
             return tcx_scanner_expected(scanner, "an index name, which starts with a letter",
                                         error);
-        tcx_term_add_label(term, name, span);
+        if (!tcx_source_add_label(scanner->source, term, name, span, error))
+            return FALSE;
     } while (tcx_scanner_accept(scanner, ","));
 
     g_autofree char *what = g_strdup_printf("\",\" or \"%s\"", close);
@@ -42,6 +43,8 @@ static gboolean parse_term(TcxScanner *scanner, gboolean may_be_bare, TcxTerm **
 
     if (!name)
         return tcx_scanner_expected(scanner, "a tensor, such as A(i,j)", error);
+    if (!tcx_source_check_name(scanner->source, name, span, error))
+        return FALSE;
     if (g_str_equal(name, "sum") || g_str_equal(name, "conj"))
         return refuse_reserved(scanner, span, name[0] == 's' ? "\"sum\"" : "\"conj\"", error);
 
@@ -64,7 +67,8 @@ static gboolean parse_term(TcxScanner *scanner, gboolean may_be_bare, TcxTerm **
 static gboolean accept_times(TcxScanner *scanner)
 {
     return tcx_scanner_accept(scanner, "*") || tcx_scanner_accept(scanner, "×") ||
-           tcx_scanner_accept(scanner, "·") || tcx_scanner_accept(scanner, "⋅");
+           tcx_scanner_accept(scanner, "·") || tcx_scanner_accept(scanner, "⋅") ||
+           tcx_scanner_accept(scanner, "∙");
 }
 
 gboolean tcx_equation_parse(TcxScanner *scanner, GError **error)
@@ -79,9 +83,9 @@ gboolean tcx_equation_parse(TcxScanner *scanner, GError **error)
     do {
         TcxTerm *factor = NULL;
 
-        if (!parse_term(scanner, FALSE, &factor, error))
+        if (!parse_term(scanner, FALSE, &factor, error) || !factor ||
+            !tcx_source_add_factor(source, factor, factor->span, error))
             return FALSE;
-        g_ptr_array_add(source->factors, factor);
     } while (accept_times(scanner) || tcx_scanner_next(scanner) != 0);
     return TRUE;
 }

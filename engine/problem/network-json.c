@@ -1,9 +1,8 @@
 #include "engine/problem/network-json.h"
 
 #include "engine/problem/equation.h"
-#include "engine/problem/tcn.h"
-
-#include <json-glib/json-glib.h>
+#include "engine/problem/limits.h"
+#include "engine/text-file.h"
 
 #define NOWHERE ((TcxSpan){0, 0})
 #define SIZES_PER_LINE 8
@@ -20,13 +19,6 @@ static const Keys formats[] = {
     {NULL, "inputs", "output", "size_dict"},
     {"einsum", "ixs", "iy", "size"},
 };
-
-gboolean tcx_is_json_name(const char *path)
-{
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-
-    return g_str_has_suffix(lower, ".json");
-}
 
 static JsonNode *member(JsonNode *node, const char *key)
 {
@@ -53,11 +45,12 @@ static gboolean holds(JsonNode *node, GType type)
 static gboolean read_labels(TcxSource *source, JsonNode *list, const char *place, TcxTerm *term,
                             GError **error)
 {
-    if (holds(list, G_TYPE_STRING)) {
+    if (holds(list, G_TYPE_STRING) && g_utf8_validate(json_node_get_string(list), -1, NULL)) {
         for (const char *c = json_node_get_string(list); *c; c = g_utf8_next_char(c)) {
-            g_autofree char *name = g_utf8_substring(c, 0, 1);
+            g_autofree char *name = g_strndup(c, g_utf8_next_char(c) - c);
 
-            tcx_term_add_label(term, name, NOWHERE);
+            if (!tcx_source_add_label(source, term, name, NOWHERE, error))
+                return FALSE;
         }
         return TRUE;
     }
@@ -74,7 +67,8 @@ static gboolean read_labels(TcxSource *source, JsonNode *list, const char *place
         if (*name == '\0' || g_str_equal(name, TCX_ELLIPSIS) || !g_utf8_validate(name, -1, NULL))
             return tcx_source_fail(source, NOWHERE, error,
                                    "%s[%u] must be a label: a name or a whole number", place, i);
-        tcx_term_add_label(term, name, NOWHERE);
+        if (!tcx_source_add_label(source, term, name, NOWHERE, error))
+            return FALSE;
     }
     return TRUE;
 }
@@ -89,8 +83,8 @@ static gboolean read_inputs(TcxSource *source, JsonNode *inputs, const char *key
         g_autofree char *place = g_strdup_printf("\"%s\"[%u]", key, i);
         TcxTerm *term = tcx_term_new(name);
 
-        g_ptr_array_add(source->factors, term);
-        if (!read_labels(source, json_array_get_element(json_node_get_array(inputs), i), place,
+        if (!tcx_source_add_factor(source, term, NOWHERE, error) ||
+            !read_labels(source, json_array_get_element(json_node_get_array(inputs), i), place,
                          term, error))
             return FALSE;
     }
@@ -109,6 +103,10 @@ static gboolean read_sizes(TcxSource *source, JsonNode *sizes, const char *key, 
 
     json_object_iter_init_ordered(&members, json_node_get_object(sizes));
     while (json_object_iter_next_ordered(&members, &label, &size)) {
+        if (!g_utf8_validate(label, -1, NULL))
+            return tcx_source_fail(source, NOWHERE, error, "in \"%s\", a label is not text", key);
+        if (!tcx_source_check_name(source, label, NOWHERE, error))
+            return FALSE;
         if (!holds(size, G_TYPE_INT64) || json_node_get_int(size) < 0)
             return tcx_source_fail(source, NOWHERE, error,
                                    "in \"%s\", the size of %s must be a whole number from 0 up to "
@@ -117,7 +115,7 @@ static gboolean read_sizes(TcxSource *source, JsonNode *sizes, const char *key, 
 
         TcxEntry entry = {.kind = TCX_ENTRY_SIZE,
                           .name = g_strdup(label),
-                          .value = json_to_string(size, FALSE),
+                          .value = g_strdup_printf("%" G_GINT64_FORMAT, json_node_get_int(size)),
                           .size = json_node_get_int(size)};
 
         g_array_append_val(source->entries, entry);
@@ -125,41 +123,14 @@ static gboolean read_sizes(TcxSource *source, JsonNode *sizes, const char *key, 
     return TRUE;
 }
 
-static JsonParser *parse(const char *path, GError **error)
-{
-    g_autofree char *text = tcx_tcn_read(path, error);
-    g_autofree char *name = g_filename_display_name(path);
-    g_autoptr(JsonParser) parser = json_parser_new();
-    g_autoptr(GError) cause = NULL;
-
-    if (!text)
-        return NULL;
-    if (json_parser_load_from_data(parser, text, -1, &cause))
-        return g_steal_pointer(&parser);
-
-    /* The message begins with a name for the text, and a colon before the line and column. */
-    const char *colon = strchr(cause->message, ':');
-
-    tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s%s", name, colon ? colon : ": this is not JSON");
-    return NULL;
-}
-
-gboolean tcx_network_json_is_file(const char *path)
-{
-    g_autoptr(JsonParser) parser = tcx_is_json_name(path) ? parse(path, NULL) : NULL;
-
-    return parser && find_format(json_parser_get_root(parser));
-}
-
 TcxSource *tcx_network_json_load(const char *path, GError **error)
 {
-    g_autoptr(JsonParser) parser = parse(path, error);
+    g_autoptr(JsonNode) root = tcx_read_json(path, TCX_MAX_FILE_MIB, error);
 
-    if (!parser)
+    if (!root)
         return NULL;
 
     g_autoptr(TcxSource) source = tcx_source_new("");
-    JsonNode *root = json_parser_get_root(parser);
     const Keys *keys = find_format(root);
 
     source->file = g_filename_display_name(path);
@@ -196,7 +167,7 @@ static void rename_label(GHashTable *names, char **label)
     if (!g_hash_table_contains(names, *label)) {
         g_autoptr(GString) name = g_string_new("i");
 
-        if (!is_name(g_string_append(name, *label)->str))
+        if (!is_name(g_string_append(name, *label)->str) || name->len > TCX_MAX_NAME_BYTES / 2)
             g_string_printf(name, "i%u", g_hash_table_size(names));
         while (g_hash_table_contains(names, name->str))
             g_string_append_c(name, '_');

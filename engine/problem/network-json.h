@@ -3,12 +3,6 @@
 
 #include "engine/problem/source.h"
 
-/* Whether the name ends in .json, in either case. */
-gboolean tcx_is_json_name(const char *path);
-
-/* Whether the file is JSON with the keys of either format. */
-gboolean tcx_network_json_is_file(const char *path);
-
 /* The tensors are named T0, T1 and so on, and each index by its label. The source has no text of
  * its own. Errors, later ones too, begin with the file's name. */
 TcxSource *tcx_network_json_load(const char *path, GError **error);

@@ -27,6 +27,7 @@ gboolean tcx_override_sizes(TcxSource *source, const char *sizes, GError **error
 {
     g_autoptr(TcxSource) given = tcx_source_new(sizes);
     g_autoptr(GHashTable) indices = index_names(source);
+    g_autoptr(GHashTable) replaced = g_hash_table_new(g_str_hash, g_str_equal);
     TcxScanner scanner = {given, 0, strlen(sizes)};
 
     given->file = g_strdup("--sizes");
@@ -39,8 +40,9 @@ gboolean tcx_override_sizes(TcxSource *source, const char *sizes, GError **error
         if (entry->kind != TCX_ENTRY_SIZE || !g_hash_table_contains(indices, entry->name))
             return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                             "--sizes names %s, which is not an index of the problem", entry->name);
-        tcx_source_forget(source, TCX_ENTRY_SIZE, entry->name);
+        g_hash_table_add(replaced, entry->name);
     }
+    tcx_source_forget(source, TCX_ENTRY_SIZE, replaced);
     for (guint i = 0; i < given->entries->len; i++) {
         const TcxEntry *entry = &g_array_index(given->entries, TcxEntry, i);
 

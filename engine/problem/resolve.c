@@ -59,6 +59,8 @@ static gboolean set_shape(Resolver *resolver, TcxTensor *tensor, const GArray *s
 {
     const gsize bytes = shape->len * sizeof(gint64);
 
+    if (!tcx_source_check_rank(resolver->source, tensor->name, shape->len, span, error))
+        return FALSE;
     if (!tensor->shape) {
         tensor->rank = (int)shape->len;
         tensor->shape = g_new0(gint64, shape->len + 1);
@@ -103,9 +105,12 @@ static gboolean attach_file(Resolver *resolver, const TcxEntry *entry, int *dtyp
     const int id = look_up(resolver->tensor_ids, entry->name);
 
     if (id < 0)
-        return tcx_source_fail(
-            source, entry->span, error, "%s has a data file but is not an input of the equation%s",
-            entry->name, source->is_einsum ? "; einsum operands are named A, B, C..." : "");
+        return tcx_source_fail(source, entry->span, error,
+                               "%s has a data file but is not an input of the equation%s",
+                               entry->name,
+                               source->is_einsum && tcx_source_has_factor(source, "A")
+                                   ? "; the operands of an einsum string are named A, B, C..."
+                                   : "");
 
     TcxTensor *tensor = &resolver->problem->tensors[id];
     g_autofree char *path = tcx_source_data_path(source, entry);
@@ -258,6 +263,9 @@ static gboolean number_indices(Resolver *resolver, GError **error)
 
     number_term(resolver, output, resolver->ellipsis_rank, output_axes);
     problem->n_output = problem->n_indices;
+    if (!tcx_source_check_rank(resolver->source, output->name, problem->n_output, output->span,
+                               error))
+        return FALSE;
     for (int input = 0; input < problem->n_inputs; input++) {
         const TcxTerm *factor = factor_at(resolver, input);
         const int rank = tcx_problem_input_tensor(problem, input)->rank;
@@ -365,7 +373,7 @@ static gboolean shape_tensors(Resolver *resolver, gboolean *learnt, GError **err
             if (*length < 0 || index->size < 0) {
                 *length = index->size = MAX(*length, index->size);
                 *learnt = TRUE;
-            } else if (resolver->source->is_einsum) {
+            } else if (resolver->source->is_einsum && *length == 1) {
                 axes[axis] = TCX_BROADCAST;
             } else {
                 return tcx_source_fail(

@@ -53,6 +53,21 @@ char *tcx_scanner_name(TcxScanner *scanner, TcxSpan *span)
     return taken_since(scanner, start, span);
 }
 
+char *tcx_scanner_label(TcxScanner *scanner, TcxSpan *span)
+{
+    char *name = tcx_scanner_name(scanner, span);
+    const gunichar first = tcx_scanner_peek(scanner);
+    const gsize start = scanner->at;
+
+    if (name)
+        return name;
+    tcx_scanner_advance(scanner);
+    while ((first == '.' || g_unichar_isdigit(first)) && g_ascii_isdigit(*here(scanner)) &&
+           scanner->at < scanner->end)
+        tcx_scanner_advance(scanner);
+    return taken_since(scanner, start, span);
+}
+
 char *tcx_scanner_character(TcxScanner *scanner, TcxSpan *span)
 {
     gsize start = scanner->at;

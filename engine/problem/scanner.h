@@ -22,6 +22,10 @@ gboolean tcx_scanner_accept(TcxScanner *scanner, const char *token);
 /* Skips white space, then takes a name. NULL if none starts there. */
 char *tcx_scanner_name(TcxScanner *scanner, TcxSpan *span);
 
+/* Takes what can name an index, before the end: a name, a number, an axis of an ellipsis such as
+ * ".0", or any one character. */
+char *tcx_scanner_label(TcxScanner *scanner, TcxSpan *span);
+
 /* Takes one character, whatever it is. */
 char *tcx_scanner_character(TcxScanner *scanner, TcxSpan *span);
 

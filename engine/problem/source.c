@@ -1,5 +1,7 @@
 #include "engine/problem/source.h"
 
+#include "engine/problem/limits.h"
+
 static void clear_label(gpointer label)
 {
     g_free(((TcxLabel *)label)->name);
@@ -27,13 +29,6 @@ void tcx_term_free(TcxTerm *term)
     g_array_unref(term->labels);
     g_clear_pointer(&term->shape, g_array_unref);
     g_free(term);
-}
-
-void tcx_term_add_label(TcxTerm *term, const char *name, TcxSpan span)
-{
-    TcxLabel label = {g_strdup(name), span};
-
-    g_array_append_val(term->labels, label);
 }
 
 gboolean tcx_term_holds(const TcxTerm *term, const char *index)
@@ -110,14 +105,67 @@ gboolean tcx_source_has_index(const TcxSource *source, const char *name)
     return FALSE;
 }
 
-void tcx_source_forget(TcxSource *source, TcxEntryKind kind, const char *name)
+void tcx_source_forget(TcxSource *source, TcxEntryKind kind, GHashTable *names)
 {
-    for (guint i = source->entries->len; i-- > 0;) {
-        const TcxEntry *entry = &g_array_index(source->entries, TcxEntry, i);
+    TcxEntry *entries = (gpointer)source->entries->data;
+    guint kept = 0;
 
-        if (entry->kind == kind && (!name || g_str_equal(entry->name, name)))
-            g_array_remove_index(source->entries, i);
+    for (guint i = 0; i < source->entries->len; i++) {
+        const TcxEntry entry = entries[i];
+
+        if (entry.kind != kind || (names && !g_hash_table_contains(names, entry.name))) {
+            entries[i] = entries[kept];
+            entries[kept++] = entry;
+        }
     }
+    g_array_set_size(source->entries, kept);
+}
+
+gboolean tcx_source_check_name(const TcxSource *source, const char *name, TcxSpan span,
+                               GError **error)
+{
+    return strlen(name) <= TCX_MAX_NAME_BYTES ||
+           tcx_source_fail(source, span, error, "a name may be at most %d bytes long",
+                           TCX_MAX_NAME_BYTES);
+}
+
+gboolean tcx_source_check_rank(const TcxSource *source, const char *tensor, guint rank,
+                               TcxSpan span, GError **error)
+{
+    return rank <= TCX_MAX_RANK ||
+           tcx_source_fail(source, span, error, "%s has over %d axes, the limit for a tensor",
+                           tensor, TCX_MAX_RANK);
+}
+
+gboolean tcx_source_fail_factors(const TcxSource *source, TcxSpan span, GError **error)
+{
+    return tcx_source_fail(source, span, error,
+                           "there are over %d tensors, the limit for a problem", TCX_MAX_FACTORS);
+}
+
+gboolean tcx_source_add_factor(TcxSource *source, TcxTerm *factor, TcxSpan span, GError **error)
+{
+    g_ptr_array_add(source->factors, factor);
+    return source->factors->len <= TCX_MAX_FACTORS || tcx_source_fail_factors(source, span, error);
+}
+
+gboolean tcx_source_add_label(TcxSource *source, TcxTerm *term, const char *name, TcxSpan span,
+                              GError **error)
+{
+    if (g_str_equal(name, TCX_ELLIPSIS) && tcx_term_holds(term, TCX_ELLIPSIS))
+        return tcx_source_fail(source, span, error, "a tensor can have only one ellipsis");
+    if (!tcx_source_check_name(source, name, span, error) ||
+        !tcx_source_check_rank(source, term->name, term->labels->len + 1, span, error))
+        return FALSE;
+    if (++source->n_labels > TCX_MAX_AXES)
+        return tcx_source_fail(source, span, error,
+                               "the tensors have over %d axes in all, the limit for a problem",
+                               TCX_MAX_AXES);
+
+    TcxLabel label = {g_strdup(name), span};
+
+    g_array_append_val(term->labels, label);
+    return TRUE;
 }
 
 char *tcx_source_data_path(const TcxSource *source, const TcxEntry *entry)

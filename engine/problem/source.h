@@ -43,6 +43,7 @@ typedef struct {
     TcxSpan equation;
     TcxTerm *output;    /* worked out already if an einsum string leaves it implicit */
     GPtrArray *factors; /* of TcxTerm */
+    guint n_labels;     /* that readers have added */
     GArray *entries;    /* of TcxEntry */
     GArray *comments;   /* of TcxSpan */
     TcxSettings settings;
@@ -59,8 +60,8 @@ gboolean tcx_source_has_factor(const TcxSource *source, const char *name);
 /* In a factor. */
 gboolean tcx_source_has_index(const TcxSource *source, const char *name);
 
-/* Drops the entries of this kind and name; of any name if that is NULL. */
-void tcx_source_forget(TcxSource *source, TcxEntryKind kind, const char *name);
+/* Drops the entries of this kind whose names are in the set; with NULL, all of the kind. */
+void tcx_source_forget(TcxSource *source, TcxEntryKind kind, GHashTable *names);
 
 /* The absolute path of a data entry's file. */
 char *tcx_source_data_path(const TcxSource *source, const TcxEntry *entry);
@@ -69,11 +70,20 @@ char *tcx_source_data_path(const TcxSource *source, const TcxEntry *entry);
 gboolean tcx_source_fail(const TcxSource *source, TcxSpan span, GError **error, const char *format,
                          ...) G_GNUC_PRINTF(4, 5);
 
+/* For readers. These fail at `span` if they would pass one of limits.h. The source takes the factor
+ * even then. */
+gboolean tcx_source_add_factor(TcxSource *source, TcxTerm *factor, TcxSpan span, GError **error);
+gboolean tcx_source_add_label(TcxSource *source, TcxTerm *term, const char *name, TcxSpan span,
+                              GError **error);
+gboolean tcx_source_check_name(const TcxSource *source, const char *name, TcxSpan span,
+                               GError **error);
+gboolean tcx_source_check_rank(const TcxSource *source, const char *tensor, guint rank,
+                               TcxSpan span, GError **error);
+gboolean tcx_source_fail_factors(const TcxSource *source, TcxSpan span, GError **error);
+
 TcxTerm *tcx_term_new(const char *name);
 void tcx_term_free(TcxTerm *term);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxTerm, tcx_term_free)
-
-void tcx_term_add_label(TcxTerm *term, const char *name, TcxSpan span);
 
 static inline const TcxLabel *tcx_term_label(const TcxTerm *term, guint position)
 {

@@ -67,6 +67,11 @@ static char *quote(const char *path)
     return g_string_free(text, FALSE);
 }
 
+static const char *newline_of(const char *text)
+{
+    return strstr(text, "\r\n") ? "\r\n" : "\n";
+}
+
 /* A size joins the last size. Anything else gets a line at the end. */
 static gboolean add_entry(TcxSource **source, TcxEntryKind kind, const char *name,
                           const char *value, GError **error)
@@ -85,7 +90,7 @@ static gboolean add_entry(TcxSource **source, TcxEntryKind kind, const char *nam
     }
 
     const gboolean setting = kind == TCX_ENTRY_SETTING;
-    const char *newline = strstr(text, "\r\n") ? "\r\n" : "\n";
+    const char *newline = newline_of(text);
     g_autofree char *line =
         g_strconcat(g_str_has_suffix(text, "\n") ? "" : newline, setting ? "@" : "", name,
                     setting ? " " : " = ", value, newline, NULL);
@@ -103,6 +108,13 @@ static void remove_entries(TcxSource **source, TcxEntryKind kind, const char *na
     }
 }
 
+static gboolean check_value(const char *value, GError **error)
+{
+    return (g_utf8_validate(value, -1, NULL) && !strpbrk(value, "\r\n")) ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                    "a problem file cannot hold a name that has a line break or is not UTF-8");
+}
+
 gboolean tcx_edit_entry(TcxSource **source, TcxEntryKind kind, const char *name, const char *value,
                         GError **error)
 {
@@ -112,9 +124,8 @@ gboolean tcx_edit_entry(TcxSource **source, TcxEntryKind kind, const char *name,
         remove_entries(source, kind, own_name, 0);
         return TRUE;
     }
-    if (!g_utf8_validate(value, -1, NULL) || strpbrk(value, "\r\n"))
-        return tcx_fail(error, TCX_ERROR_BAD_INPUT,
-                        "a problem file cannot hold a name that has a line break or is not UTF-8");
+    if (!check_value(value, error))
+        return FALSE;
 
     g_autofree char *written = kind == TCX_ENTRY_DATA ? quote(value) : g_strdup(value);
     const TcxEntry *entry = tcx_source_find(*source, kind, own_name);
@@ -214,6 +225,23 @@ static gboolean changes_indices(const TcxSource *before, const TcxSource *after)
     return !same;
 }
 
+/* A call may run over several lines, whose comments then go above the equation. */
+static char *format_in_place(const TcxSource *source)
+{
+    g_autofree char *equation = tcx_equation_format(source->output, source->factors);
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < source->comments->len; i++) {
+        const TcxSpan span = g_array_index(source->comments, TcxSpan, i);
+
+        if (span.start > source->equation.start && span.start < source->equation.end) {
+            g_string_append_len(text, source->text + span.start, (gssize)(span.end - span.start));
+            g_string_append(text, newline_of(source->text));
+        }
+    }
+    return g_string_free(g_string_append(text, equation), FALSE);
+}
+
 gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GError **error)
 {
     g_autoptr(TcxSource) edited = tcx_edit_copy(*source);
@@ -241,12 +269,17 @@ gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GErro
     if (!term)
         drop_unheld_output_indices(edited);
 
-    g_autofree char *equation = tcx_equation_format(edited->output, factors);
+    g_autofree char *equation = format_in_place(edited);
 
     if (!splice(&edited, edited->equation, equation, NULL))
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                         "this einsum string has no equation form; edit it in the text");
 
+    /* A call may have named the data type. */
+    if (edited->settings.dtype != (*source)->settings.dtype &&
+        !tcx_edit_entry(&edited, TCX_ENTRY_SETTING, "dtype",
+                        tcx_dtype_names[(*source)->settings.dtype], error))
+        return FALSE;
     if (changes_indices(*source, edited))
         remove_entries(&edited, TCX_ENTRY_SETTING, TCX_STEPS_SETTING, 0);
     if (!term)
@@ -271,20 +304,29 @@ gboolean tcx_edit_move(TcxSource **source, const char *folder, GError **error)
     if (g_strcmp0(folder, (*source)->folder) == 0)
         return TRUE;
 
-    g_autoptr(TcxSource) edited = tcx_edit_copy(*source);
+    g_autoptr(GString) text = g_string_new(NULL);
+    gsize copied = 0;
 
     for (guint i = 0; i < (*source)->entries->len; i++) {
         const TcxEntry *entry = &g_array_index((*source)->entries, TcxEntry, i);
 
-        if (entry->kind == TCX_ENTRY_DATA) {
-            g_autofree char *path = tcx_source_data_path(*source, entry);
-            g_autofree char *written = path_from(folder, path);
+        if (entry->kind != TCX_ENTRY_DATA)
+            continue;
 
-            if (!tcx_edit_entry(&edited, TCX_ENTRY_DATA, entry->name, written, error))
-                return FALSE;
-        }
+        g_autofree char *path = tcx_source_data_path(*source, entry);
+        g_autofree char *moved = path_from(folder, path);
+        g_autofree char *written = quote(moved);
+
+        if (!check_value(moved, error))
+            return FALSE;
+        g_string_append_len(text, (*source)->text + copied,
+                            (gssize)(entry->value_span.start - copied));
+        g_string_append(text, written);
+        copied = entry->value_span.end;
     }
-    g_free(edited->folder);
-    edited->folder = g_strdup(folder);
-    return adopt(source, &edited);
+    if (copied > 0 && !splice(source, (TcxSpan){0, copied}, text->str, error))
+        return FALSE;
+    g_free((*source)->folder);
+    (*source)->folder = g_strdup(folder);
+    return TRUE;
 }

@@ -1,12 +1,15 @@
 #include "engine/problem/tcn.h"
 
+#include "engine/problem/call.h"
 #include "engine/problem/einsum.h"
 #include "engine/problem/equation.h"
+#include "engine/problem/limits.h"
+#include "engine/text-file.h"
 
-#include <glib/gstdio.h>
+#define DIGITS "0123456789"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define MAX_FILE_BYTES (64 << 20)
+/* An error quotes this many characters of a bad size. */
+#define MOST_QUOTED 80
 
 static gboolean parse_path(TcxScanner *scanner, TcxEntry *entry, GError **error)
 {
@@ -30,15 +33,26 @@ static gboolean parse_path(TcxScanner *scanner, TcxEntry *entry, GError **error)
     return TRUE;
 }
 
+/* After a comma or a space, digits belong to the number, so that "1,000" is not read as 1; unless
+ * they are the label of the next size. */
+static gboolean number_goes_on(TcxScanner ahead)
+{
+    tcx_scanner_advance(&ahead);
+
+    const gsize digits = strspn(ahead.source->text + ahead.at, DIGITS);
+
+    ahead.at += digits;
+    return digits > 0 && ahead.at <= ahead.end && tcx_scanner_next(&ahead) != '=';
+}
+
 static gboolean parse_size(TcxScanner *scanner, TcxEntry *entry, GError **error)
 {
     const char *text = scanner->source->text;
     TcxSpan span = {scanner->at, scanner->at};
 
-    /* A comma between digits belongs to the number, so that "1,000" is not read as 1. */
-    for (gunichar c; (c = tcx_scanner_peek(scanner)) != 0 && !g_unichar_isspace(c) && c != ';';
+    for (gunichar c; (c = tcx_scanner_peek(scanner)) != 0 && c != ';';
          tcx_scanner_advance(scanner)) {
-        if (c == ',' && !(g_ascii_isdigit(text[scanner->at + 1]) && text[scanner->at + 2] != '='))
+        if ((c == ',' || g_unichar_isspace(c)) && !number_goes_on(*scanner))
             break;
     }
     span.end = scanner->at;
@@ -47,27 +61,23 @@ static gboolean parse_size(TcxScanner *scanner, TcxEntry *entry, GError **error)
 
     g_autofree char *digits = g_strndup(text + span.start, span.end - span.start);
 
-    if (strspn(digits, "0123456789") != strlen(digits))
+    if (strspn(digits, DIGITS) != strlen(digits)) {
+        g_autofree char *quoted =
+            g_utf8_substring(digits, 0, MIN(g_utf8_strlen(digits, -1), MOST_QUOTED));
+
         return tcx_source_fail(
             scanner->source, span, error,
             "the size of %s must be a whole number in plain digits, not \"%s\"%s", entry->name,
-            digits, strstr(digits, ".npy") ? "; a file name needs double quotes" : "");
+            quoted,
+            strstr(digits, ".npy") || *digits == '\'' ? "; a file name needs straight double quotes"
+                                                      : "");
+    }
     if (!g_ascii_string_to_signed(digits, 10, 0, G_MAXINT64, &entry->size, NULL))
         return tcx_source_fail(scanner->source, span, error, "the size of %s must be below 2^63",
                                entry->name);
     entry->kind = TCX_ENTRY_SIZE;
     entry->value = g_steal_pointer(&digits);
     return TRUE;
-}
-
-/* An einsum label need not be a letter, and a JSON network's may be a number. */
-static char *read_other_label(TcxScanner *scanner)
-{
-    const char *start = scanner->source->text + scanner->at;
-    const gsize length = MAX(strspn(start, "0123456789"), (gsize)(g_utf8_next_char(start) - start));
-
-    scanner->at += length;
-    return g_strndup(start, length);
 }
 
 static gboolean parse_entry(TcxScanner *scanner, TcxEntry *entry, GError **error)
@@ -83,9 +93,10 @@ static gboolean parse_entry(TcxScanner *scanner, TcxEntry *entry, GError **error
     if (first == 0 || first == '=' || first == ',')
         return tcx_scanner_expected(scanner, "the name of an index or a tensor", error);
 
-    entry->name = tcx_scanner_name(scanner, &span);
-    if (!entry->name)
-        entry->name = read_other_label(scanner);
+    entry->name = tcx_scanner_label(scanner, &span);
+    if (!tcx_source_check_name(scanner->source, entry->name,
+                               (TcxSpan){entry->span.start, scanner->at}, error))
+        return FALSE;
     if (bars && !tcx_scanner_accept(scanner, "|"))
         return tcx_scanner_expected(scanner, "\"|\"", error);
     if (!tcx_scanner_accept(scanner, "=")) {
@@ -114,6 +125,10 @@ static TcxEntry *add_entry(TcxSource *source)
 gboolean tcx_tcn_parse_entries(TcxScanner *scanner, GError **error)
 {
     do {
+        if (scanner->source->entries->len >= TCX_MAX_ENTRIES)
+            return tcx_source_fail(
+                scanner->source, (TcxSpan){scanner->at, scanner->at}, error,
+                "there are over %d sizes and data files, the limit for a problem", TCX_MAX_ENTRIES);
         if (!parse_entry(scanner, add_entry(scanner->source), error))
             return FALSE;
         if (!tcx_scanner_accept(scanner, ","))
@@ -133,7 +148,7 @@ static gboolean parse_setting(TcxScanner *scanner, GError **error)
 
     g_autofree char *name = tcx_scanner_name(scanner, &span);
 
-    while (name && tcx_scanner_peek(scanner) == '-') {
+    while (name && strlen(name) <= TCX_MAX_NAME_BYTES && tcx_scanner_peek(scanner) == '-') {
         g_autofree char *before = name;
         g_autofree char *word = NULL;
 
@@ -143,6 +158,8 @@ static gboolean parse_setting(TcxScanner *scanner, GError **error)
     }
     if (!name)
         return tcx_scanner_expected(scanner, "a setting, such as @objective madds", error);
+    if (!tcx_source_check_name(source, name, line, error))
+        return FALSE;
     if (tcx_source_find(source, TCX_ENTRY_SETTING, name))
         return tcx_source_fail(source, line, error, "@%s is set twice", name);
     tcx_scanner_accept(scanner, "=");
@@ -215,24 +232,32 @@ static gboolean parse_equation(TcxScanner *scanner, Marks marks, GError **error)
     return einsum ? tcx_einsum_parse(scanner, error) : tcx_equation_parse(scanner, error);
 }
 
+static gboolean parse_line(TcxScanner *scanner, GError **error)
+{
+    const gunichar first = tcx_scanner_next(scanner);
+
+    if (!scanner->source->output && tcx_call_is_next(scanner))
+        return tcx_call_parse(scanner, error);
+
+    const Marks marks = survey(scanner, TRUE);
+
+    if (first == '@')
+        return parse_setting(scanner, error);
+    if (marks.equals && !marks.arrow && !marks.bracket)
+        return tcx_tcn_parse_entries(scanner, error);
+    return tcx_scanner_next(scanner) == 0 || parse_equation(scanner, marks, error);
+}
+
 static gboolean parse_lines(TcxSource *source, GError **error)
 {
-    for (gsize start = 0; source->text[start];) {
-        gsize length = strcspn(source->text + start, "\r\n");
-        TcxScanner scanner = {source, start, start + length};
-        Marks marks = survey(&scanner, TRUE);
-        gunichar first = tcx_scanner_next(&scanner);
-        gboolean parsed = TRUE;
+    const char *text = source->text;
 
-        if (first == '@')
-            parsed = parse_setting(&scanner, error);
-        else if (marks.equals && !marks.arrow && !marks.bracket)
-            parsed = tcx_tcn_parse_entries(&scanner, error);
-        else if (first != 0)
-            parsed = parse_equation(&scanner, marks, error);
-        if (!parsed)
+    for (gsize start = 0; text[start]; start += strspn(text + start, "\r\n")) {
+        TcxScanner scanner = {source, start, start + strcspn(text + start, "\r\n")};
+
+        if (!parse_line(&scanner, error))
             return FALSE;
-        start += length + strspn(source->text + start + length, "\r\n");
+        start = scanner.end + strcspn(text + scanner.end, "\r\n");
     }
     return source->output ||
            tcx_source_fail(source, (TcxSpan){0, 0}, error,
@@ -265,39 +290,16 @@ TcxSource *tcx_tcn_parse_inline(const char *text, GError **error)
     g_autoptr(TcxSource) source = tcx_source_new(text);
     TcxScanner scanner = {source, 0, strlen(text)};
 
-    return parse_equation(&scanner, survey(&scanner, FALSE), error) ? g_steal_pointer(&source)
-                                                                    : NULL;
+    const gboolean parsed = tcx_call_is_next(&scanner)
+                                ? tcx_call_parse(&scanner, error)
+                                : parse_equation(&scanner, survey(&scanner, FALSE), error);
+
+    return parsed ? g_steal_pointer(&source) : NULL;
 }
 
 char *tcx_tcn_read(const char *path, GError **error)
 {
-    g_autofree char *name = g_filename_display_name(path);
-    g_autofree char *text = NULL;
-    g_autoptr(GError) cause = NULL;
-    const char *invalid = NULL;
-    gsize length = 0;
-    GStatBuf status;
-
-    if (g_stat(path, &status) == 0 && status.st_size > MAX_FILE_BYTES) {
-        tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s is over %d MiB, too large for a problem file",
-                 name, MAX_FILE_BYTES >> 20);
-        return NULL;
-    }
-    if (!g_file_get_contents(path, &text, &length, &cause)) {
-        tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s", cause->message);
-        return NULL;
-    }
-    if (!g_utf8_validate_len(text, length, &invalid)) {
-        int line = 1;
-
-        for (const char *c = text; c < invalid; c++)
-            line += *c == '\n';
-        tcx_fail(error, TCX_ERROR_BAD_INPUT,
-                 "%s, line %d: this is not UTF-8 text; a problem file must be saved as UTF-8", name,
-                 line);
-        return NULL;
-    }
-    return g_strdup(text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+    return tcx_read_text(path, TCX_MAX_FILE_MIB, error);
 }
 
 TcxSource *tcx_tcn_load(const char *path, GError **error)

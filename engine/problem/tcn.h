@@ -12,8 +12,8 @@ TcxSource *tcx_tcn_parse(const char *text, const char *path, GError **error);
 /* Reads and parses a file. Errors, later ones too, begin with its name. */
 TcxSource *tcx_tcn_load(const char *path, GError **error);
 
-/* Parses an equation or an einsum string alone, in which "#" starts no comment. Text of several
- * lines is read as a file's. */
+/* Parses a call, an equation or an einsum string alone; in the last two "#" starts no comment. Text
+ * of several lines is read as a file's. */
 TcxSource *tcx_tcn_parse_inline(const char *text, GError **error);
 
 /* Adds the rest of the line, such as `i = 5, G = "core.npy"`, to the source's entries. */

@@ -47,6 +47,14 @@ static void test_accepted_forms(void)
         {",->", "out() = A() B()"},
         {"E = ψ(α') H(α',β_2) ψ(β_2) s()\nα' = 5", "E() = ψ(α'=5) H(α',β_2=5) ψ(β_2) s()"},
         {"t = A(i,i)\ni = 0", "t() = A(i=0,i)"},
+        {"np.einsum(\"ik,kj->ij\", A, B)\ni=2,j=3,k=4", einsum},
+        {"X = oe.contract( # why\n  r'ik,' \"kj\",\n  A, B, optimize=f(1, ')'),\n)\ni=2,j=3,k=4",
+         product},
+        {"X = torch.einsum('ik,kj->ij', [A, B])\ni=2,j=3,k=4", product},
+        {"einsum('''ik,kj''', *operands)\ni=2,j=3,k=4", einsum},
+        {"np.einsum('i,i,i', v, self.w[0], v)\ni=2", "out() = v(i=2) self_w_0(i) v(i)"},
+        {"np.einsum(A, [10, 3], B, [3, 2])\n2=5,3=6,10=7", "out(2=5,10=7) = A(10,3=6) B(3,2)"},
+        {"contract(i) = A(i)\ni = 2", "contract(i=2) = A(i)"},
         {"t = A(i)\ni = 9223372036854775807", "t() = A(i=9223372036854775807)"},
     };
 
@@ -84,7 +92,7 @@ static void test_faults_name_cause_and_place(void)
         {"X(i) = A(i)\ni = -1", "whole number", "-1"},
         {"X(i) = A(i)\ni = 2.5", "whole number", "2.5"},
         {"X(i) = A(i)\ni = 9223372036854775808", "below 2^63", "9223372036854775808"},
-        {"X(i) = A(i)\nA = a.npy", "needs double quotes", "a.npy"},
+        {"X(i) = A(i)\nA = a.npy", "needs straight double quotes", "a.npy"},
         {"X(i) = A(i)\nA = \"a#b", "a quote to close the path", "b"},
         {"X(i) = A(i)\nA = \"none.npy\"", "none.npy: No such file", "A = \"none.npy\""},
         {"X(i) = A(i)\nB = \"b.npy\"", "B has a data file but is not an input", "B = \"b.npy\""},
@@ -100,6 +108,11 @@ static void test_faults_name_cause_and_place(void)
         {"ij->i,j", "only one output", ","},
         {"...i->i", "needs a data file or --shapes", "...i"},
         {"# nothing", "there is no equation", ""},
+        {"X(i) = A(i)\ni = 1 000", "not \"1 000\"", "1 000"},
+        {"np.einsum('ij', A, B)", "are for 1 operand, but the call has 2", "'ij'"},
+        {"np.einsum('i.j', A)", "column 13: expected a label", "."},
+        {"np.einsum('ij', A) + 1", "nothing after the call", "+"},
+        {"np.einsum(spec, A)", "put the subscripts first", "A"},
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -146,6 +159,87 @@ static void test_any_text_is_handled(void)
         }
     }
     g_assert_cmpint(accepted, >, 100);
+}
+
+static const char *pick(GRand *rand, const char *const *choices)
+{
+    return choices[g_rand_int_range(rand, 0, (int)g_strv_length((GStrv)choices))];
+}
+
+/* The problem with other names, and any of the spellings that are allowed. */
+static char *write_loosely(GRand *rand, const TcxProblem *problem)
+{
+    static const char *const endings[] = {"", "'", "_2", "é", "ψ7", NULL};
+    static const char *const gaps[] = {"", " ", "\t", "\u00a0 ", NULL};
+    static const char *const joints[] = {" ", "*", " × ", "·", NULL};
+    static const char *const ends[] = {"\n", "\r\n", " # a = (\"\n\n", NULL};
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    GString *text = g_string_new("X");
+
+    for (int index = 0; index < problem->n_indices; index++)
+        g_ptr_array_add(names,
+                        g_strconcat(problem->indices[index].name, pick(rand, endings), NULL));
+    for (int term = -1; term < problem->n_inputs; term++) {
+        const int rank =
+            term < 0 ? problem->n_output : tcx_problem_input_tensor(problem, term)->rank;
+        const char *brackets = g_rand_boolean(rand) ? "()" : "[]";
+
+        if (term >= 0)
+            g_string_append_printf(text, "%sT%d", term > 0 ? pick(rand, joints) : "=", term);
+        g_string_append_c(text, brackets[0]);
+        for (int axis = 0; axis < rank; axis++)
+            g_string_append_printf(
+                text, "%s%s%s", axis ? "," : "", pick(rand, gaps),
+                (char *)names->pdata[term < 0 ? axis : problem->inputs[term].axes[axis]]);
+        g_string_append_c(text, brackets[1]);
+    }
+    g_string_append(text, pick(rand, ends));
+    for (int index = 0; index < problem->n_indices; index++) {
+        g_autofree char *line =
+            g_strdup_printf("%s%s=%d%s", (char *)names->pdata[index], pick(rand, gaps),
+                            (int)problem->indices[index].size, pick(rand, ends));
+
+        g_string_insert(text, g_rand_boolean(rand) ? 0 : -1, line);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void assert_same_network(const TcxProblem *a, const TcxProblem *b)
+{
+    g_assert_cmpint(a->n_output, ==, b->n_output);
+    g_assert_cmpint(a->n_indices, ==, b->n_indices);
+    g_assert_cmpint(a->n_inputs, ==, b->n_inputs);
+    for (int index = 0; index < a->n_indices; index++)
+        g_assert_cmpint(a->indices[index].size, ==, b->indices[index].size);
+    for (int input = 0; input < a->n_inputs; input++)
+        g_assert_cmpmem(
+            a->inputs[input].axes, tcx_problem_input_tensor(a, input)->rank * sizeof(int),
+            b->inputs[input].axes, tcx_problem_input_tensor(b, input)->rank * sizeof(int));
+}
+
+static void test_round_trips(void)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(11);
+
+    for (int round = 0; round < 1000; round++) {
+        g_autoptr(TcxProblem) problem = problems_random(rand, 6, 9);
+        g_autofree char *text = write_loosely(rand, problem);
+        g_autoptr(TcxProblem) read = problems_parse(text);
+        g_autoptr(TcxSource) source = tcx_tcn_parse(text, NULL, NULL);
+        const int factor = g_rand_int_range(rand, 0, problem->n_inputs);
+        g_autofree char *term = tcx_term_format(source->factors->pdata[factor]);
+        const guint n_comments = source->comments->len;
+
+        assert_same_network(problem, read);
+        g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SETTING, "seed", "3", NULL));
+        g_assert_true(tcx_edit_term(&source, factor, term, NULL));
+        g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SETTING, "seed", NULL, NULL));
+
+        g_autoptr(TcxProblem) edited = problems_parse(source->text);
+
+        g_assert_true(tcx_problem_same_question(read, edited));
+        g_assert_cmpuint(source->comments->len, ==, n_comments);
+    }
 }
 
 static void test_file_encodings(void)
@@ -224,6 +318,7 @@ int main(int argc, char **argv)
     files_add_test("/problem/every-written-form-is-read", test_accepted_forms);
     files_add_test("/problem/faults-name-cause-and-place", test_faults_name_cause_and_place);
     files_add_test("/problem/any-text-is-a-problem-or-a-fault", test_any_text_is_handled);
+    files_add_test("/problem/written-and-edited-text-reads-back", test_round_trips);
     files_add_test("/problem/files-are-utf-8", test_file_encodings);
     files_add_test("/problem/edits-keep-comments-and-layout", test_edits_keep_the_rest);
     files_add_test("/problem/edited-einsum-becomes-an-equation", test_einsum_becomes_an_equation);

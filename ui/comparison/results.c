@@ -1,6 +1,6 @@
 #include "ui/comparison/results.h"
 
-#include "engine/problem/network-json.h"
+#include "engine/text-file.h"
 #include "ui/report/describe.h"
 
 #include <math.h>
@@ -249,17 +249,13 @@ TcxResults *tcx_results_from_json(JsonObject *json, GError **error)
 TcxResults *tcx_results_load(const char *path, GError **error)
 {
     g_autofree char *name = g_filename_display_name(path);
-    g_autoptr(JsonParser) parser = json_parser_new();
-    g_autoptr(GError) cause = NULL;
+    g_autoptr(JsonNode) root = tcx_read_json(path, TCX_RESULTS_MAX_MIB, error);
 
-    if (!json_parser_load_from_file(parser, path, &cause)) {
-        tcx_fail(error, TCX_ERROR_BAD_INPUT, "cannot read the comparison: %s", cause->message);
+    if (!root)
         return NULL;
-    }
 
-    JsonNode *root = json_parser_get_root(parser);
     TcxResults *results = tcx_results_from_json(
-        root && JSON_NODE_HOLDS_OBJECT(root) ? json_node_get_object(root) : NULL, error);
+        JSON_NODE_HOLDS_OBJECT(root) ? json_node_get_object(root) : NULL, error);
 
     if (!results)
         g_prefix_error(error, "%s: ", name);
@@ -268,7 +264,15 @@ TcxResults *tcx_results_load(const char *path, GError **error)
 
 gboolean tcx_results_is_file(const char *path)
 {
-    return tcx_is_json_name(path) && !tcx_network_json_is_file(path);
+    static const char mark[] = "\"" TCX_RESULTS_FORMAT "\"";
+    g_autoptr(GMappedFile) file =
+        tcx_is_json_name(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR)
+            ? g_mapped_file_new(path, FALSE, NULL)
+            : NULL;
+    const gsize length =
+        file ? MIN(g_mapped_file_get_length(file), (gsize)TCX_RESULTS_MAX_MIB << 20) : 0;
+
+    return length > 0 && memmem(g_mapped_file_get_contents(file), length, mark, strlen(mark));
 }
 
 void tcx_results_free(TcxResults *results)

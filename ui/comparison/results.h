@@ -9,6 +9,7 @@
 
 #define TCX_RESULTS_FORMAT "tcexplorer-comparison"
 #define TCX_RESULTS_VERSION 1
+#define TCX_RESULTS_MAX_MIB 512
 
 typedef struct {
     const char *does;
@@ -91,7 +92,7 @@ TcxResults *tcx_results_load(const char *path, GError **error);
 void tcx_results_free(TcxResults *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxResults, tcx_results_free)
 
-/* Whether a file of this name is taken for a saved comparison. */
+/* Whether the file is taken for a saved comparison: a .json that names the format. */
 gboolean tcx_results_is_file(const char *path);
 
 static inline const TcxResult *tcx_result_at(const GPtrArray *list, guint i)

@@ -1,0 +1,153 @@
+#include "engine/problem/python.h"
+
+#include "engine/problem/limits.h"
+
+/* An operand and a list for each factor, and a few keywords. */
+#define MAX_ITEMS (2 * TCX_MAX_FACTORS + 16)
+
+static gboolean is_quote(char c)
+{
+    return c == '"' || c == '\'';
+}
+
+static gsize count_quotes(const char *text)
+{
+    return text[1] == text[0] && text[2] == text[0] ? 3 : 1;
+}
+
+/* Past the closing quotes of the string that opens at `at`, or 0 if there are none. */
+static gsize end_of_string(const char *text, gsize at)
+{
+    const gsize quotes = count_quotes(text + at);
+
+    for (gsize i = at + quotes; text[i] && (quotes > 1 || !strchr("\r\n", text[i])); i++) {
+        if (strncmp(text + i, text + at, quotes) == 0)
+            return i + quotes;
+        i += text[i] == '\\' && text[i + 1];
+    }
+    return 0;
+}
+
+/* Past white space, a comment or a backslash that continues the line; else `at`. */
+static gsize end_of_gap(const char *text, gsize at)
+{
+    if (text[at] == '#')
+        return at + strcspn(text + at, "\r\n");
+    return text[at] == '\\' || g_unichar_isspace(g_utf8_get_char(text + at))
+               ? (gsize)(g_utf8_next_char(text + at) - text)
+               : at;
+}
+
+static gboolean fail_at(const TcxSource *source, gsize at, const char *reason, GError **error)
+{
+    return tcx_source_fail(source,
+                           (TcxSpan){at, g_utf8_next_char(source->text + at) - source->text}, error,
+                           "%s", reason);
+}
+
+static gboolean split(TcxSource *source, gsize *at, GArray *comments, GArray *items, GError **error)
+{
+    const char *text = source->text;
+    TcxSpan item = {0, 0};
+    int depth = 0;
+
+    for (gsize i = *at + 1, next = 0; text[i]; i = next) {
+        const gboolean closes = strchr(")]}", text[i]) != NULL;
+
+        next = end_of_gap(text, i);
+        if (text[i] == '#' && comments)
+            g_array_append_vals(comments, &(TcxSpan){i, next}, 1);
+        if (next > i)
+            continue;
+
+        next =
+            is_quote(text[i]) ? end_of_string(text, i) : (gsize)(g_utf8_next_char(text + i) - text);
+        if (next == 0)
+            return fail_at(source, i, "this string is not closed", error);
+        if (depth > 0 || !(closes || text[i] == ',')) {
+            depth += (strchr("([{", text[i]) != NULL) - closes;
+            item = (TcxSpan){item.end > 0 ? item.start : i, next};
+            continue;
+        }
+        if (item.end == 0 && !closes)
+            return fail_at(source, i, "expected a value before this comma", error);
+        if (items->len == MAX_ITEMS)
+            return tcx_source_fail_factors(source, (TcxSpan){i, next}, error);
+        g_array_append_vals(items, &item, item.end > 0);
+        item.end = 0;
+        if (closes) {
+            *at = next;
+            return TRUE;
+        }
+    }
+    return fail_at(source, *at, "this bracket is not closed", error);
+}
+
+GArray *tcx_python_split(TcxSource *source, gsize *at, gboolean note_comments, GError **error)
+{
+    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(TcxSpan));
+
+    return split(source, at, note_comments ? source->comments : NULL, items, error)
+               ? g_steal_pointer(&items)
+               : NULL;
+}
+
+gboolean tcx_python_is_list(const TcxSource *source, TcxSpan item)
+{
+    gsize end = item.start;
+    g_autoptr(GArray) items = strchr("[(", source->text[end])
+                                  ? tcx_python_split((TcxSource *)source, &end, FALSE, NULL)
+                                  : NULL;
+
+    return items && end == item.end;
+}
+
+static gsize prefix_length(const char *text)
+{
+    return strspn(text, "rRuUfFbB");
+}
+
+gboolean tcx_python_is_string(const TcxSource *source, TcxSpan item)
+{
+    return is_quote(source->text[item.start + prefix_length(source->text + item.start)]);
+}
+
+static gboolean bare_string(const TcxSource *source, TcxSpan item, char *bare, GError **error)
+{
+    const char *text = source->text;
+
+    for (gsize i = item.start, next = 0; i < item.end; i = next) {
+        next = end_of_gap(text, i);
+        if (next > i) {
+            memset(bare + i, ' ', strchr("\r\n", text[i]) ? 0 : next - i);
+            continue;
+        }
+
+        const gsize open = i + prefix_length(text + i);
+
+        if (!is_quote(text[open]))
+            return fail_at(source, i, "the subscripts must be a plain string; paste its value",
+                           error);
+
+        const gsize quotes = count_quotes(text + open);
+        const gboolean formats = memchr(text + i, 'f', open - i) || memchr(text + i, 'F', open - i);
+
+        next = end_of_string(text, open);
+        for (gsize c = open; c < next; c++) {
+            if (text[c] == '\\' || (formats && text[c] == '{'))
+                return fail_at(source, c,
+                               "escapes and fields in a string are not worked out; paste its value",
+                               error);
+        }
+        memset(bare + i, ' ', open + quotes - i);
+        memset(bare + next - quotes, ' ', quotes);
+    }
+    return TRUE;
+}
+
+char *tcx_python_bare_string(const TcxSource *source, TcxSpan item, GError **error)
+{
+    g_autofree char *bare = g_strdup(source->text);
+
+    return bare_string(source, item, bare, error) ? g_steal_pointer(&bare) : NULL;
+}

@@ -1,0 +1,195 @@
+#include "tests/fuzz/targets.h"
+
+#include "config.h"
+#include "engine/problem/equation.h"
+#include "engine/problem/network-json.h"
+#include "engine/problem/override.h"
+#include "engine/problem/tcn-edit.h"
+#include "engine/problem/tcn.h"
+#include "engine/run/program.h"
+#include "engine/search/search.h"
+#include "ui/comparison/csv.h"
+#include "ui/comparison/export.h"
+#include "ui/comparison/verdict.h"
+
+#if TCX_HAVE_FIGURES
+#include "ui/comparison/sheet.h"
+#endif
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A larger problem would take the time that is meant for the readers. */
+#define MOST_PLANNED_INPUTS 4
+#define MOST_PLANNED_INDICES 8
+
+/* The path of a file in memory that now holds these bytes. */
+static const char *as_file(const char *bytes, gsize size)
+{
+    static int descriptor = -1;
+    static char path[32];
+
+    if (descriptor < 0)
+        descriptor = memfd_create("fuzz", MFD_CLOEXEC);
+    g_snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    g_assert_no_errno(ftruncate(descriptor, 0));
+    g_assert_cmpint(pwrite(descriptor, bytes, size, 0), ==, size);
+    return path;
+}
+
+/* There is a result or a readable error, and never both. */
+static gboolean check_outcome(gboolean done, GError **error, gsize text_size)
+{
+    g_assert_true(done != (*error != NULL));
+    if (*error) {
+        const TcxSpan span = tcx_error_get_span(*error);
+
+        g_assert_error(*error, TCX_ERROR, TCX_ERROR_BAD_INPUT);
+        g_assert_true(*(*error)->message && g_utf8_validate((*error)->message, -1, NULL));
+        g_assert_true(span.start <= span.end && span.end <= text_size);
+        g_clear_error(error);
+    }
+    return done;
+}
+
+static void plan(TcxProblem *problem)
+{
+    const TcxSearch search = {.given = {.steps = problem->steps}, .threads = 1, .work = 1};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TcxAnswer) answer = tcx_search(problem, &search, &error);
+    TcxConfig config = TCX_CONFIG_INIT(TCX_BACKEND_SIMD);
+
+    g_assert_true(tcx_config_settle(&config, NULL));
+    if (check_outcome(answer != NULL, &error, 0))
+        g_assert_cmpfloat(tcx_predict_bytes(answer->plan, &config).total.value, >=, 0);
+}
+
+static void settle(const TcxSource *source)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TcxProblem) problem = tcx_problem_from_source(source, &error);
+
+    if (check_outcome(problem != NULL, &error, strlen(source->text)) &&
+        problem->n_inputs <= MOST_PLANNED_INPUTS && problem->n_indices <= MOST_PLANNED_INDICES)
+        plan(problem);
+}
+
+static TcxSource *parse_inline(const char *bytes, gsize size)
+{
+    g_autofree char *text = g_utf8_make_valid(bytes, (gssize)size);
+    g_autoptr(GError) error = NULL;
+    TcxSource *source = tcx_tcn_parse_inline(text, &error);
+
+    check_outcome(source != NULL, &error, strlen(text));
+    return source;
+}
+
+static void try_equation(const char *bytes, gsize size)
+{
+    g_autoptr(TcxSource) source = parse_inline(bytes, size);
+
+    if (!source || source->is_einsum)
+        return;
+
+    g_autofree char *written = tcx_equation_format(source->output, source->factors);
+    g_autoptr(TcxSource) read = parse_inline(written, strlen(written));
+
+    g_assert_nonnull(read);
+
+    g_autofree char *again = tcx_equation_format(read->output, read->factors);
+
+    g_assert_cmpstr(again, ==, written);
+    settle(source);
+}
+
+/* An einsum string or a call, and after a zero byte its shapes. */
+static void try_einsum(const char *bytes, gsize size)
+{
+    const gsize length = strnlen(bytes, size);
+    g_autoptr(TcxSource) source = parse_inline(bytes, length);
+    g_autofree char *shapes =
+        length < size ? g_utf8_make_valid(bytes + length + 1, (gssize)(size - length - 1)) : NULL;
+    g_autoptr(GError) error = NULL;
+
+    if (source &&
+        (!shapes || check_outcome(tcx_override_shapes(source, shapes, &error), &error, G_MAXSIZE)))
+        settle(source);
+}
+
+static void try_tcn(const char *bytes, gsize size)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TcxSource) source = tcx_tcn_load(as_file(bytes, size), &error);
+
+    if (!check_outcome(source != NULL, &error, size))
+        return;
+    settle(source);
+
+    const guint n_comments = source->comments->len;
+
+    g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SIZE, "i", "7", NULL));
+    g_assert_cmpint(tcx_source_find(source, TCX_ENTRY_SIZE, "i")->size, ==, 7);
+    g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SETTING, "moves", NULL, NULL));
+    tcx_edit_term(&source, 0, "Z(i,j)", NULL);
+    g_assert_cmpuint(source->comments->len, ==, n_comments);
+}
+
+static void try_npy(const char *bytes, gsize size)
+{
+    g_auto(TcxNpyFile) file = {0};
+    g_autoptr(GError) error = NULL;
+
+    if (!check_outcome(tcx_npy_open(&file, as_file(bytes, size), &error), &error, 0))
+        return;
+
+    const TcxDtype dtype = tcx_npy_dtype(&file.header);
+    g_autofree void *values = g_malloc_n(file.header.count + 1, tcx_dtype_size(dtype));
+
+    g_assert_true(tcx_npy_read(&file, 0, file.header.count, dtype, values, NULL));
+}
+
+static void try_network(const char *bytes, gsize size)
+{
+    const char *path = as_file(bytes, size);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TcxSource) source = tcx_network_json_load(path, &error);
+
+    if (!check_outcome(source != NULL, &error, size))
+        return;
+    settle(source);
+
+    g_autofree char *text = tcx_network_json_to_tcn(path, NULL);
+    g_autoptr(TcxSource) converted = tcx_tcn_parse(text, NULL, NULL);
+
+    g_assert_nonnull(converted);
+    g_assert_cmpuint(converted->factors->len, ==, source->factors->len);
+}
+
+static void try_comparison(const char *bytes, gsize size)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TcxResults) results = tcx_results_load(as_file(bytes, size), &error);
+
+    if (!check_outcome(results != NULL, &error, size))
+        return;
+
+    g_autofree char *verdict = tcx_verdict(results);
+    g_autofree char *csv = tcx_results_to_csv(results);
+    g_autofree char *json = tcx_results_to_json(results);
+
+    g_assert_true(g_utf8_validate(verdict, -1, NULL) && g_utf8_validate(csv, -1, NULL));
+    g_strfreev(tcx_verdict_notes(results));
+#if TCX_HAVE_FIGURES
+    tcx_scene_free(tcx_sheet_scene(results, TCX_ALL_PLOTS, NULL));
+#endif
+
+    g_autoptr(TcxResults) again = tcx_results_load(as_file(json, strlen(json)), &error);
+
+    g_assert_no_error(error);
+    g_assert_cmpuint(again->runs->len, ==, results->runs->len);
+}
+
+const FuzzTarget fuzz_targets[] = {
+    {"equation", try_equation}, {"einsum", try_einsum},         {"tcn", try_tcn}, {"npy", try_npy},
+    {"network", try_network},   {"comparison", try_comparison}, {NULL, NULL},
+};
