@@ -31,6 +31,14 @@ static void test_plan_json(void)
                         number_in(plan, "bytes", "workspace"));
 }
 
+static void test_round_numbers_are_json(void)
+{
+    g_autofree char *text =
+        command_output("plan 'X(e1,j) = A(e1) B(j)' --sizes e1=10000000000,j=10000000000 --json");
+
+    assert_contains(text, "\"madds\":1e+20}");
+}
+
 static void test_plan_table(void)
 {
     g_autofree char *text = command_output("plan " TUCKER);
@@ -193,5 +201,6 @@ int main(int argc, char **argv)
     files_add_test("/main/help-version-and-no-display", test_help_and_no_display);
     files_add_test("/main/bad-input-exits-2-with-the-cause", test_bad_input);
     files_add_test("/main/what-cannot-run-exits-3", test_cannot_run_here);
+    files_add_test("/plan/round-numbers-are-json", test_round_numbers_are_json);
     return g_test_run();
 }

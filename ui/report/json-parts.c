@@ -43,6 +43,27 @@ JsonObject *tcx_json_append_object(JsonArray *array)
     return element;
 }
 
+/* json-glib 1.6 writes 1e+20 as "1e+20.0", which is not JSON. */
+static GString *append_mended(GString *text, const char *json)
+{
+    gboolean quoted = FALSE;
+
+    for (const char *c = json; *c; c++) {
+        const gsize exponent = !quoted && *c == 'e' ? 1 + strspn(c + 1, "+-0123456789") : 0;
+
+        if (exponent && strncmp(c + exponent, ".0", 2) == 0) {
+            g_string_append_len(text, c, (gssize)exponent);
+            c += exponent + 1;
+            continue;
+        }
+        quoted ^= *c == '"';
+        if (*c == '\\')
+            g_string_append_c(text, *c++);
+        g_string_append_c(text, *c);
+    }
+    return text;
+}
+
 GString *tcx_json_append_text(GString *text, JsonObject *object)
 {
     g_autoptr(JsonNode) node = json_node_new(JSON_NODE_OBJECT);
@@ -50,7 +71,7 @@ GString *tcx_json_append_text(GString *text, JsonObject *object)
     json_node_take_object(node, object);
 
     g_autofree char *written = json_to_string(node, FALSE);
-    return g_string_append(text, written);
+    return append_mended(text, written);
 }
 
 char *tcx_json_finish(JsonObject *object)
