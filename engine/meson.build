@@ -74,6 +74,7 @@ engine_dep = declare_dependency(
     'search/list.c',
     'search/loops.c',
     'search/partial.c',
+    'search/path.c',
     'search/plan.c',
     'search/profile.c',
     'search/question.c',

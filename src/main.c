@@ -25,7 +25,9 @@ static const struct {
     CommandSyntax syntax;
     gboolean (*run)(Options *options, GError **error);
 } commands[] = {
-    {{"plan", "Find the best order and show its costs", TRUE, NULL, .ranks = TRUE}, command_plan},
+    {{"plan", "Find the best order and show its costs", TRUE, "Save what --export gives",
+      .ranks = TRUE},
+     command_plan},
     {{"graph", "Draw the state graph of every order, or another view", TRUE,
       "Where to write: .svg, .pdf, .png, .dot or .json", .draws = TRUE},
      command_graph},

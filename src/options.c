@@ -1,11 +1,14 @@
 #include "src/options.h"
 
 #include "engine/compare/request.h"
+#include "engine/problem/limits.h"
 #include "engine/problem/network-json.h"
 #include "engine/problem/override.h"
 #include "engine/problem/tcn.h"
 #include "engine/run/job.h"
+#include "engine/search/path.h"
 #include "engine/text-file.h"
+#include "ui/code/export.h"
 #include "ui/comparison/results.h"
 
 #define COMPARE_HELP                                                                               \
@@ -28,6 +31,7 @@ static const Flag problem_flags[] = {
     {"objective", "COST", "memory, peak, largest, madds or time"},
     {"memory-limit", "SIZE", "The most that a run may hold: 16GB, 512MiB or bytes"},
     {"order", "p,r,q", "The sequence of sums, or its start"},
+    {"path", "PATH", "An opt_einsum path such as '[(0, 1), (0, 1)]', or a file with one"},
     {"budget", "SECONDS", "The most to search for (default 5)"},
     {"work", "N", "Search for N million moves in place of a time; the plan then repeats"},
     {"seed", "N", "For random tensors and the search (default 0)"},
@@ -66,6 +70,7 @@ static const Flag compare_flags[] = {
 
 static const Flag plan_flags[] = {
     {"orders", "N", "List the N best orders"},
+    {"export", "FORMAT", "Print the order as numpy, torch, path, numpy-path or latex"},
     {NULL},
 };
 
@@ -115,6 +120,7 @@ void options_clear(Options *options)
     g_free(options->saved);
     g_clear_pointer(&options->problem, tcx_problem_unref);
     g_clear_pointer(&options->order, g_array_unref);
+    g_clear_pointer(&options->path, g_array_unref);
 }
 
 static void add_entry(GOptionContext *context, GOptionEntry entry)
@@ -251,6 +257,19 @@ static gboolean override(TcxSource *source, Flags *flags, char **files, GError *
            (!*files || tcx_override_data(source, (const char *const *)files, error));
 }
 
+static gboolean read_path(Options *options, const char *given, GError **error)
+{
+    g_autofree char *text = strchr("[(", given[strspn(given, " \t\r\n")])
+                                ? g_strdup(given)
+                                : tcx_read_text(given, TCX_MAX_FILE_MIB, error);
+
+    if (!text || !check_text(text, "--path", error))
+        return FALSE;
+    options->path = tcx_path_parse(options->problem, text, error);
+    options->search.given.steps = options->path && options->path->len > 0 ? options->path : NULL;
+    return options->path != NULL;
+}
+
 static gboolean read_problem(Options *options, Flags *flags, char **operands, GError **error)
 {
     if (!*operands)
@@ -271,7 +290,9 @@ static gboolean read_problem(Options *options, Flags *flags, char **operands, GE
     if (!options->order)
         return FALSE;
     options->search.given = tcx_given_of(options->problem, tcx_ids_list(options->order));
-    return TRUE;
+    if (flag(flags, "path") && flag(flags, "order"))
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "give --path or --order, not both");
+    return !flag(flags, "path") || read_path(options, flag(flags, "path"), error);
 }
 
 /* An option for another back end is ignored, so that a script can vary --backend alone. With no
@@ -300,8 +321,8 @@ static gboolean read_config(Options *options, Flags *flags, gboolean compares, G
     if (!set_config(options, flags, backend_flags, compares, error) ||
         !set_config(options, flags, algorithm_flags, compares, error))
         return FALSE;
-    if (config->strategy != TCX_STRATEGY_ORDER && flag(flags, "order"))
-        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the %s strategy follows no --order",
+    if (config->strategy != TCX_STRATEGY_ORDER && (flag(flags, "order") || flag(flags, "path")))
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the %s strategy follows no --order or --path",
                         tcx_strategy_names[config->strategy]);
     if (!compares && config->options.cutoff && config->algorithm != TCX_ALGORITHM_STRASSEN)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "--cutoff needs --algorithm strassen");
@@ -320,6 +341,18 @@ static gboolean read_choice(Flags *flags, const char *name, const char *const *n
                             GError **error)
 {
     return !flag(flags, name) || tcx_choose_name(names, name, flag(flags, name), choice, error);
+}
+
+static gboolean read_export(Options *options, Flags *flags, GError **error)
+{
+    options->code = TCX_UNSET;
+    if (!flag(flags, "export"))
+        return !options->output || tcx_fail(error, TCX_ERROR_BAD_INPUT, "-o needs --export");
+    if (options->json || options->search.with_front || flag(flags, "orders"))
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                        "--export gives one order, so it takes no --json, --pareto or --orders");
+    return tcx_choose_name(tcx_code_names, "export format", flag(flags, "export"), &options->code,
+                           error);
 }
 
 static gboolean read_filter(Options *options, Flags *flags, GError **error)
@@ -422,5 +455,6 @@ gboolean options_parse(Options *options, const CommandSyntax *syntax, char **arg
            read_seconds(flags, "allowance", &options->allowance, error) &&
            read_problem(options, flags, operands, error) &&
            read_config(options, flags, syntax->compares, error) &&
+           (!syntax->ranks || read_export(options, flags, error)) &&
            (!syntax->draws || read_view(options, flags, error));
 }

@@ -11,7 +11,7 @@ typedef struct {
     gboolean takes_problem;
     const char *output_help; /* of -o, or NULL if there is none */
     gboolean compares;
-    gboolean ranks; /* it takes --pareto and --orders */
+    gboolean ranks; /* it takes --pareto, --orders and --export */
     gboolean draws;
     gboolean calibrates; /* it takes a back end and its workers, with no problem */
 } CommandSyntax;
@@ -25,7 +25,11 @@ typedef struct {
     TcxConfig config; /* settled, except for compare */
     gboolean names_backend;
     GArray *order;
+    GArray *path;     /* of TcxGivenStep, or NULL */
     TcxSearch search; /* for exploring, until the command says otherwise */
+
+    /* Only plan has this. */
+    int code; /* a TcxCode to export, or TCX_UNSET */
 
     /* Only graph has these. */
     TcxViewOptions view;

@@ -1,6 +1,8 @@
 /* tcexplorer plan */
+#include "engine/save.h"
 #include "src/commands.h"
 #include "src/print.h"
+#include "ui/code/export.h"
 #include "ui/report/describe.h"
 #include "ui/report/formulas.h"
 #include "ui/report/json.h"
@@ -66,12 +68,33 @@ static void print_costs(const TcxPlan *plan)
         printf("\n%s = %s\n", tcx_objective_names[plan->objective], formula);
 }
 
+static gboolean export(const TcxAnswer *answer, const Options *options, GError **error)
+{
+    g_autofree char *text = tcx_code_write(answer->plan, options->code, error);
+    const char *caveat = tcx_code_caveat(answer->plan, options->code);
+
+    if (!text || (options->output && !tcx_save_text(options->output, text, error)))
+        return FALSE;
+    if (!options->output)
+        fputs(text, stdout);
+    fflush(stdout);
+    if (caveat)
+        fprintf(stderr, "\nNote: %s\n", caveat);
+    print_remarks(stderr, answer);
+    return TRUE;
+}
+
 gboolean command_plan(Options *options, GError **error)
 {
+    if (options->output && !tcx_save_check(options->output, error))
+        return FALSE;
+
     g_autoptr(TcxAnswer) answer = search_with_progress(options, TCX_ANY_MEMORY, error);
 
     if (!answer)
         return FALSE;
+    if (options->code != TCX_UNSET)
+        return export(answer, options, error);
 
     g_autoptr(TcxProgram) program = tcx_program_new(answer->plan, &options->config);
 

@@ -89,9 +89,13 @@ void print_headline(const TcxAnswer *answer)
     g_autofree char *limit =
         tcx_count_format_enough_bytes(tcx_count((double)plan->problem->settings.memory_limit));
 
-    printf("Best order%s: %s\n%s; %s for objective %s with %s moves%s", plan->exact ? "" : " found",
-           order, cost, tcx_describe_proof(plan), tcx_objective_names[aim],
-           tcx_moves_names[plan->moves], answer->ordered ? " and the given start" : "");
+    if (answer->dictated)
+        printf("Given order: %s\n%s", order, cost);
+    else
+        printf("Best order%s: %s\n%s; %s for objective %s with %s moves%s",
+               plan->exact ? "" : " found", order, cost, tcx_describe_proof(plan),
+               tcx_objective_names[aim], tcx_moves_names[plan->moves],
+               answer->ordered ? " and the given start" : "");
     if (plan->problem->settings.memory_limit > 0)
         printf(", within %s", limit);
     printf("\n%s%s", slices ? slices : "", slices ? "\n" : "");
@@ -158,5 +162,5 @@ void print_remarks(FILE *stream, const TcxAnswer *answer)
     if (cheaper)
         fprintf(stream, "\nNote: %s\nGet it with --objective madds --moves %s%s.\n", cheaper,
                 tcx_moves_names[answer->cheaper->moves],
-                answer->ordered ? " and no --order or @steps" : "");
+                answer->ordered ? " and no --order, --path or @steps" : "");
 }

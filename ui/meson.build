@@ -1,4 +1,8 @@
 report_sources = files(
+  'code/export.c',
+  'code/identifiers.c',
+  'code/latex.c',
+  'code/python.c',
   'comparison/analysis.c',
   'comparison/csv.c',
   'comparison/export.c',
@@ -117,6 +121,7 @@ if have_gui
       'tensor-row.c',
       'view-bar.c',
       'window-actions.c',
+      'window-code.c',
       'window-explore.c',
       'window-export.c',
       'window-files.c',

@@ -41,6 +41,16 @@ static void on_export(GSimpleAction *action, GVariant *extension, gpointer self)
     tcx_window_choose_export(self, text_of(extension));
 }
 
+static void on_export_order(GSimpleAction *action, GVariant *format, gpointer self)
+{
+    tcx_window_choose_order_file(self, text_of(format));
+}
+
+static void on_copy_order(GSimpleAction *action, GVariant *format, gpointer self)
+{
+    tcx_window_copy_order(self, text_of(format));
+}
+
 static void on_undo(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
     tcx_window_finish_editing(self);
@@ -133,6 +143,8 @@ static void update_actions(TcxWindow *self)
     tcx_window_enable(self, "export",
                       compares ? results && results->runs->len > 0 : sound && drawn);
     tcx_window_enable(self, "copy-view", !compares && sound && drawn);
+    tcx_window_enable(self, "export-order", sound && drawn);
+    tcx_window_enable(self, "copy-order", sound && drawn);
     tcx_window_enable(self, "race", sound && !busy);
     tcx_window_enable(self, "search-longer", tcx_document_can_search_longer(self->document));
     tcx_window_enable(self, "run", (sound || compares) && !busy && state != TCX_RUNNER_SAVING);
@@ -161,6 +173,8 @@ void tcx_window_add_actions(TcxWindow *self)
         {.name = "save", .activate = on_save},
         {.name = "save-as", .activate = on_save},
         {.name = "export", .activate = on_export, .parameter_type = "s"},
+        {.name = "export-order", .activate = on_export_order, .parameter_type = "s"},
+        {.name = "copy-order", .activate = on_copy_order, .parameter_type = "s"},
         {.name = "undo", .activate = on_undo},
         {.name = "redo", .activate = on_redo},
         {.name = "run", .activate = on_run},

@@ -54,7 +54,7 @@ static void export_in_thread(GTask *task, gpointer owner, gpointer data, GCancel
         g_task_return_error(task, error);
 }
 
-static void tell_exported(TcxWindow *self, const char *path)
+void tcx_window_tell_exported(TcxWindow *self, const char *path)
 {
     g_autofree char *name = g_filename_display_basename(path);
     g_autofree char *message = g_strconcat("Exported ", name, NULL);
@@ -84,7 +84,7 @@ static void on_exported(GObject *owner, GAsyncResult *result, gpointer applicati
     if (!g_task_propagate_boolean(G_TASK(result), &error))
         tcx_show_error(GTK_WINDOW(owner), "The View Is Not Exported", error);
     else if (export->path)
-        tell_exported(TCX_WINDOW(owner), export->path);
+        tcx_window_tell_exported(TCX_WINDOW(owner), export->path);
     else
         copy(TCX_WINDOW(owner), export);
 }
@@ -136,7 +136,7 @@ void tcx_window_export(TcxWindow *self, const char *path)
         export_view(self, path);
     else if (tcx_results_export(tcx_comparer_get_results(self->comparer), TCX_ALL_PLOTS, path,
                                 &error))
-        tell_exported(self, path);
+        tcx_window_tell_exported(self, path);
     else
         tcx_show_error(GTK_WINDOW(self), "The Comparison Is Not Exported", error);
 }

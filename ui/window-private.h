@@ -1,6 +1,7 @@
 /* What the window's own files share. */
 #pragma once
 
+#include "ui/code/export.h"
 #include "ui/compare-page.h"
 #include "ui/graph-pane.h"
 #include "ui/order-pane.h"
@@ -35,6 +36,7 @@ struct _TcxWindow {
     TcxComparer *comparer;
     TcxHardware *hardware;
     gboolean narrow;
+    TcxCode code; /* that a file is being chosen for */
     /* What waits for unsaved changes to be saved or discarded. */
     TcxLeaveFunc leave;
     char *leave_argument;
@@ -51,12 +53,17 @@ gboolean tcx_window_shows_comparison(TcxWindow *self);
 void tcx_window_add_actions(TcxWindow *self);
 void tcx_window_enable(TcxWindow *self, const char *action, gboolean enabled);
 
+/* window-code.c: `format` is one of tcx_code_names. */
+void tcx_window_copy_order(TcxWindow *self, const char *format);
+void tcx_window_choose_order_file(TcxWindow *self, const char *format);
+
 /* window-explore.c */
 void tcx_window_add_explore_actions(TcxWindow *self);
 
 /* window-export.c */
 void tcx_window_choose_export(TcxWindow *self, const char *extension);
 void tcx_window_copy_view(TcxWindow *self);
+void tcx_window_tell_exported(TcxWindow *self, const char *path);
 
 /* window-files.c */
 char *tcx_window_get_stem(TcxWindow *self);

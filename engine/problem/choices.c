@@ -67,19 +67,26 @@ static void clear_step(gpointer step)
     g_array_unref(((TcxGivenStep *)step)->operands);
 }
 
+GArray *tcx_given_steps_new(void)
+{
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(TcxGivenStep));
+
+    g_array_set_clear_func(steps, clear_step);
+    return steps;
+}
+
 static gboolean read_steps(TcxScanner *scanner, TcxProblem *problem, GError **error)
 {
     g_autoptr(GByteArray) at_hand = g_byte_array_new();
     g_autoptr(GHashTable) summed = number_summed_indices(problem);
 
     memset(g_byte_array_set_size(at_hand, problem->n_inputs)->data, TRUE, problem->n_inputs);
-    problem->steps = g_array_new(FALSE, FALSE, sizeof(TcxGivenStep));
-    g_array_set_clear_func(problem->steps, clear_step);
+    problem->steps = tcx_given_steps_new();
     do {
         if (!tcx_scanner_accept(scanner, "("))
             return tcx_scanner_expected(scanner, "a step, such as (0 3)", error);
 
-        const TcxGivenStep empty = {g_array_new(FALSE, FALSE, sizeof(int)), -1};
+        const TcxGivenStep empty = {g_array_new(FALSE, FALSE, sizeof(int)), .pick = -1};
 
         g_array_append_val(problem->steps, empty);
 

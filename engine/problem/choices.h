@@ -9,9 +9,13 @@
 
 /* Operands are numbered as in a plan. */
 typedef struct {
-    GArray *operands; /* of int */
-    int pick;         /* the index that it was said to sum, or -1 */
+    GArray *operands;   /* of int */
+    int pick;           /* the index that it was said to sum, or -1 */
+    gboolean from_path; /* among pair moves it may take any number of operands */
 } TcxGivenStep;
+
+/* An array that owns the operands of its steps. */
+GArray *tcx_given_steps_new(void);
 
 typedef struct {
     int input;

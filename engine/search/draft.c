@@ -132,8 +132,9 @@ gboolean tcx_draft_take(TcxDraft *draft, const TcxGivenStep *step)
     const TcxList operands = tcx_ids_list(step->operands);
     const int pick = find_pick(draft, operands, step->pick);
     const gboolean ends = draft->n_unsummed == 0 && operands.n == draft->n_at_hand;
-    const gboolean is_move =
-        rule == TCX_MOVES_PAIR && operands.n > 1 ? operands.n == 2 : pick >= 0 || ends;
+    const gboolean is_move = rule == TCX_MOVES_PAIR && operands.n > 1
+                                 ? operands.n == 2 || step->from_path
+                                 : pick >= 0 || ends;
 
     if (draft->finished || !is_move || (step->pick >= 0 && pick < 0))
         return FALSE;

@@ -219,6 +219,7 @@ TcxAnswer *tcx_search_with(TcxProblem *problem, const TcxSearch *search, TcxFind
 
     answer->objective = question.objective;
     answer->ordered = tcx_given_is_set(search->given);
+    answer->dictated = tcx_given_n_steps(search->given) == tcx_plan_n_steps(answer->plan);
     if (for_cheaper > 0 && tcx_plan_n_sliced(answer->plan) == 0)
         add_cheaper(answer, &question,
                     tcx_effort_take(&effort, for_front + for_ranking > 0 ? for_cheaper : 1));

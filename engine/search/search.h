@@ -41,7 +41,8 @@ typedef struct {
 
 typedef struct {
     TcxObjective objective;
-    gboolean ordered; /* the search kept to a given start */
+    gboolean ordered;  /* the search kept to a given start */
+    gboolean dictated; /* which was all of the steps */
     TcxPlan *plan;
     GPtrArray *plans; /* the best few, beginning with that one */
     TcxPlan *cheaper; /* the plan of least work, if that is under half the best's; else NULL */

@@ -30,6 +30,10 @@ gboolean tcx_steer_check(TcxProblem *problem, TcxGiven given, guint *rules, GErr
             nearest = rule;
         }
     }
+    if (*rules == 0 && tcx_given_step(given, 0)->from_path)
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                        "step %d of the path is not one of the %s moves; pair moves take any path",
+                        furthest + 1, tcx_moves_names[nearest]);
     return *rules != 0 ||
            tcx_fail(error, TCX_ERROR_BAD_INPUT,
                     "step %d of @steps is not one of the %s moves at that point; change the moves, "

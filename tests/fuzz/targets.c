@@ -7,6 +7,7 @@
 #include "engine/problem/tcn-edit.h"
 #include "engine/problem/tcn.h"
 #include "engine/run/program.h"
+#include "engine/search/path.h"
 #include "engine/search/search.h"
 #include "ui/comparison/csv.h"
 #include "ui/comparison/export.h"
@@ -165,6 +166,30 @@ static void try_network(const char *bytes, gsize size)
     g_assert_cmpuint(converted->factors->len, ==, source->factors->len);
 }
 
+/* A path that is read can be followed, and what is then written reads as the same steps. */
+static void try_path(const char *bytes, gsize size)
+{
+    g_autofree char *text = g_utf8_make_valid(bytes, (gssize)size);
+    g_autoptr(TcxSource) source =
+        tcx_tcn_parse("ab,bcx,cdd,da,,ae->e\na=2, b=3, c=4, d=5, e=6, x=7", NULL, NULL);
+    g_autoptr(TcxProblem) problem = tcx_problem_from_source(source, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) steps = tcx_path_parse(problem, text, &error);
+
+    if (!check_outcome(steps != NULL, &error, strlen(text)) || steps->len == 0)
+        return;
+
+    g_autoptr(TcxAnswer) answer =
+        tcx_search(problem, &(TcxSearch){.given.steps = steps, .threads = 1, .work = 1}, &error);
+
+    g_assert_no_error(error);
+
+    g_autofree char *written = tcx_path_format(answer->plan, FALSE);
+    g_autoptr(GArray) again = tcx_path_parse(problem, written, NULL);
+
+    g_assert_cmpint(again->len, ==, tcx_plan_n_steps(answer->plan));
+}
+
 static void try_comparison(const char *bytes, gsize size)
 {
     g_autoptr(GError) error = NULL;
@@ -190,6 +215,8 @@ static void try_comparison(const char *bytes, gsize size)
 }
 
 const FuzzTarget fuzz_targets[] = {
-    {"equation", try_equation}, {"einsum", try_einsum},         {"tcn", try_tcn}, {"npy", try_npy},
-    {"network", try_network},   {"comparison", try_comparison}, {NULL, NULL},
+    {"equation", try_equation}, {"einsum", try_einsum},
+    {"tcn", try_tcn},           {"npy", try_npy},
+    {"network", try_network},   {"comparison", try_comparison},
+    {"path", try_path},         {NULL, NULL},
 };
