@@ -58,7 +58,9 @@ endforeach
 
 bindir = get_option('prefix') / get_option('bindir')
 libexecdir = get_option('prefix') / get_option('libexecdir')
+app_id = 'org.tcexplorer.Tcexplorer'
 config = configuration_data()
+config.set_quoted('TCX_APP_ID', app_id)
 config.set10('TCX_HAVE_GUI', have_gui)
 config.set10('TCX_HAVE_FIGURES', have_figures)
 config.set_quoted('TCX_VERSION', meson.project_version())
@@ -76,6 +78,7 @@ config.set10('TCX_HAVE_CUDA', have_cuda)
 configure_file(output: 'config.h', configuration: config)
 
 subdir('engine')
+subdir('lib')
 subdir('data')
 subdir('ui')
 subdir('src')

@@ -7,7 +7,7 @@ engine_deps = [
 
 engine_dep = declare_dependency(
   link_with: static_library(
-    'tcx',
+    'tcx-engine',
     'count.c',
     'error.c',
     'save.c',
@@ -52,6 +52,7 @@ engine_dep = declare_dependency(
     'run/input.c',
     'run/job.c',
     'run/layouts.c',
+    'run/lent-run.c',
     'run/lowering.c',
     'run/memory.c',
     'run/process.c',

@@ -3,8 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+static int n_saving;
+static int last_signal;
 
 static gboolean fail(GError **error, TcxErrorCode code, const char *path, const char *reason)
 {
@@ -95,7 +99,7 @@ gboolean tcx_save_end(const char *path, const char *temporary, gboolean whole, G
     return FALSE;
 }
 
-gboolean tcx_save(const char *path, GBytes *bytes, GError **error)
+static gboolean save(const char *path, GBytes *bytes, GError **error)
 {
     g_autofree char *temporary = tcx_save_begin(path, error);
 
@@ -106,6 +110,25 @@ gboolean tcx_save(const char *path, GBytes *bytes, GError **error)
 
     tcx_writer_put(&writer, 0, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     return tcx_save_end(path, temporary, tcx_writer_close(&writer, path, error), error);
+}
+
+gboolean tcx_save_postpones(int signal_number)
+{
+    g_atomic_int_set(&last_signal, signal_number);
+    return g_atomic_int_get(&n_saving) > 0;
+}
+
+gboolean tcx_save(const char *path, GBytes *bytes, GError **error)
+{
+    g_atomic_int_inc(&n_saving);
+
+    const gboolean saved = g_atomic_int_get(&last_signal)
+                               ? fail(error, TCX_ERROR_STOPPED, path, "the program is ending")
+                               : save(path, bytes, error);
+
+    if (g_atomic_int_dec_and_test(&n_saving) && g_atomic_int_get(&last_signal))
+        raise(g_atomic_int_get(&last_signal));
+    return saved;
 }
 
 gboolean tcx_save_text(const char *path, const char *text, GError **error)

@@ -12,7 +12,11 @@ gboolean tcx_save(const char *path, GBytes *bytes, GError **error);
 
 gboolean tcx_save_text(const char *path, const char *text, GError **error);
 
-/* The same in stages, for a file that several processes write or that is never whole in memory.
+/* For the handler of a signal that ends the process. Returns TRUE if one of those two is at work:
+ * it raises the signal again when its temporary file is gone. No other begins after this. */
+gboolean tcx_save_postpones(int signal_number);
+
+/* A save in stages, for a file that several processes write or that is never whole in memory.
  * This makes an empty temporary file and returns its name. */
 char *tcx_save_begin(const char *path, GError **error);
 

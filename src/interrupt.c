@@ -1,23 +1,50 @@
 #include "src/interrupt.h"
 
+#include "engine/save.h"
+
 #include <signal.h>
+#include <unistd.h>
 
-static volatile sig_atomic_t interrupted;
+static volatile sig_atomic_t watched;
+static volatile sig_atomic_t pending;
+static volatile sig_atomic_t last_signal;
 
+// NOLINTBEGIN(bugprone-signal-handler): these only touch atomics and write to descriptors
 static void on_signal(int number)
 {
-    interrupted = TRUE;
-    g_main_context_wakeup(NULL); // NOLINT(bugprone-signal-handler): it only writes to a descriptor
+    static const char message[] = "tcexplorer: interrupted\n";
+
+    last_signal = number;
+    if (watched) {
+        pending = TRUE;
+        g_main_context_wakeup(NULL);
+    } else if (!tcx_save_postpones(number)) {
+        G_GNUC_UNUSED const gssize written = write(STDERR_FILENO, message, sizeof message - 1);
+
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
+// NOLINTEND(bugprone-signal-handler)
+
+void interrupt_init(void)
+{
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(endings); i++) {
+        if (signal(endings[i], on_signal) == SIG_IGN)
+            signal(endings[i], SIG_IGN);
+    }
 }
 
 static gboolean check(GSource *source)
 {
-    return interrupted;
+    return pending;
 }
 
 static gboolean dispatch(GSource *source, GSourceFunc func, gpointer data)
 {
-    interrupted = FALSE;
+    pending = FALSE;
     return func(data);
 }
 
@@ -28,14 +55,20 @@ guint interrupt_watch(GSourceFunc func, gpointer data)
 
     g_source_set_priority(source, G_PRIORITY_HIGH);
     g_source_set_callback(source, func, data, NULL);
-    signal(SIGINT, on_signal);
-    signal(SIGTERM, on_signal);
-    return g_source_attach(source, NULL);
+
+    const guint id = g_source_attach(source, NULL);
+
+    watched = TRUE;
+    return id;
 }
 
 void interrupt_unwatch(guint source)
 {
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
+    watched = FALSE;
     g_source_remove(source);
+}
+
+void interrupt_resume(void)
+{
+    raise(last_signal);
 }

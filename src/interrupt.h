@@ -1,11 +1,18 @@
-/* Ctrl+C, or the end of a batch job's time, as an event of the main loop. */
+/* Ctrl+C, a closed terminal, or the end of a batch job's time. */
 #pragma once
 
 #include <glib.h>
 
-/* Calls `func` on SIGINT or SIGTERM. A terminal and a batch system signal the workers too, and this
- * comes before the news of their death, which g_unix_signal_add() does not promise. */
-guint interrupt_watch(GSourceFunc func, gpointer data);
+/* From now on SIGINT, SIGTERM and SIGHUP let a save finish, print a line, and have their usual
+ * effect. One that is being ignored stays so. */
+void interrupt_init(void);
 
-/* Gives the signals back their usual effect. */
+/* Makes them call `func` from the main loop instead. A terminal and a batch system signal the
+ * workers too, and this comes before the news of their death, which g_unix_signal_add() does not
+ * promise. */
+guint interrupt_watch(GSourceFunc func, gpointer data);
 void interrupt_unwatch(guint source);
+
+/* After that: ends the process by the signal that was held back, so that a calling script stops
+ * too. */
+void interrupt_resume(void);

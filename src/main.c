@@ -2,6 +2,7 @@
 #include "config.h"
 #include "kernels/openmp/threads.h"
 #include "src/commands.h"
+#include "src/interrupt.h"
 
 #if TCX_HAVE_GUI
 #include "ui/application.h"
@@ -108,7 +109,10 @@ int main(int argc, char **argv)
     setlocale(LC_ALL, "");
     /* Commas group thousands everywhere, so they cannot also mark decimals. */
     setlocale(LC_NUMERIC, "C");
+    /* A write that fails is then reported like any other. */
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    interrupt_init();
     tcx_openmp_unpin();
 
     if (dispatch(argv + MIN(argc, 1), &error) && (fflush(stdout) != 0 || ferror(stdout)) &&

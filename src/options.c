@@ -120,7 +120,6 @@ void options_clear(Options *options)
     g_free(options->saved);
     g_clear_pointer(&options->problem, tcx_problem_unref);
     g_clear_pointer(&options->order, g_array_unref);
-    g_clear_pointer(&options->path, g_array_unref);
 }
 
 static void add_entry(GOptionContext *context, GOptionEntry entry)
@@ -196,14 +195,9 @@ static gboolean check_text(const char *text, const char *what, GError **error)
 
 static gboolean read_seconds(Flags *flags, const char *name, double *seconds, GError **error)
 {
-    const char *text = flag(flags, name);
-    char *end = NULL;
+    g_autofree char *what = g_strconcat("--", name, NULL);
 
-    if (text)
-        *seconds = g_ascii_strtod(text, &end);
-    return !text || (*end == '\0' && *seconds > 0) ||
-           tcx_fail(error, TCX_ERROR_BAD_INPUT, "--%s takes seconds above 0, not \"%s\"", name,
-                    text);
+    return !flag(flags, name) || tcx_read_seconds(flag(flags, name), what, seconds, error);
 }
 
 static gboolean read_search(TcxSearch *search, Flags *flags, int most_orders, GError **error)
@@ -263,11 +257,8 @@ static gboolean read_path(Options *options, const char *given, GError **error)
                                 ? g_strdup(given)
                                 : tcx_read_text(given, TCX_MAX_FILE_MIB, error);
 
-    if (!text || !check_text(text, "--path", error))
-        return FALSE;
-    options->path = tcx_path_parse(options->problem, text, error);
-    options->search.given.steps = options->path && options->path->len > 0 ? options->path : NULL;
-    return options->path != NULL;
+    return text && check_text(text, "--path", error) &&
+           tcx_path_apply(options->problem, text, error);
 }
 
 static gboolean read_problem(Options *options, Flags *flags, char **operands, GError **error)
@@ -289,10 +280,12 @@ static gboolean read_problem(Options *options, Flags *flags, char **operands, GE
         options->problem, flag(flags, "order") ? flag(flags, "order") : "", error);
     if (!options->order)
         return FALSE;
-    options->search.given = tcx_given_of(options->problem, tcx_ids_list(options->order));
     if (flag(flags, "path") && flag(flags, "order"))
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "give --path or --order, not both");
-    return !flag(flags, "path") || read_path(options, flag(flags, "path"), error);
+    if (flag(flags, "path") && !read_path(options, flag(flags, "path"), error))
+        return FALSE;
+    options->search.given = tcx_given_of(options->problem, tcx_ids_list(options->order));
+    return TRUE;
 }
 
 /* An option for another back end is ignored, so that a script can vary --backend alone. With no

@@ -25,7 +25,6 @@ typedef struct {
     TcxConfig config; /* settled, except for compare */
     gboolean names_backend;
     GArray *order;
-    GArray *path;     /* of TcxGivenStep, or NULL */
     TcxSearch search; /* for exploring, until the command says otherwise */
 
     /* Only plan has this. */

@@ -2,6 +2,7 @@
 #include "engine/run/job.h"
 #include "engine/save.h"
 #include "src/commands.h"
+#include "src/interrupt.h"
 #include "src/print.h"
 #include "ui/report/describe.h"
 #include "ui/report/json-run.h"
@@ -16,6 +17,8 @@ typedef struct {
     const char *output;
     TcxRecord *record;
     TcxJob *job;
+    gboolean saving;
+    gboolean interrupted;
     gboolean over;
     GError *error;
 } Watch;
@@ -24,6 +27,7 @@ static void on_event(TcxJobEvent event, const GError *error, gpointer data)
 {
     Watch *watch = data;
 
+    watch->saving |= event == TCX_JOB_DONE && watch->output;
     if (event == TCX_JOB_DONE && watch->output)
         tcx_job_save(watch->job, watch->output);
     else if (event != TCX_JOB_PROGRESS)
@@ -36,6 +40,27 @@ static void on_event(TcxJobEvent event, const GError *error, gpointer data)
     print_progress(event == TCX_JOB_PROGRESS ? progress : watch->over ? "" : "Saving");
 }
 
+/* A save is left to finish, since the run's work would else be lost. */
+static gboolean on_interrupt(gpointer data)
+{
+    Watch *watch = data;
+
+    watch->interrupted = TRUE;
+    watch->over |= !watch->saving;
+    return G_SOURCE_CONTINUE;
+}
+
+static void leave_interrupted(const Watch *watch)
+{
+    g_autofree char *name = g_filename_display_name(watch->output ? watch->output : "");
+
+    print_progress("");
+    if (watch->output)
+        fprintf(stderr, "tcexplorer: %s was %s\n", name,
+                watch->saving && !watch->error ? "saved" : "not written");
+    interrupt_resume();
+}
+
 static gboolean run_to_the_end(TcxRecord *record, int repeats, const char *output, GError **error)
 {
     Watch watch = {.output = output, .record = record};
@@ -43,10 +68,16 @@ static gboolean run_to_the_end(TcxRecord *record, int repeats, const char *outpu
     watch.job = tcx_job_start(record, on_event, &watch, error);
     if (!watch.job)
         return FALSE;
+
+    const guint interrupts = interrupt_watch(on_interrupt, &watch);
+
     tcx_job_take_turn(watch.job, (TcxTurn){.repeats = repeats, .last = TRUE});
     while (!watch.over)
         g_main_context_iteration(NULL, TRUE);
     tcx_job_free(watch.job);
+    interrupt_unwatch(interrupts);
+    if (watch.interrupted)
+        leave_interrupted(&watch);
     if (watch.error)
         g_propagate_error(error, watch.error);
     return !watch.error;

@@ -58,6 +58,8 @@ programs = [
   ['engine', 'search', []],
   ['cli', 'commands', []],
   ['cli', 'compare', []],
+  ['cli', 'export', []],
+  ['cli', 'faults', []],
   ['cli', 'graph', []],
   ['cli', 'networks', []],
   ['cli', 'race', []],
@@ -68,7 +70,8 @@ if have_mpi
   programs += [['cli', 'mpi', []]]
 endif
 subjects_dep = declare_dependency(sources: 'support/subjects.c', dependencies: report_dep)
-programs += [['ui', 'explore', subjects_dep]]
+programs += [['ui', 'code', report_dep], ['ui', 'explore', subjects_dep]]
+programs += [['lib', 'library', [libtcx_dep, openmp_dep]]]
 fuzz_dep = declare_dependency(sources: 'fuzz/targets.c', dependencies: report_dep)
 programs += [['fuzz', 'replay', fuzz_dep]]
 if get_option('fuzz')
@@ -86,7 +89,7 @@ endif
 if have_gui
   driver_dep = declare_dependency(sources: 'support/driver.c', dependencies: window_dep)
   programs += [['ui', 'window', driver_dep], ['ui', 'window-compare', driver_dep]]
-  programs += [['ui', 'window-explore', driver_dep]]
+  programs += [['ui', 'window-explore', driver_dep], ['ui', 'window-faults', driver_dep]]
   executable('bench-window', 'bench/bench-window.c', dependencies: [support_dep, driver_dep])
 endif
 

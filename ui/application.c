@@ -1,5 +1,6 @@
 #include "ui/application.h"
 
+#include "config.h"
 #include "ui/document.h"
 #include "ui/resources.h"
 #include "ui/window.h"
@@ -8,6 +9,8 @@ gboolean tcx_application_find_display(void)
 {
     /* main() has set the locale as it should stay. */
     gtk_disable_setlocale();
+    /* The desktop finds the window's entry by this name. */
+    g_set_prgname(TCX_APP_ID);
     return gtk_init_check();
 }
 
@@ -54,9 +57,9 @@ GApplication *tcx_application_new(void)
 {
     tcx_register_resource();
     g_set_application_name("tcexplorer");
+    gtk_window_set_default_icon_name(TCX_APP_ID);
 
-    AdwApplication *application =
-        adw_application_new("org.tcexplorer.Tcexplorer", G_APPLICATION_NON_UNIQUE);
+    AdwApplication *application = adw_application_new(TCX_APP_ID, G_APPLICATION_NON_UNIQUE);
 
     g_signal_connect(application, "startup", G_CALLBACK(add_shortcuts), NULL);
     return G_APPLICATION(application);
@@ -69,6 +72,7 @@ static void on_activate(GtkApplication *application, const char *path)
     if (path)
         tcx_window_open(window, path);
     gtk_window_present(GTK_WINDOW(window));
+    tcx_window_offer_left_edits(window);
 }
 
 gboolean tcx_application_run(const char *path, GError **error)

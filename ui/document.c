@@ -31,7 +31,7 @@ G_DEFINE_FINAL_TYPE(TcxDocument, tcx_document, G_TYPE_OBJECT)
 static guint read_signal;
 static guint solved_signal;
 
-static char *buffer_text(TcxDocument *self)
+char *tcx_document_copy_text(TcxDocument *self)
 {
     GtkTextIter start;
     GtkTextIter end;
@@ -123,7 +123,7 @@ static void forget_reading(TcxDocument *self)
 
 void tcx_document_refresh(TcxDocument *self)
 {
-    g_autofree char *text = buffer_text(self);
+    g_autofree char *text = tcx_document_copy_text(self);
 
     if (g_strcmp0(text, self->saved_text) == 0)
         gtk_text_buffer_set_modified(self->buffer, FALSE);
@@ -140,7 +140,7 @@ void tcx_document_refresh(TcxDocument *self)
 /* Changes only the middle that differs, which keeps the cursor and the scroll position. */
 static void replace_text(TcxDocument *self, const char *text)
 {
-    g_autofree char *old = buffer_text(self);
+    g_autofree char *old = tcx_document_copy_text(self);
     const char *old_end = old + strlen(old);
     const char *new_end = text + strlen(text);
     gsize same = 0;
@@ -169,7 +169,7 @@ static void replace_text(TcxDocument *self, const char *text)
 /* Takes the text as what is on disk. If that changes it, earlier edits cannot be undone. */
 static void settle(TcxDocument *self, const char *text, const char *path, const char *title)
 {
-    g_autofree char *old = buffer_text(self);
+    g_autofree char *old = tcx_document_copy_text(self);
     char *absolute = path ? g_canonicalize_filename(path, NULL) : NULL;
 
     if (!g_str_equal(old, text)) {
@@ -223,7 +223,7 @@ gboolean tcx_document_save(TcxDocument *self, const char *path, GError **error)
     if (moved && !tcx_edit_move(&moved, folder, error))
         return FALSE;
 
-    g_autofree char *text = moved ? g_strdup(moved->text) : buffer_text(self);
+    g_autofree char *text = moved ? g_strdup(moved->text) : tcx_document_copy_text(self);
     const gboolean same_place = g_strcmp0(absolute, self->path) == 0;
 
     if (!tcx_save_text(absolute, text, error))
@@ -257,14 +257,18 @@ TcxSource *tcx_document_copy_source(TcxDocument *self)
     return self->source ? tcx_edit_copy(self->source) : NULL;
 }
 
-void tcx_document_apply(TcxDocument *self, const TcxSource *edited)
+void tcx_document_set_text(TcxDocument *self, const char *text)
 {
-    if (g_str_equal(edited->text, self->source->text))
-        return;
     gtk_text_buffer_begin_user_action(self->buffer);
-    replace_text(self, edited->text);
+    replace_text(self, text);
     gtk_text_buffer_end_user_action(self->buffer);
     tcx_document_refresh(self);
+}
+
+void tcx_document_apply(TcxDocument *self, const TcxSource *edited)
+{
+    if (!g_str_equal(edited->text, self->source->text))
+        tcx_document_set_text(self, edited->text);
 }
 
 void tcx_document_set_entry(TcxDocument *self, TcxEntryKind kind, const char *name,
@@ -296,6 +300,11 @@ void tcx_document_set_size(TcxDocument *self, const char *index, gint64 size, gb
 GtkTextBuffer *tcx_document_get_buffer(TcxDocument *self)
 {
     return self->buffer;
+}
+
+const char *tcx_document_get_saved_text(TcxDocument *self)
+{
+    return self->saved_text;
 }
 
 const char *tcx_document_get_path(TcxDocument *self)

@@ -34,6 +34,8 @@ void tcx_document_step_history(TcxDocument *self, void (*step)(GtkTextBuffer *bu
 void tcx_document_refresh(TcxDocument *self);
 
 GtkTextBuffer *tcx_document_get_buffer(TcxDocument *self);
+char *tcx_document_copy_text(TcxDocument *self);
+const char *tcx_document_get_saved_text(TcxDocument *self);
 const char *tcx_document_get_path(TcxDocument *self);
 const char *tcx_document_get_title(TcxDocument *self);
 
@@ -66,6 +68,9 @@ void tcx_document_pick(TcxDocument *self, TcxPlan *plan);
 
 /* The picked order, else the one that follows the text's steps, else the best. */
 TcxPlan *tcx_document_get_plan(TcxDocument *self);
+
+/* As one step to undo. */
+void tcx_document_set_text(TcxDocument *self, const char *text);
 
 /* An edit from outside the text: take a copy of the source, change it with tcx_edit_*(), and apply
  * it, as one step to undo. The copy is NULL while the text does not parse. */

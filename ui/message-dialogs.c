@@ -20,19 +20,35 @@ static void on_unsaved_response(GtkWindow *dialog, int response, gpointer func)
     ((TcxUnsavedFunc)func)(parent, response < 0 ? TCX_UNSAVED_CANCEL : response);
 }
 
-void tcx_ask_about_unsaved(GtkWindow *parent, const char *title, TcxUnsavedFunc func)
+static void ask_three_ways(GtkDialog *dialog, const char *cancel, const char *keep,
+                           TcxUnsavedFunc func)
 {
-    g_autofree char *body = g_strdup_printf("“%s” has changes that are not saved.", title);
-    GtkDialog *dialog = dialog_new(parent, "Save Changes?", body);
-
-    gtk_dialog_add_button(dialog, "_Cancel", TCX_UNSAVED_CANCEL);
+    gtk_dialog_add_button(dialog, cancel, TCX_UNSAVED_CANCEL);
     gtk_widget_add_css_class(gtk_dialog_add_button(dialog, "_Discard", TCX_UNSAVED_DISCARD),
                              "destructive-action");
-    gtk_widget_add_css_class(gtk_dialog_add_button(dialog, "_Save", TCX_UNSAVED_SAVE),
+    gtk_widget_add_css_class(gtk_dialog_add_button(dialog, keep, TCX_UNSAVED_SAVE),
                              "suggested-action");
     gtk_dialog_set_default_response(dialog, TCX_UNSAVED_SAVE);
     g_signal_connect(dialog, "response", G_CALLBACK(on_unsaved_response), func);
     gtk_window_present(GTK_WINDOW(dialog));
+}
+
+void tcx_ask_about_unsaved(GtkWindow *parent, const char *title, TcxUnsavedFunc func)
+{
+    g_autofree char *body = g_strdup_printf("“%s” has changes that are not saved.", title);
+
+    ask_three_ways(dialog_new(parent, "Save Changes?", body), "_Cancel", "_Save", func);
+}
+
+void tcx_ask_about_restoring(GtkWindow *parent, const char *title, GDateTime *time,
+                             TcxUnsavedFunc func)
+{
+    g_autofree char *when = g_date_time_format(time, "%F at %R");
+    g_autofree char *body = g_strdup_printf(
+        "tcexplorer ended while “%s” had changes that were not saved. The last was made on %s.",
+        title, when);
+
+    ask_three_ways(dialog_new(parent, "Restore Changes?", body), "_Not Now", "_Restore", func);
 }
 
 void tcx_ask_about_overwriting(GtkWindow *parent, const char *title, TcxUnsavedFunc func)
@@ -60,7 +76,8 @@ void tcx_show_error(GtkWindow *parent, const char *heading, const GError *error)
 
 void tcx_show_about(GtkWindow *parent)
 {
-    adw_show_about_window(parent, "application-name", "tcexplorer", "version", TCX_VERSION,
-                          "comments", "See every order of a tensor contraction, and run the best.",
+    adw_show_about_window(parent, "application-name", "tcexplorer", "application-icon", TCX_APP_ID,
+                          "version", TCX_VERSION, "comments",
+                          "See every order of a tensor contraction, and run the best.",
                           "license-type", GTK_LICENSE_MIT_X11, NULL);
 }

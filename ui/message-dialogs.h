@@ -14,5 +14,8 @@ typedef void (*TcxUnsavedFunc)(GtkWindow *parent, TcxUnsavedChoice choice);
 void tcx_ask_about_unsaved(GtkWindow *parent, const char *title, TcxUnsavedFunc func);
 /* Answers TCX_UNSAVED_SAVE or TCX_UNSAVED_CANCEL. */
 void tcx_ask_about_overwriting(GtkWindow *parent, const char *title, TcxUnsavedFunc func);
+/* TCX_UNSAVED_SAVE is to restore, and TCX_UNSAVED_CANCEL to ask again at the next start. */
+void tcx_ask_about_restoring(GtkWindow *parent, const char *title, GDateTime *time,
+                             TcxUnsavedFunc func);
 void tcx_show_error(GtkWindow *parent, const char *heading, const GError *error);
 void tcx_show_about(GtkWindow *parent);

@@ -20,6 +20,7 @@
     <file>window.ui</file>
     <file>style.css</file>
     <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
+    <file alias="icons/scalable/apps/org.tcexplorer.Tcexplorer.svg">desktop/org.tcexplorer.Tcexplorer.svg</file>
     <file>examples/cp.tcn</file>
     <file>examples/dmrg-step.tcn</file>
     <file>examples/four-index-transform.tcn</file>

@@ -7,6 +7,7 @@
 #include "ui/order-pane.h"
 #include "ui/problem-pane.h"
 #include "ui/run-pane.h"
+#include "ui/stash.h"
 #include "ui/window.h"
 
 /* Something that replaces or closes the document. */
@@ -40,6 +41,12 @@ struct _TcxWindow {
     /* What waits for unsaved changes to be saved or discarded. */
     TcxLeaveFunc leave;
     char *leave_argument;
+    gboolean closing; /* once the result is saved */
+
+    TcxStash *stash; /* of the unsaved edits, or NULL */
+    guint stash_timer;
+    gboolean stash_fails;
+    TcxStash *offered; /* by the dialog that is open */
 };
 
 /* window.c */
@@ -74,3 +81,7 @@ void tcx_window_load_example(TcxWindow *self, const char *name);
 void tcx_window_choose_open(TcxWindow *self);
 void tcx_window_choose_save(TcxWindow *self, gboolean always_ask);
 void tcx_window_choose_result(TcxWindow *self);
+
+/* window-recovery.c */
+void tcx_window_keep_edits(TcxWindow *self);
+void tcx_window_drop_edits(TcxWindow *self);

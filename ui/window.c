@@ -140,6 +140,7 @@ static void close_for_good(TcxWindow *self, const char *argument)
 
     gtk_window_get_default_size(window, &width, &height);
     tcx_history_set_size(width, height, gtk_window_is_maximized(window));
+    tcx_window_drop_edits(self);
     tcx_document_abandon_search(self->document);
     tcx_explorer_close(self->explorer);
     tcx_runner_reset(self->runner);
@@ -149,8 +150,31 @@ static void close_for_good(TcxWindow *self, const char *argument)
 
 static gboolean close_request(GtkWindow *window)
 {
-    tcx_window_leave_document(TCX_WINDOW(window), close_for_good, NULL);
+    TcxWindow *self = TCX_WINDOW(window);
+
+    self->closing = tcx_runner_get_state(self->runner) == TCX_RUNNER_SAVING;
+    if (self->closing)
+        tcx_window_tell(self, "The window closes when the result is saved");
+    else
+        tcx_window_leave_document(self, close_for_good, NULL);
     return TRUE;
+}
+
+static void close_later(gpointer data)
+{
+    g_autoptr(GtkWindow) window = data;
+
+    gtk_window_close(window);
+}
+
+/* After a failed save it stays, since the result would be lost with it. */
+static void go_on_closing(TcxWindow *self)
+{
+    if (!self->closing || tcx_runner_get_state(self->runner) == TCX_RUNNER_SAVING)
+        return;
+    self->closing = FALSE;
+    if (!tcx_runner_has_failed(self->runner))
+        g_idle_add_once(close_later, g_object_ref(self));
 }
 
 static void finalize(GObject *object)
@@ -167,6 +191,9 @@ static void finalize(GObject *object)
     g_object_unref(self->hardware);
     g_object_unref(self->document);
     g_free(self->leave_argument);
+    g_clear_handle_id(&self->stash_timer, g_source_remove);
+    g_clear_pointer(&self->stash, tcx_stash_leave);
+    g_clear_pointer(&self->offered, tcx_stash_leave);
     G_OBJECT_CLASS(tcx_window_parent_class)->finalize(object);
 }
 
@@ -216,11 +243,13 @@ static void tcx_window_init(TcxWindow *self)
     tcx_compare_page_set_models(self->compare_page, self->document, self->comparer, self->hardware);
     tcx_window_add_actions(self);
     tcx_window_add_explore_actions(self);
+    tcx_window_keep_edits(self);
     follow_page(self);
     tcx_window_list_recent(self);
 
     tcx_observe(self->document, "read", update_title, self);
     tcx_observe(tcx_document_get_buffer(self->document), "modified-changed", update_title, self);
+    tcx_observe(self->runner, "changed", go_on_closing, self);
     tcx_observe(self, "notify::default-width", fold_for_width, self);
     tcx_observe(tcx_run_pane_get_charts_toggle(self->run_pane), "toggled", divide_height, self);
     tcx_observe(self->pages, "notify::visible-child", follow_page, self);

@@ -18,6 +18,9 @@ TcxExplorer *tcx_window_get_explorer(TcxWindow *self);
 TcxRunner *tcx_window_get_runner(TcxWindow *self);
 TcxComparer *tcx_window_get_comparer(TcxWindow *self);
 
+/* Asks whether to restore unsaved edits, if a crash has left any. */
+void tcx_window_offer_left_edits(TcxWindow *self);
+
 /* What the file choosers lead to. Each reports its outcome in the window. */
 void tcx_window_open(TcxWindow *self, const char *path);
 void tcx_window_save(TcxWindow *self, const char *path);

@@ -109,3 +109,12 @@ gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *v
                         "the seed must be a whole number from 0 up, not \"%s\"", value);
     }
 }
+
+gboolean tcx_read_seconds(const char *text, const char *what, double *seconds, GError **error)
+{
+    char *end = NULL;
+
+    *seconds = g_ascii_strtod(text, &end);
+    return (*end == '\0' && *seconds > 0) ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s takes seconds above 0, not \"%s\"", what, text);
+}

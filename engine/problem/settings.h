@@ -53,6 +53,9 @@ gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *v
 /* Reads a whole number from 1 to `most`. The error calls it `what`. */
 gboolean tcx_read_count(const char *text, const char *what, int most, int *count, GError **error);
 
+/* Reads seconds above 0, likewise. */
+gboolean tcx_read_seconds(const char *text, const char *what, double *seconds, GError **error);
+
 /* Finds `value` in `names`. The error calls it a `what` and lists the choices. */
 gboolean tcx_choose_name(const char *const *names, const char *what, const char *value, int *choice,
                          GError **error);

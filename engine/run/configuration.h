@@ -26,6 +26,7 @@ typedef struct {
     TcxAlgorithm algorithm;
     TcxStrategy strategy;
     gboolean plain; /* plain loops in every step */
+    gboolean lent;  /* the inputs and the output are the caller's: see lent-run.h */
     /* Interned, or NULL. */
     const char *launcher;
     const char *hostfile;

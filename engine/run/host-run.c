@@ -22,9 +22,12 @@ gboolean tcx_host_run_allocate(TcxRun *run, guint64 available, GError **error)
     run->inputs = tcx_memory_allocate(program->input_room);
     run->arena = tcx_memory_allocate((gint64)program->bytes.peak.value);
     run->workspace = tcx_memory_allocate((gint64)program->kernel_workspace);
-    if (run->inputs && run->arena && run->workspace)
-        return TRUE;
+    return (run->inputs && run->arena && run->workspace) ||
+           tcx_host_run_fail_allocation(program, error);
+}
 
+gboolean tcx_host_run_fail_allocation(const TcxProgram *program, GError **error)
+{
     g_autofree char *needed = tcx_count_format_bytes(program->bytes.total);
 
     return tcx_fail(error, TCX_ERROR_CANNOT_RUN, "the system refused the %s that this order needs",

@@ -2,6 +2,8 @@
 
 #include "engine/run/process.h"
 
+#include <glib/gstdio.h>
+
 /* A read in flight holds a reference, so that it can find `notify` gone. */
 struct TcxJob {
     TcxRecord *record;
@@ -12,6 +14,7 @@ struct TcxJob {
     GQueue outbox; /* of lines */
     gboolean worker_is_ready;
     gboolean saving;
+    char *temporary; /* of the save, once the worker has made it */
 };
 
 static void clear(gpointer data)
@@ -19,6 +22,7 @@ static void clear(gpointer data)
     TcxJob *job = data;
 
     tcx_record_unref(job->record);
+    g_free(job->temporary);
     g_queue_clear_full(&job->outbox, g_free);
     g_object_unref(job->lines);
     tcx_process_free(job->process);
@@ -57,8 +61,12 @@ static void tell(TcxJob *job, TcxJobEvent event, const GError *error)
 
     if (event == TCX_JOB_FAILED)
         job->notify = NULL;
-    if (event != TCX_JOB_PROGRESS)
+    if (event == TCX_JOB_FAILED && job->temporary)
+        g_unlink(job->temporary);
+    if (event != TCX_JOB_PROGRESS) {
         job->saving = FALSE;
+        g_clear_pointer(&job->temporary, g_free);
+    }
     notify(event, error, job->data);
 }
 
@@ -116,6 +124,9 @@ static void take(TcxJob *job, TcxMessage kind, GVariant *payload)
         record->download_seconds = g_variant_get_double(payload);
         event = TCX_JOB_DONE;
         break;
+    case TCX_MESSAGE_WRITING:
+        job->temporary = g_variant_dup_bytestring(payload, NULL);
+        return;
     case TCX_MESSAGE_SAVED:
         record->save_seconds = g_variant_get_double(payload);
         event = TCX_JOB_SAVED;

@@ -215,12 +215,12 @@ static void fuse_block(TcxProgram *program, int k)
 }
 
 /* A result from outside a loop is needed until the loop is over. The output of a sliced run is
- * needed all along, so it lies beyond the rest. */
+ * needed all along, and a lent one is no scratch, so they lie beyond the rest. */
 static void place_results(TcxProgram *program, const TcxLowering *lowering)
 {
     const TcxPlan *plan = program->plan;
     const int last = tcx_plan_n_steps(plan) - 1;
-    const gboolean sliced = tcx_plan_n_sliced(plan) > 0;
+    const gboolean apart = tcx_plan_n_sliced(plan) > 0 || program->config.lent;
 
     g_free(program->blocks);
     program->blocks = g_new0(TcxArenaBlock, last + 1);
@@ -231,7 +231,7 @@ static void place_results(TcxProgram *program, const TcxLowering *lowering)
                                       : (gint64)step->size.value;
 
         program->blocks[k].size =
-            sliced && k == last ? 0 : tcx_round_up(bytes_of(program, elements), TCX_ALIGNMENT);
+            apart && k == last ? 0 : tcx_round_up(bytes_of(program, elements), TCX_ALIGNMENT);
         program->blocks[k].consumer =
             step->level < tcx_plan_step(plan, lowering->consumers[k])->level
                 ? last
@@ -241,7 +241,7 @@ static void place_results(TcxProgram *program, const TcxLowering *lowering)
 
     gint64 size = tcx_arena_pack(program->blocks, last + 1);
 
-    if (sliced) {
+    if (apart) {
         program->blocks[last].offset = size;
         program->blocks[last].size = tcx_round_up(
             bytes_of(program, (gint64)tcx_problem_output_size(plan->problem).value), TCX_ALIGNMENT);

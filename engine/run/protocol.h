@@ -27,6 +27,7 @@ typedef enum {
     TCX_MESSAGE_TRAIL,   /* ad: see TcxRecord */
     TCX_MESSAGE_DIGEST,  /* ad */
     TCX_MESSAGE_DONE,    /* d: seconds to download the output, or 0. The turn is over */
+    TCX_MESSAGE_WRITING, /* ay: the temporary file of a save, to remove if the worker dies */
     TCX_MESSAGE_SAVED,   /* d: seconds */
     TCX_MESSAGE_ERROR,   /* (is): a TcxErrorCode and its message */
 } TcxMessage;

@@ -50,6 +50,12 @@ gboolean tcx_run_load_tensors(TcxRun *run, gboolean (*load)(TcxRun *run, int inp
     return TRUE;
 }
 
+static const char *find_input(const TcxRun *run, int input)
+{
+    return run->lent_inputs ? run->lent_inputs[input]
+                            : run->inputs + run->program->input_offsets[input];
+}
+
 const void *const *tcx_run_operands(TcxRun *run, int step)
 {
     const TcxProgram *program = run->program;
@@ -57,10 +63,10 @@ const void *const *tcx_run_operands(TcxRun *run, int step)
     const int n_inputs = program->plan->problem->n_inputs;
 
     for (int i = 0; i < operands.n; i++)
-        run->operands[i] = operands.at[i] < n_inputs
-                               ? run->inputs + program->input_offsets[operands.at[i]] +
-                                     tcx_slices_offset(&run->cursor, operands.at[i])
-                               : tcx_run_result(run, operands.at[i] - n_inputs);
+        run->operands[i] =
+            operands.at[i] < n_inputs
+                ? find_input(run, operands.at[i]) + tcx_slices_offset(&run->cursor, operands.at[i])
+                : tcx_run_result(run, operands.at[i] - n_inputs);
     return run->operands;
 }
 
@@ -68,14 +74,16 @@ void *tcx_run_result(const TcxRun *run, int step)
 {
     const TcxPlan *plan = run->program->plan;
 
-    return run->arena + run->program->blocks[step].offset +
-           (step == tcx_plan_n_steps(plan) - 1
-                ? tcx_slices_offset(&run->cursor, plan->problem->n_inputs)
-                : 0);
+    return step == tcx_plan_n_steps(plan) - 1
+               ? (char *)tcx_run_output(run) +
+                     tcx_slices_offset(&run->cursor, plan->problem->n_inputs)
+               : run->arena + run->program->blocks[step].offset;
 }
 
 void *tcx_run_output(const TcxRun *run)
 {
+    if (run->lent_output)
+        return run->lent_output;
     return run->arena + run->program->blocks[tcx_plan_n_steps(run->program->plan) - 1].offset;
 }
 

@@ -29,6 +29,8 @@ struct TcxRun {
     char *inputs;
     char *arena;
     char *workspace;
+    const void *const *lent_inputs; /* by input; these two are NULL unless the run is lent */
+    char *lent_output;
     const void **operands; /* room for those of any step */
     TcxSliceCursor cursor;
     gint64 bare_bytes;

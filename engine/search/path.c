@@ -113,15 +113,17 @@ static gboolean read_steps(TcxScanner *scanner, TcxProblem *problem, GArray *ste
            tcx_scanner_expected(scanner, "nothing after the path", error);
 }
 
-GArray *tcx_path_parse(TcxProblem *problem, const char *text, GError **error)
+gboolean tcx_path_apply(TcxProblem *problem, const char *text, GError **error)
 {
     g_autoptr(TcxSource) source = tcx_source_new(text);
     g_autoptr(GArray) steps = tcx_given_steps_new();
 
     source->file = g_strdup("the path");
-    return read_steps(&(TcxScanner){source, 0, strlen(text)}, problem, steps, error)
-               ? g_steal_pointer(&steps)
-               : NULL;
+    if (!read_steps(&(TcxScanner){source, 0, strlen(text)}, problem, steps, error))
+        return FALSE;
+    g_clear_pointer(&problem->steps, g_array_unref);
+    problem->steps = steps->len > 0 ? g_steal_pointer(&steps) : NULL;
+    return TRUE;
 }
 
 static int compare_ids(gconstpointer a, gconstpointer b)

@@ -4,9 +4,9 @@
 
 #include "engine/search/plan.h"
 
-/* Returns the steps, as TcxGivenStep; they may be only the start of an order, or none. numpy's
- * 'einsum_path' may come first. */
-GArray *tcx_path_parse(TcxProblem *problem, const char *text, GError **error);
+/* For the maker of a problem: puts the path in place of its steps. It may be only the start of an
+ * order, and numpy's 'einsum_path' may come first. */
+gboolean tcx_path_apply(TcxProblem *problem, const char *text, GError **error);
 
 /* It says nothing of slices. */
 char *tcx_path_format(const TcxPlan *plan, gboolean for_numpy);

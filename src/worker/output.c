@@ -1,6 +1,7 @@
 #include "src/worker/output.h"
 
 #include "engine/save.h"
+#include "src/worker/channel.h"
 
 #include <signal.h>
 
@@ -41,6 +42,7 @@ static gboolean write_file(const Team *team, TcxRun *run, const char *path, GErr
     Sink sink = {tcx_writer_open(temporary), (gint64)g_bytes_get_size(header),
                  (gint64)tcx_dtype_size(problem->settings.dtype)};
 
+    channel_send(team, TCX_MESSAGE_WRITING, g_variant_new_bytestring(temporary));
     if (team->leads)
         tcx_writer_put(&sink.writer, 0, g_bytes_get_data(header, NULL), sink.header_bytes);
 
@@ -57,7 +59,7 @@ static gboolean write_file(const Team *team, TcxRun *run, const char *path, GErr
 
 gboolean output_save(const Team *team, TcxRun *run, const char *path, GError **error)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
 
     /* A save that was cut short would leave its temporary file behind. */
     for (gsize i = 0; i < G_N_ELEMENTS(endings); i++)

@@ -7,27 +7,13 @@
 
 #define CHAIN "compare 'ij,jk,kl->il' --sizes i=40,j=30,k=20,l=50 "
 
-static char *real_worker;
-
-/* Workers start through this script, in which $n counts them from 1: the reference is the first. */
-static void wrap_worker(const char *script)
-{
-    g_autofree char *text = g_strdup_printf(
-        "#!/bin/sh\necho >>starts\nn=$(wc -l <starts)\nworker='%s'\n%s\nexec \"$worker\"\n",
-        real_worker, script);
-
-    files_write("worker", text);
-    g_assert_no_errno(g_chmod("worker", 0700));
-    g_setenv("TCEXPLORER_WORKER", "./worker", TRUE);
-}
-
 static JsonObject *json_of(const char *arguments, int status)
 {
     g_autofree char *line = g_strconcat(arguments, " --json", NULL);
     g_auto(Outcome) outcome = command_run(line);
     g_autoptr(JsonNode) node = files_parse_json(outcome.out);
 
-    g_setenv("TCEXPLORER_WORKER", real_worker, TRUE);
+    command_wrap_worker(NULL);
     g_assert_cmpint(outcome.status, ==, status);
     return json_node_dup_object(node);
 }
@@ -111,7 +97,7 @@ static void test_sweeps(void)
 static void test_wrong_result(void)
 {
     files_numpy("write", "a:150x150", "b:150x150", NULL);
-    wrap_worker("[ $n = 3 ] && cp b.npy a.npy");
+    command_wrap_worker("[ $n = 3 ] && cp b.npy a.npy");
 
     g_autoptr(JsonObject) report =
         json_of("compare ij,jk a.npy b.npy --backends cpu:strategy=direct,simd --repeat 3", 1);
@@ -124,7 +110,7 @@ static void test_wrong_result(void)
 
 static void test_failure_stops_nothing(void)
 {
-    wrap_worker("[ $n = 3 ] && kill -SEGV $$");
+    command_wrap_worker("[ $n = 3 ] && kill -SEGV $$");
 
     g_autoptr(JsonObject) report = json_of(CHAIN "--backends cpu,simd,openmp --repeat 3", 1);
 
@@ -133,13 +119,13 @@ static void test_failure_stops_nothing(void)
     assert_contains(json_object_get_string_member(element(report, "skipped", 0), "reason"),
                     "ended by signal 11");
 
-    wrap_worker("exit 5");
+    command_wrap_worker("exit 5");
 
     g_autoptr(JsonObject) saved = NULL;
 
     command_fails(CHAIN "--backends cpu", 1, "left early, with status 5");
     g_assert_no_errno(g_remove("starts"));
-    wrap_worker("[ $n = 1 ] && exit 5");
+    command_wrap_worker("[ $n = 1 ] && exit 5");
     saved = json_of(CHAIN "--backends cpu --repeat 1", 0);
     assert_json(saved, "$.runs[*].error", "[null]");
     assert_contains(json_object_get_string_member(element(saved, "runs", 0), "unchecked"),
@@ -154,7 +140,7 @@ static void test_turns_when_memory_is_short(void)
     g_autofree char *script = g_strdup_printf(
         "exec 9>lock\nflock -n 9 || { echo \"%s\"; exit; }\necho >>admitted", refusal);
 
-    wrap_worker(script);
+    command_wrap_worker(script);
 
     g_autoptr(JsonObject) report = json_of(CHAIN "--backends cpu,simd --repeat 3", 0);
     g_autofree char *admitted = files_read("admitted");
@@ -167,7 +153,7 @@ static void test_turns_when_memory_is_short(void)
 /* At the second size, the first worker has had its cold turn when all get the signal. */
 static void test_interrupt_keeps_the_results(void)
 {
-    wrap_worker("[ $n = 6 ] && kill -INT $PPID $$");
+    command_wrap_worker("[ $n = 6 ] && kill -INT $PPID $$");
 
     g_autoptr(JsonObject) report =
         json_of(CHAIN "--backends cpu,simd --sweep i=4,8 --repeat 3 -o part.json -o part.csv", 1);
@@ -261,7 +247,6 @@ static void test_bad_input(void)
 
 int main(int argc, char **argv)
 {
-    real_worker = g_strdup(g_getenv("TCEXPLORER_WORKER"));
     /* These tests are of a machine without a GPU. */
     g_setenv("CUDA_VISIBLE_DEVICES", "", TRUE);
     g_test_init(&argc, &argv, NULL);

@@ -174,20 +174,20 @@ static void try_path(const char *bytes, gsize size)
         tcx_tcn_parse("ab,bcx,cdd,da,,ae->e\na=2, b=3, c=4, d=5, e=6, x=7", NULL, NULL);
     g_autoptr(TcxProblem) problem = tcx_problem_from_source(source, NULL);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) steps = tcx_path_parse(problem, text, &error);
+    const gboolean read = tcx_path_apply(problem, text, &error);
 
-    if (!check_outcome(steps != NULL, &error, strlen(text)) || steps->len == 0)
+    if (!check_outcome(read, &error, strlen(text)) || !problem->steps)
         return;
 
-    g_autoptr(TcxAnswer) answer =
-        tcx_search(problem, &(TcxSearch){.given.steps = steps, .threads = 1, .work = 1}, &error);
+    g_autoptr(TcxAnswer) answer = tcx_search(
+        problem, &(TcxSearch){.given.steps = problem->steps, .threads = 1, .work = 1}, &error);
 
     g_assert_no_error(error);
 
     g_autofree char *written = tcx_path_format(answer->plan, FALSE);
-    g_autoptr(GArray) again = tcx_path_parse(problem, written, NULL);
 
-    g_assert_cmpint(again->len, ==, tcx_plan_n_steps(answer->plan));
+    g_assert_true(tcx_path_apply(problem, written, NULL));
+    g_assert_cmpint(problem->steps->len, ==, tcx_plan_n_steps(answer->plan));
 }
 
 static void try_comparison(const char *bytes, gsize size)

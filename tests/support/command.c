@@ -1,19 +1,40 @@
 #include "tests/support/command.h"
 
+#include <glib/gstdio.h>
+#include <signal.h>
 #include <sys/wait.h>
 
-Outcome command_run(const char *arguments)
+/* A shell starts a background job with SIGINT ignored, and the tests may be one. */
+static void set_up_child(gpointer prepare)
+{
+    signal(SIGINT, SIG_DFL);
+    if (prepare)
+        ((CommandFunc)prepare)();
+}
+
+Outcome command_run_after(CommandFunc prepare, const char *arguments)
 {
     g_autofree char *program = g_shell_quote(g_getenv("TCEXPLORER"));
     g_autofree char *line = g_strconcat(program, " ", arguments, NULL);
     g_autoptr(GError) error = NULL;
+    g_auto(GStrv) argv = NULL;
     Outcome outcome = {0};
+    int status = 0;
 
     g_test_message("tcexplorer %.200s", arguments);
-    g_spawn_command_line_sync(line, &outcome.out, &outcome.err, &outcome.status, &error);
+    if (g_shell_parse_argv(line, NULL, &argv, &error))
+        g_spawn_sync(NULL, argv, NULL, G_SPAWN_DEFAULT, set_up_child, prepare, &outcome.out,
+                     &outcome.err, &status, &error);
     g_assert_no_error(error);
-    g_assert_true(WIFEXITED(outcome.status));
-    outcome.status = WEXITSTATUS(outcome.status);
+    outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+    return outcome;
+}
+
+Outcome command_run(const char *arguments)
+{
+    const Outcome outcome = command_run_after(NULL, arguments);
+
+    g_assert_cmpint(outcome.status, >=, 0);
     return outcome;
 }
 
@@ -21,6 +42,24 @@ void outcome_clear(Outcome *outcome)
 {
     g_free(outcome->out);
     g_free(outcome->err);
+}
+
+void command_wrap_worker(const char *script)
+{
+    static char *real;
+
+    if (!real)
+        real = g_strdup(g_getenv("TCEXPLORER_WORKER"));
+    g_setenv("TCEXPLORER_WORKER", script ? "./worker" : real, TRUE);
+    if (!script)
+        return;
+
+    g_autofree char *text = g_strdup_printf(
+        "#!/bin/sh\necho >>starts\nn=$(wc -l <starts)\nworker='%s'\n%s\nexec \"$worker\"\n", real,
+        script);
+
+    files_write("worker", text);
+    g_assert_no_errno(g_chmod("worker", 0700));
 }
 
 char *command_output(const char *arguments)

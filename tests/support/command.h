@@ -11,8 +11,17 @@ typedef struct {
 
 /* `arguments` are split as a shell would, but nothing in them is expanded. */
 Outcome command_run(const char *arguments);
+
+/* The same, calling `prepare` in the child first. A signal gives its negative as the status. */
+typedef void (*CommandFunc)(void);
+Outcome command_run_after(CommandFunc prepare, const char *arguments);
+
 void outcome_clear(Outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+
+/* Until it is called with NULL, workers start through this shell script. In it $n counts them from
+ * 1 and $worker is the real one, which takes over at its end. */
+void command_wrap_worker(const char *script);
 
 /* These require success, and return what was printed. */
 char *command_output(const char *arguments);

@@ -132,7 +132,7 @@ void type_text(const char *typed)
     settle();
 }
 
-void answer_dialog(int response)
+static gpointer find_dialog(void)
 {
     g_autoptr(GList) windows = gtk_window_list_toplevels();
     gpointer dialog = NULL;
@@ -140,7 +140,19 @@ void answer_dialog(int response)
     for (GList *each = windows; each; each = each->next)
         dialog = GTK_IS_MESSAGE_DIALOG(each->data) ? each->data : dialog;
     g_assert_nonnull(dialog);
-    gtk_dialog_response(dialog, response);
+    return dialog;
+}
+
+const char *dialog_text(void)
+{
+    GtkWidget *area = gtk_message_dialog_get_message_area(find_dialog());
+
+    return gtk_label_get_text(GTK_LABEL(gtk_widget_get_last_child(area)));
+}
+
+void answer_dialog(int response)
+{
+    gtk_dialog_response(find_dialog(), response);
 }
 
 void open_window(void)

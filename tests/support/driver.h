@@ -29,6 +29,7 @@ void press_in_view(guint key);
 
 void settle(void);
 void type_text(const char *typed);
+const char *dialog_text(void);
 void answer_dialog(int response);
 void open_window(void);
 void close_window(void);

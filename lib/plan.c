@@ -1,0 +1,150 @@
+/* The library's plans: making, inspecting and running them. */
+#include "engine/run/fit.h"
+#include "engine/run/lent-run.h"
+#include "engine/search/path.h"
+#include "lib/handles.h"
+
+#include <math.h>
+
+static TcxProblem *resolve(const tcx_problem *handle, GError **error)
+{
+    g_autoptr(TcxProblem) problem = tcx_problem_from_source(handle->source, error);
+
+    if (!problem || (handle->path && !tcx_path_apply(problem, handle->path, error)))
+        return NULL;
+    for (int tensor = 0; tensor < problem->n_tensors; tensor++)
+        problem->tensors[tensor].fortran = FALSE;
+    /* A search for time would calibrate, in another process. */
+    if (problem->settings.objective == TCX_OBJECTIVE_TIME)
+        problem->settings.objective = TCX_OBJECTIVE_MADDS;
+    return g_steal_pointer(&problem);
+}
+
+static TcxProgram *find_program(const tcx_problem *handle, GError **error)
+{
+    g_autoptr(TcxProblem) problem = resolve(handle, error);
+    g_autoptr(GArray) sums =
+        problem ? tcx_search_parse_order(problem, handle->order ? handle->order : "", error) : NULL;
+    TcxConfig config = handle->config;
+    TcxSearch search = handle->search;
+
+    search.threads = config.options.threads;
+    if (!sums || !tcx_config_settle(&config, error))
+        return NULL;
+    config.lent = TRUE;
+    search.purpose = TCX_PURPOSE_RUN;
+    search.strategy = config.strategy;
+    search.given = tcx_given_of(problem, tcx_ids_list(sums));
+
+    g_autoptr(TcxAnswer) answer =
+        tcx_search_to_fit(problem, &search, &config, TCX_ANY_MEMORY, error);
+
+    return answer ? tcx_program_new(answer->plan, &config) : NULL;
+}
+
+tcx_status tcx_make_plan(const tcx_problem *problem, tcx_plan **plan)
+{
+    GError *error = NULL;
+    TcxProgram *program = find_program(problem, &error);
+
+    *plan = program ? g_new(tcx_plan, 1) : NULL;
+    if (program)
+        **plan = (tcx_plan){program, .sizes = tcx_problem_list_sizes(program->plan->problem),
+                            .path = tcx_path_format(program->plan, FALSE)};
+    return tcx_status_take(error);
+}
+
+void tcx_free_plan(tcx_plan *plan)
+{
+    if (!plan)
+        return;
+    g_clear_pointer(&plan->run, tcx_run_free);
+    tcx_program_free(plan->program);
+    g_free(plan->sizes);
+    g_free(plan->path);
+    g_free(plan);
+}
+
+static const TcxProblem *problem_of(const tcx_plan *plan)
+{
+    return plan->program->plan->problem;
+}
+
+int tcx_get_n_inputs(const tcx_plan *plan)
+{
+    return problem_of(plan)->n_inputs;
+}
+
+int tcx_get_shape(const tcx_plan *plan, int input, const int64_t **shape)
+{
+    *shape = input == TCX_OUTPUT ? plan->sizes : NULL;
+    if (input < 0 || input >= tcx_get_n_inputs(plan))
+        return input == TCX_OUTPUT ? problem_of(plan)->n_output : -1;
+
+    const TcxTensor *tensor = tcx_problem_input_tensor(problem_of(plan), input);
+
+    *shape = tensor->shape;
+    return tensor->rank;
+}
+
+const char *tcx_get_dtype(const tcx_plan *plan)
+{
+    return tcx_dtype_names[problem_of(plan)->settings.dtype];
+}
+
+int tcx_get_n_steps(const tcx_plan *plan)
+{
+    return tcx_plan_n_steps(plan->program->plan);
+}
+
+int tcx_get_step(const tcx_plan *plan, int step, const int **operands)
+{
+    const TcxList list = step >= 0 && step < tcx_get_n_steps(plan)
+                             ? tcx_plan_step(plan->program->plan, step)->operands
+                             : (TcxList){NULL, -1};
+
+    *operands = list.at;
+    return list.n;
+}
+
+const char *tcx_get_path(const tcx_plan *plan)
+{
+    return plan->path;
+}
+
+double tcx_get_cost(const tcx_plan *plan, const char *objective)
+{
+    for (TcxObjective one = 0; one < TCX_N_OBJECTIVES; one++) {
+        if (g_str_equal(objective, tcx_objective_names[one]))
+            return tcx_count_to_double(plan->program->plan->cost.of[one]);
+    }
+    return NAN;
+}
+
+double tcx_get_bytes(const tcx_plan *plan)
+{
+    return tcx_count_to_double(plan->program->bytes.total);
+}
+
+double tcx_get_n_slices(const tcx_plan *plan)
+{
+    const TcxPlan *order = plan->program->plan;
+
+    return tcx_count_to_double(tcx_plan_count_runs(order, tcx_plan_n_sliced(order)));
+}
+
+int tcx_is_exact(const tcx_plan *plan)
+{
+    return plan->program->plan->exact != FALSE;
+}
+
+tcx_status tcx_execute(tcx_plan *plan, const void *const *inputs, void *output)
+{
+    GError *error = NULL;
+
+    if (!plan->run)
+        plan->run = tcx_lent_run_new(plan->program, &error);
+    if (plan->run)
+        tcx_lent_run_execute(plan->run, inputs, output, &error);
+    return tcx_status_take(error);
+}

@@ -1,0 +1,118 @@
+/* The library's problems: reading them, and their options. */
+#include "engine/problem/network-json.h"
+#include "engine/problem/override.h"
+#include "engine/problem/tcn.h"
+#include "engine/text-file.h"
+#include "lib/handles.h"
+
+static tcx_status wrap(TcxSource *source, GError *error, tcx_problem **problem)
+{
+    *problem = source ? g_new(tcx_problem, 1) : NULL;
+    if (source)
+        **problem = (tcx_problem){source, .config = TCX_CONFIG_INIT(TCX_BACKEND_OPENMP)};
+    return tcx_status_take(error);
+}
+
+tcx_status tcx_parse(const char *text, tcx_problem **problem)
+{
+    GError *error = NULL;
+    TcxSource *source = NULL;
+
+    if (g_utf8_validate(text, -1, NULL))
+        source = tcx_tcn_parse_inline(text, &error);
+    else
+        tcx_fail(&error, TCX_ERROR_BAD_INPUT, "the problem is not UTF-8 text");
+    return wrap(source, error, problem);
+}
+
+tcx_status tcx_load(const char *path, tcx_problem **problem)
+{
+    GError *error = NULL;
+    TcxSource *source =
+        (tcx_is_json_name(path) ? tcx_network_json_load : tcx_tcn_load)(path, &error);
+
+    return wrap(source, error, problem);
+}
+
+tcx_status tcx_set_shape(tcx_problem *problem, int input, int rank, const int64_t *shape)
+{
+    const GPtrArray *factors = problem->source->factors;
+
+    if (input < 0 || input >= (int)factors->len)
+        return tcx_status_refuse("there is no input %d; they go from 0 to %u", input,
+                                 factors->len - 1);
+    if (rank < 0)
+        return tcx_status_refuse("input %d cannot have rank %d", input, rank);
+    for (int axis = 0; axis < rank; axis++) {
+        if (shape[axis] < 0)
+            return tcx_status_refuse("axis %d of input %d has a negative size", axis, input);
+    }
+
+    TcxTerm *factor = factors->pdata[input];
+
+    g_clear_pointer(&factor->shape, g_array_unref);
+    factor->shape = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(gint64)), shape, rank);
+    return TCX_OK;
+}
+
+static void set_start(tcx_problem *problem, char **which, const char *value)
+{
+    g_clear_pointer(&problem->order, g_free);
+    g_clear_pointer(&problem->path, g_free);
+    *which = g_strdup(value);
+}
+
+static void set_effort(TcxSearch *search, const char *name, const char *value, GError **error)
+{
+    double budget = 0;
+    int work = 0;
+
+    if (g_str_equal(name, "work") ? tcx_read_count(value, name, G_MAXINT, &work, error)
+                                  : tcx_read_seconds(value, name, &budget, error))
+        *search = (TcxSearch){.budget = budget, .work = work};
+}
+
+static void set_config(TcxConfig *config, const char *name, const char *value, GError **error)
+{
+    TcxConfig changed = *config;
+
+    if (tcx_config_set(&changed, name, value, error) &&
+        (changed.backend <= TCX_BACKEND_OPENMP ||
+         tcx_fail(error, TCX_ERROR_CANNOT_RUN,
+                  "the library runs on cpu, simd and openmp; for %s, use tcexplorer run", value)))
+        *config = changed;
+}
+
+#define IS_ONE_OF(name, ...) g_strv_contains((const char *[]){__VA_ARGS__, NULL}, name)
+
+tcx_status tcx_set_option(tcx_problem *problem, const char *name, const char *value)
+{
+    GError *error = NULL;
+
+    if (!g_utf8_validate(name, -1, NULL) || !g_utf8_validate(value, -1, NULL))
+        return tcx_status_refuse("the option is not UTF-8 text");
+    if (IS_ONE_OF(name, "sizes"))
+        tcx_override_sizes(problem->source, value, &error);
+    else if (IS_ONE_OF(name, "dtype", "memory-limit", "moves", "objective", "seed"))
+        tcx_settings_set(&problem->source->settings, name, value, &error);
+    else if (IS_ONE_OF(name, "order", "path"))
+        set_start(problem, IS_ONE_OF(name, "order") ? &problem->order : &problem->path, value);
+    else if (IS_ONE_OF(name, "budget", "work"))
+        set_effort(&problem->search, name, value, &error);
+    else if (IS_ONE_OF(name, "backend", "threads", "isa", "schedule", "algorithm", "cutoff",
+                       "strategy"))
+        set_config(&problem->config, name, value, &error);
+    else
+        return tcx_status_refuse("there is no option \"%s\"; tcx.h lists them", name);
+    return tcx_status_take(error);
+}
+
+void tcx_free_problem(tcx_problem *problem)
+{
+    if (!problem)
+        return;
+    tcx_source_free(problem->source);
+    g_free(problem->order);
+    g_free(problem->path);
+    g_free(problem);
+}

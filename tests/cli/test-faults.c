@@ -1,0 +1,227 @@
+/* Each fault ends with a message, no stray process or temporary file, and earlier files whole. */
+#include "engine/run/protocol.h"
+#include "tests/support/command.h"
+#include "tests/support/problems.h"
+
+#include <errno.h>
+#include <gio/gio.h>
+#include <glib/gstdio.h>
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#define EARLIER "an earlier result"
+#define ENDLESS "run ij,jk --sizes i=400,j=400,k=400 --backend cpu --repeat 1000000 -o x.npy"
+#define LONG_SAVE "run i,j->ij --sizes i=3000,j=3000 --backend simd -o x.npy"
+#define LONG_SAVE_BYTES (3000 * 3000 * 8 + 128)
+
+/* Orphans become this process's children, and must end by themselves. */
+static void assert_no_process(void)
+{
+    for (int waited = 0; waitpid(-1, NULL, WNOHANG) >= 0; waited++) {
+        g_assert_cmpint(waited, <, 10000);
+        g_usleep(1000);
+    }
+    g_assert_cmpint(errno, ==, ECHILD);
+}
+
+static void assert_tidy(void)
+{
+    assert_no_process();
+
+    g_autofree char *names = files_list();
+
+    g_assert_null(strstr(names, ".tcexplorer"));
+}
+
+static void assert_earlier(const char *path)
+{
+    g_autofree char *text = files_read(path);
+
+    g_assert_cmpstr(text, ==, EARLIER);
+}
+
+static void check_fault(CommandFunc prepare, const char *arguments, int status, const char *message)
+{
+    const char *path = strrchr(arguments, ' ') + 1;
+
+    files_write(path, EARLIER);
+
+    g_auto(Outcome) outcome = command_run_after(prepare, arguments);
+
+    command_wrap_worker(NULL);
+    assert_contains(outcome.err, message);
+    g_assert_cmpint(outcome.status, ==, status);
+    assert_tidy();
+    assert_earlier(path);
+}
+
+/* The shell's `action` comes when the worker, whose process is $(cat pid), has said `kind`. */
+static void act_at(TcxMessage kind, const char *action)
+{
+    g_autofree char *script =
+        g_strdup_printf("sh -c 'echo $$ >pid; exec \"$0\"' \"$worker\" | while read -r line; do\n"
+                        "printf '%%s\\n' \"$line\"; case $line in '(%d,'*) %s ;; esac; done; exit",
+                        kind, action);
+
+    command_wrap_worker(script);
+}
+
+static void lead_a_group(void)
+{
+    setpgid(0, 0);
+}
+
+static gint64 size_of(const char *path)
+{
+    GStatBuf status;
+
+    g_assert_no_errno(g_stat(path, &status));
+    return status.st_size;
+}
+
+static void test_killed_while_running(void)
+{
+    act_at(TCX_MESSAGE_REPEATS, "kill -9 $(cat pid) $$; exit");
+    check_fault(NULL, ENDLESS, 1, "the worker process was ended by signal 9");
+}
+
+static void test_killed_while_saving(void)
+{
+    files_write("x.npy", EARLIER);
+    act_at(TCX_MESSAGE_WRITING, "kill -9 $(cat pid) $$; exit");
+
+    g_auto(Outcome) outcome = command_run(LONG_SAVE);
+
+    command_wrap_worker(NULL);
+    assert_contains(outcome.err, "the worker process was ended by signal 9");
+    assert_tidy();
+    /* On a busy machine the save may win the race. */
+    if (size_of("x.npy") != LONG_SAVE_BYTES)
+        assert_earlier("x.npy");
+}
+
+static void test_interrupted_while_running(void)
+{
+    act_at(TCX_MESSAGE_REPEATS, "kill -INT 0");
+    check_fault(lead_a_group, ENDLESS, -SIGINT, "x.npy was not written\ntcexplorer: interrupted");
+}
+
+static void test_interrupted_while_saving(void)
+{
+    act_at(TCX_MESSAGE_WRITING, "kill -TERM $PPID; sleep 0.01");
+
+    g_auto(Outcome) outcome = command_run_after(NULL, LONG_SAVE);
+
+    command_wrap_worker(NULL);
+    assert_contains(outcome.err, "x.npy was saved");
+    g_assert_cmpint(outcome.status, ==, -SIGTERM);
+    g_assert_cmpint(size_of("x.npy"), ==, LONG_SAVE_BYTES);
+    assert_tidy();
+}
+
+static gboolean catches(GSubprocess *process, int number)
+{
+    g_autofree char *path =
+        g_strdup_printf("/proc/%s/status", g_subprocess_get_identifier(process));
+    g_autofree char *status = files_read(path);
+
+    return g_ascii_strtoull(strstr(status, "SigCgt:") + strlen("SigCgt:"), NULL, 16) >>
+               (number - 1) &
+           1;
+}
+
+static void test_interrupted_while_searching(void)
+{
+    g_autofree char *lattice = problems_lattice_text(20, 20, 1);
+    g_autofree char *said = NULL;
+
+    files_write("p.tcn", lattice);
+    files_write("x.py", EARLIER);
+    signal(SIGINT, SIG_DFL);
+
+    g_autoptr(GSubprocess) process =
+        g_subprocess_new(G_SUBPROCESS_FLAGS_STDERR_PIPE, NULL, g_getenv("TCEXPLORER"), "plan",
+                         "p.tcn", "--budget=200", "--export=numpy", "-o", "x.py", NULL);
+
+    while (!catches(process, SIGINT))
+        g_usleep(1000);
+    g_subprocess_send_signal(process, SIGINT);
+    g_assert_true(g_subprocess_communicate_utf8(process, NULL, NULL, NULL, &said, NULL));
+    g_assert_cmpstr(said, ==, "tcexplorer: interrupted\n");
+    g_assert_cmpint(g_subprocess_get_term_sig(process), ==, SIGINT);
+    assert_tidy();
+    assert_earlier("x.py");
+}
+
+/* A write past this fails part of the way through, as on a full disk. */
+static void fill_the_disk(void)
+{
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){200, 200});
+}
+
+static void lock_the_folder(void)
+{
+    chmod(".", 0500);
+    /* Root would write all the same. */
+    prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
+}
+
+static const char *const saves[] = {
+    "run ij,jk --sizes i=9,j=9,k=9 -o x.npy",
+    "plan ij,jk --sizes i=9,j=9,k=9 --export numpy -o x.py",
+    "graph ij,jk --sizes i=9,j=9,k=9 -o x.json",
+    "compare ij,jk --sizes i=9,j=9,k=9 --backends simd --repeat 1 -o x.csv",
+};
+
+static void test_full_disk(void)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(saves); i++)
+        check_fault(fill_the_disk, saves[i], 1, "File too large");
+}
+
+static void test_read_only_folder(void)
+{
+    if (geteuid() == 0 && prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE) != 0) {
+        g_test_skip("root cannot give up its right to write here");
+        return;
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(saves); i++) {
+        check_fault(lock_the_folder, saves[i], 2, "Permission denied");
+        g_assert_no_errno(g_chmod(".", 0700));
+    }
+}
+
+/* The worker starts after the problem has been read and planned. */
+static void test_data_file_changes(void)
+{
+    static const char *const changes[][2] = {
+        {"rm a.npy", "a.npy: No such file"},
+        {"cp b.npy a.npy", "a.npy: its shape or order has changed"},
+        {"truncate -s -8 a.npy", "a.npy: it is cut short"},
+        {"echo text >a.npy", "a.npy: it is not a .npy file"},
+    };
+
+    files_write_npy("b.npy", TCX_F64, 1, (gint64[]){2}, (double[]){1, 2});
+    for (gsize i = 0; i < G_N_ELEMENTS(changes); i++) {
+        files_write_npy("a.npy", TCX_F64, 1, (gint64[]){3}, (double[]){1, 2, 3});
+        command_wrap_worker(changes[i][0]);
+        check_fault(NULL, "run i,j a.npy b.npy -o x.npy", 2, changes[i][1]);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    files_add_test("/faults/worker-killed-while-running", test_killed_while_running);
+    files_add_test("/faults/worker-killed-while-saving", test_killed_while_saving);
+    files_add_test("/faults/interrupt-stops-a-run", test_interrupted_while_running);
+    files_add_test("/faults/interrupt-lets-a-save-finish", test_interrupted_while_saving);
+    files_add_test("/faults/interrupt-stops-a-search", test_interrupted_while_searching);
+    files_add_test("/faults/full-disk", test_full_disk);
+    files_add_test("/faults/read-only-folder", test_read_only_folder);
+    files_add_test("/faults/data-file-changes-after-planning", test_data_file_changes);
+    return g_test_run();
+}
