@@ -90,7 +90,9 @@ if have_gui
   driver_dep = declare_dependency(sources: 'support/driver.c', dependencies: window_dep)
   programs += [['ui', 'window', driver_dep], ['ui', 'window-compare', driver_dep]]
   programs += [['ui', 'window-explore', driver_dep], ['ui', 'window-faults', driver_dep]]
-  executable('bench-window', 'bench/bench-window.c', dependencies: [support_dep, driver_dep])
+  foreach name : ['bench-limits', 'bench-window']
+    executable(name, 'bench' / name + '.c', dependencies: [support_dep, driver_dep])
+  endforeach
 endif
 
 foreach program : programs

@@ -2,44 +2,122 @@
 
 #include "ui/widgets.h"
 
+/* GTK lays out a whole line at each key, and all lines in the background. Past these sizes that
+ * takes seconds, so the text's start is shown in its place. */
+#define MOST_LINE_BYTES (256 << 10)
+#define MOST_BYTES (1 << 20)
+#define START_CHARACTERS 2000
+
 struct _TcxEditor {
     GtkBox parent;
     GtkTextView *text;
     GtkLabel *fault;
+    GtkWidget *too_long;
     TcxDocument *document;
 };
 
 G_DEFINE_FINAL_TYPE(TcxEditor, tcx_editor, GTK_TYPE_BOX)
 
-static void tag_span(GtkTextBuffer *buffer, const char *text, const char *tag, TcxSpan span)
-{
-    GtkTextIter start;
-    GtkTextIter end;
+/* A byte of the text and its character. Spans come in order, so each is counted from the last. */
+typedef struct {
+    const char *text;
+    gsize byte;
+    glong character;
+} Place;
 
-    gtk_text_buffer_get_iter_at_offset(buffer, &start,
-                                       (int)g_utf8_pointer_to_offset(text, text + span.start));
-    gtk_text_buffer_get_iter_at_offset(buffer, &end,
-                                       (int)g_utf8_pointer_to_offset(text, text + span.end));
+static GtkTextIter move_to(GtkTextBuffer *buffer, Place *place, gsize byte)
+{
+    GtkTextIter iter;
+
+    place->character += g_utf8_pointer_to_offset(place->text + place->byte, place->text + byte);
+    place->byte = byte;
+    gtk_text_buffer_get_iter_at_offset(buffer, &iter, (int)place->character);
+    return iter;
+}
+
+static void tag_span(GtkTextBuffer *buffer, Place *place, const char *tag, TcxSpan span)
+{
+    const GtkTextIter start = move_to(buffer, place, span.start);
+    const GtkTextIter end = move_to(buffer, place, span.end);
+
     gtk_text_buffer_apply_tag_by_name(buffer, tag, &start, &end);
 }
 
-static void on_read(TcxEditor *self)
+static void mark_up(TcxDocument *document, const char *text)
 {
-    GtkTextBuffer *buffer = tcx_document_get_buffer(self->document);
-    const TcxSource *source = tcx_document_get_source(self->document);
-    const GError *fault = tcx_document_get_fault(self->document);
+    GtkTextBuffer *buffer = tcx_document_get_buffer(document);
+    const TcxSource *source = tcx_document_get_source(document);
+    const GError *fault = tcx_document_get_fault(document);
+    Place place = {.text = text};
     GtkTextIter start;
     GtkTextIter end;
 
     gtk_text_buffer_get_bounds(buffer, &start, &end);
-
-    g_autofree char *text = gtk_text_buffer_get_text(buffer, &start, &end, TRUE);
-
     gtk_text_buffer_remove_tag_by_name(buffer, "fault", &start, &end);
     if (source)
         gtk_text_buffer_remove_tag_by_name(buffer, "comment", &start, &end);
     for (guint i = 0; source && i < source->comments->len; i++)
-        tag_span(buffer, text, "comment", g_array_index(source->comments, TcxSpan, i));
+        tag_span(buffer, &place, "comment", g_array_index(source->comments, TcxSpan, i));
+    if (fault)
+        tag_span(buffer, &place, "fault", tcx_error_get_span(fault));
+}
+
+static gboolean is_too_long(const char *text)
+{
+    for (const char *line = text; *line;) {
+        const gsize length = strcspn(line, "\r\n");
+
+        line += MAX(length, 1);
+        if (length > MOST_LINE_BYTES || line - text > MOST_BYTES)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean choose_buffer(gpointer data)
+{
+    TcxEditor *self = data;
+    const gboolean whole = !gtk_widget_get_visible(self->too_long);
+    g_autoptr(GtkTextBuffer) shown = g_object_ref(tcx_document_get_buffer(self->document));
+
+    if (!whole) {
+        GtkTextIter start;
+        GtkTextIter end;
+
+        gtk_text_buffer_get_start_iter(shown, &start);
+        gtk_text_buffer_get_iter_at_offset(shown, &end, START_CHARACTERS);
+
+        g_autofree char *text = gtk_text_buffer_get_text(shown, &start, &end, TRUE);
+
+        g_object_unref(shown);
+        shown = g_object_new(GTK_TYPE_TEXT_BUFFER, "text", text, NULL);
+    }
+    gtk_text_view_set_buffer(self->text, shown);
+    gtk_text_view_set_editable(self->text, whole);
+    return G_SOURCE_REMOVE;
+}
+
+/* After the edit that the view may be in the middle of, but before its layout. */
+static void choose_buffer_soon(TcxEditor *self)
+{
+    g_autoptr(GSource) idle = g_idle_source_new();
+
+    g_source_set_priority(idle, G_PRIORITY_HIGH);
+    g_source_set_closure(idle, g_cclosure_new_object(G_CALLBACK(choose_buffer), G_OBJECT(self)));
+    g_source_attach(idle, NULL);
+}
+
+static void on_read(TcxEditor *self)
+{
+    const GError *fault = tcx_document_get_fault(self->document);
+    g_autofree char *text = tcx_document_copy_text(self->document);
+    const gboolean too_long = is_too_long(text);
+
+    if (too_long || gtk_widget_get_visible(self->too_long))
+        choose_buffer_soon(self);
+    gtk_widget_set_visible(self->too_long, too_long);
+    if (!too_long)
+        mark_up(self->document, text);
 
     gtk_widget_set_visible(GTK_WIDGET(self->fault), fault != NULL);
     if (fault) {
@@ -47,7 +125,6 @@ static void on_read(TcxEditor *self)
 
         message[0] = g_ascii_toupper(message[0]);
         gtk_label_set_text(self->fault, message);
-        tag_span(buffer, text, "fault", tcx_error_get_span(fault));
     }
 }
 
@@ -70,6 +147,7 @@ static void tcx_editor_class_init(TcxEditorClass *class)
 
     gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "editor.ui");
     gtk_widget_class_bind_template_child(widget, TcxEditor, text);
+    gtk_widget_class_bind_template_child(widget, TcxEditor, too_long);
     gtk_widget_class_bind_template_child(widget, TcxEditor, fault);
 }
 

@@ -59,6 +59,7 @@ if have_figures
     'views/graphviz.c',
     'views/memory.c',
     'views/network-layout.c',
+    'views/network-wires.c',
     'views/network.c',
     'views/plot.c',
     'views/render.c',

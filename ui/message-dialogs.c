@@ -16,6 +16,8 @@ static void on_unsaved_response(GtkWindow *dialog, int response, gpointer func)
 {
     GtkWindow *parent = gtk_window_get_transient_for(dialog);
 
+    /* The answer may close the parent, while the signal still holds the dialog. */
+    gtk_window_set_transient_for(dialog, NULL);
     gtk_window_destroy(dialog);
     ((TcxUnsavedFunc)func)(parent, response < 0 ? TCX_UNSAVED_CANCEL : response);
 }

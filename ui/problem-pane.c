@@ -122,10 +122,15 @@ static void on_setting(TcxProblemPane *self, GParamSpec *property, AdwComboRow *
 
 static char *unused_name(const TcxSource *source)
 {
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+
+    g_hash_table_add(taken, source->output->name);
+    for (guint i = 0; i < source->factors->len; i++)
+        g_hash_table_add(taken, ((TcxTerm *)source->factors->pdata[i])->name);
     for (guint number = 0;; number++) {
         char *name = tcx_einsum_operand_name(number);
 
-        if (!tcx_source_has_factor(source, name) && !g_str_equal(name, source->output->name))
+        if (!g_hash_table_contains(taken, name))
             return name;
         g_free(name);
     }

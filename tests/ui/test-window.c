@@ -198,6 +198,48 @@ static void test_json_network(void)
     close_window();
 }
 
+static void test_long_text(void)
+{
+    g_autofree char *remark = g_strnfill(300000, '#');
+    g_autofree char *whole = g_strconcat("ij->i\ni = 2, j = 3\n", remark, NULL);
+
+    files_write("long.tcn", whole);
+    open_window();
+    tcx_window_open(window, "long.tcn");
+    gtk_editable_set_text(find_in(row_of("sizes", 0), "size"), "4");
+    settle();
+    g_assert_true(gtk_widget_get_visible(find("too-long")) &&
+                  !gtk_text_view_get_editable(find("text")));
+    activate("save", NULL);
+
+    g_autofree char *saved = files_read("long.tcn");
+
+    *strchr(whole, '2') = '4';
+    g_assert_true(g_str_equal(saved, whole));
+    activate("example", "cp");
+    settle();
+    type_text("ab,bc\na=2,b=3,c=4");
+    g_assert_cmpstr(label("headline"), ==, "Best order: b");
+    close_window();
+}
+
+static void test_order_is_copied(void)
+{
+    open_window();
+    gtk_widget_activate(row_of("orders", 5));
+    settle();
+    activate("copy-order", "path");
+
+    GValue copied = G_VALUE_INIT;
+
+    g_assert_true(gdk_content_provider_get_value(
+        gdk_clipboard_get_content(gtk_widget_get_clipboard(GTK_WIDGET(window))),
+        g_value_init(&copied, G_TYPE_STRING), NULL));
+    g_assert_cmpstr(g_value_get_string(&copied), ==, "[(1, 3), (1, 2), (0, 1)]\n");
+    g_value_unset(&copied);
+    close_window();
+}
+
 static void test_main_job(void)
 {
     static const char *const files[] = {"A.npy", "B.npy", "C.npy", "G.npy"};
@@ -396,5 +438,7 @@ int main(int argc, char **argv)
     files_add_test("/window/large-network-is-searched-live", test_large_network);
     files_add_test("/window/memory-limit-picks-the-order", test_memory_limit);
     files_add_test("/window/json-network-opens-unsaved", test_json_network);
+    files_add_test("/window/long-text-is-shown-in-part-and-saved-whole", test_long_text);
+    files_add_test("/window/selected-order-is-copied", test_order_is_copied);
     return g_test_run();
 }

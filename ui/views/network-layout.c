@@ -7,6 +7,10 @@
 /* neato keeps bonds more even, but its time grows with the square of the nodes or worse. */
 #define MOST_FOR_NEATO 250
 
+/* Past this many nodes sfdp approximates the forces between groups, not from a group to each node.
+ */
+#define MOST_FOR_FINE_FORCES 6000
+
 static void clear(gpointer data)
 {
     TcxNetworkLayout *layout = data;
@@ -83,6 +87,8 @@ static gboolean run_graphviz(TcxNetworkLayout *layout, TcxList links, GError **e
     tcx_graphviz_set(graph, "overlap", "true");
     tcx_graphviz_set(graph, "splines", "none");
     tcx_graphviz_set(graph, "pack", "24");
+    if (layout->n_nodes > MOST_FOR_FINE_FORCES)
+        tcx_graphviz_set(graph, "quadtree", "fast");
     for (int node = 0; node < layout->n_nodes; node++)
         nodes[node] = tcx_graphviz_node(graph, 'n', node);
     for (int i = 0; i < links.n; i += 2)

@@ -3,14 +3,12 @@
 #include "ui/figures/space.h"
 #include "ui/report/describe.h"
 #include "ui/views/kinds.h"
-#include "ui/views/network-layout.h"
+#include "ui/views/network-wires.h"
 
 #include <math.h>
 
 #define RADIUS 17.0
 #define LEG 56.0
-#define BEND 26.0 /* between bonds that join the same tensors */
-#define FAN 0.75  /* the angle between the legs of one tensor */
 
 /* In pixels. */
 #define MOST_RADIUS 24.0
@@ -21,19 +19,12 @@
 #define FONT_TENSOR ((TcxFont){12, TRUE, FALSE})
 #define FONT_INDEX ((TcxFont){11, FALSE, FALSE})
 
-/* How an index is drawn, beyond where its tensors are. */
-typedef struct {
-    double bend;  /* of a bond */
-    double angle; /* of a leg */
-    int step;     /* that sums it, or G_MAXINT */
-} Wire;
-
 typedef struct {
     TcxView view;
     TcxNetworkLayout *layout;
     TcxPoint *points;   /* by node, with the user's places */
     double *clearances; /* by node: half the way to the nearest other */
-    Wire *wires;
+    TcxWire *wires;
 } Network;
 
 typedef struct {
@@ -346,130 +337,6 @@ static void clear(TcxView *view)
     g_free(self->wires);
 }
 
-static int compare_doubles(gconstpointer a, gconstpointer b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* `taken` holds the angles of the node's other lines. Its legs fan out in the widest gap between
- * those; of two that are alike, in the one that points more nearly down. */
-static void aim_legs(Network *self, TcxList legs, GArray *taken)
-{
-    const double *angles = (gconstpointer)taken->data;
-    double middle = G_PI_2;
-    double gap = taken->len > 0 ? 0 : 2 * G_PI;
-
-    g_array_sort(taken, compare_doubles);
-    for (guint i = 0; i < taken->len; i++) {
-        const double width =
-            (i + 1 < taken->len ? angles[i + 1] : angles[0] + 2 * G_PI) - angles[i];
-
-        if (width + 0.3 * sin(angles[i] + width / 2) > gap + 0.3 * sin(middle) || i == 0) {
-            gap = width;
-            middle = angles[i] + width / 2;
-        }
-    }
-    for (int i = 0; i < legs.n; i++)
-        self->wires[legs.at[i]].angle =
-            middle + ((legs.n - 1) / 2.0 - i) * fmin(FAN * 1.3, gap / (legs.n + 1));
-}
-
-static void note_angle(const Network *self, GArray *angles, int from, int to)
-{
-    const double angle =
-        atan2(self->points[to].y - self->points[from].y, self->points[to].x - self->points[from].x);
-
-    g_array_append_val(angles, angle);
-}
-
-/* Of each bond to a later input, among those that join the same two. */
-static void bend_bond(Network *self, TcxList indices, int index)
-{
-    const TcxList ends = tcx_network_holders(self->layout, index);
-    int before = 0;
-    int count = 0;
-
-    for (int i = 0; i < indices.n; i++) {
-        if (self->layout->hubs[indices.at[i]] < 0 &&
-            tcx_list_equal(ends, tcx_network_holders(self->layout, indices.at[i]))) {
-            before += indices.at[i] < index;
-            count++;
-        }
-    }
-    self->wires[index].bend = (before - (count - 1) / 2.0) * fmin(BEND, 3 * BEND / count);
-}
-
-static void shape_wires(Network *self)
-{
-    const TcxNetworkLayout *layout = self->layout;
-    const TcxPlan *plan = self->view.subject->plan;
-    g_autoptr(GArray) angles = g_array_new(FALSE, FALSE, sizeof(double));
-    g_autoptr(GArray) legs = tcx_ids_new();
-
-    for (int input = 0; input < layout->problem->n_inputs; input++) {
-        const TcxList indices = tcx_plan_operand_indices(plan, input);
-
-        g_array_set_size(angles, 0);
-        g_array_set_size(legs, 0);
-        for (const int *index = indices.at; index < indices.at + indices.n; index++) {
-            const TcxList ends = tcx_network_holders(layout, *index);
-
-            if (layout->hubs[*index] >= 0) {
-                note_angle(self, angles, input, layout->hubs[*index]);
-            } else if (ends.n == 1) {
-                tcx_ids_add(legs, *index);
-            } else {
-                note_angle(self, angles, input, ends.at[ends.at[0] == input]);
-                bend_bond(self, indices, *index);
-            }
-        }
-        aim_legs(self, tcx_ids_list(legs), angles);
-    }
-    for (int index = 0; index < layout->problem->n_output; index++) {
-        const TcxList ends = tcx_network_holders(layout, index);
-
-        g_array_set_size(angles, 0);
-        for (int i = 0; layout->hubs[index] >= 0 && i < ends.n; i++)
-            note_angle(self, angles, layout->hubs[index], ends.at[i]);
-        aim_legs(self, (TcxList){&index, angles->len > 0}, angles);
-        self->wires[index].step = G_MAXINT;
-    }
-    for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
-        for (int i = 0; i < tcx_plan_step(plan, k)->summed.n; i++)
-            self->wires[tcx_plan_step(plan, k)->summed.at[i]].step = k;
-    }
-}
-
-static int compare_by_x(gconstpointer a, gconstpointer b, gpointer points)
-{
-    return compare_doubles(&((TcxPoint *)points)[*(const int *)a].x,
-                           &((TcxPoint *)points)[*(const int *)b].x);
-}
-
-static void find_clearances(Network *self)
-{
-    const TcxPoint *points = self->points;
-    g_autoptr(GArray) nodes = tcx_ids_new();
-
-    for (int node = 0; node < self->layout->n_nodes; node++) {
-        tcx_ids_add(nodes, node);
-        self->clearances[node] = 2 * RADIUS;
-    }
-    g_array_sort_with_data(nodes, compare_by_x, self->points);
-
-    const TcxList sorted = tcx_ids_list(nodes);
-
-    for (const int *a = sorted.at; a < sorted.at + sorted.n; a++) {
-        for (const int *b = a + 1;
-             b < sorted.at + sorted.n && points[*b].x - points[*a].x < 4 * RADIUS; b++) {
-            const double half = hypot(points[*b].x - points[*a].x, points[*b].y - points[*a].y) / 2;
-
-            self->clearances[*a] = fmin(self->clearances[*a], half);
-            self->clearances[*b] = fmin(self->clearances[*b], half);
-        }
-    }
-}
-
 static TcxRect take_in(TcxRect bounds, TcxRect more)
 {
     return tcx_rect_between((TcxPoint){fmin(bounds.x, more.x), fmin(bounds.y, more.y)},
@@ -506,13 +373,11 @@ TcxView *tcx_network_view_new(const TcxViewRequest *request, GError **error)
 
     self->layout = layout;
     self->points = g_memdup2(layout->points, layout->n_nodes * sizeof(TcxPoint));
-    self->clearances = g_new0(double, layout->n_nodes);
-    self->wires = g_new0(Wire, problem->n_indices);
     if (problem->places)
         tcx_network_move(layout, self->points, (gconstpointer)problem->places->data,
                          problem->places->len);
-    shape_wires(self);
-    find_clearances(self);
+    self->wires = tcx_network_shape_wires(layout, self->points, view->subject->plan);
+    self->clearances = tcx_network_find_clearances(layout, self->points, 2 * RADIUS);
     find_bounds(self);
 
     view->motion = TCX_MOTION_FREE;
