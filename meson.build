@@ -82,6 +82,8 @@ subdir('lib')
 subdir('data')
 subdir('ui')
 subdir('src')
+install_data('README.md', install_dir: datadir / 'doc' / 'tcexplorer')
+install_subdir('docs', install_dir: datadir / 'doc' / 'tcexplorer')
 if get_option('tests')
   subdir('tests')
 endif

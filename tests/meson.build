@@ -33,6 +33,7 @@ support_dep = declare_dependency(
 test_env = environment({
   'TCEXPLORER': tcexplorer.full_path(),
   'TCEXPLORER_WORKER': worker.full_path(),
+  'TCX_BUILD': meson.project_build_root(),
   'G_DEBUG': 'fatal-warnings',
   'G_SLICE': 'always-malloc',
   'LC_ALL': 'C.UTF-8',
@@ -61,6 +62,7 @@ programs = [
   ['cli', 'export', []],
   ['cli', 'faults', []],
   ['cli', 'graph', []],
+  ['cli', 'limits', []],
   ['cli', 'networks', []],
   ['cli', 'race', []],
   ['cli', 'results', []],
@@ -71,7 +73,7 @@ if have_mpi
 endif
 subjects_dep = declare_dependency(sources: 'support/subjects.c', dependencies: report_dep)
 programs += [['ui', 'code', report_dep], ['ui', 'explore', subjects_dep]]
-programs += [['lib', 'library', [libtcx_dep, openmp_dep]]]
+programs += [['lib', 'installed', []], ['lib', 'library', [libtcx_dep, openmp_dep]]]
 fuzz_dep = declare_dependency(sources: 'fuzz/targets.c', dependencies: report_dep)
 programs += [['fuzz', 'replay', fuzz_dep]]
 if get_option('fuzz')
@@ -95,6 +97,10 @@ if have_gui
   endforeach
 endif
 
+# The sanitizers see the code of the last two in the engine's tests. The others cap memory, or link
+# with a plain compiler.
+unsanitized = ['installed', 'limits', 'networks', 'results']
+
 foreach program : programs
   name = program[1]
   command = [
@@ -111,8 +117,7 @@ foreach program : programs
     name,
     command[0],
     args: command.length() > 1 ? [command[1]] : [],
-    # The sanitizers see the same code in the engine's tests.
-    suite: name in ['networks', 'results'] ? [program[0], 'long'] : [program[0]],
+    suite: name in unsanitized ? [program[0], 'unsanitized'] : [program[0]],
     env: test_env,
     depends: [tcexplorer, helpers],
     protocol: 'tap',

@@ -5,12 +5,26 @@
 #include "engine/run/helpers.h"
 
 #include <sys/utsname.h>
+#include <sys/wait.h>
 
 const char *const tcx_backend_names[] = {"cpu", "simd", "openmp", "mpi", "gpu", NULL};
 const char *const tcx_backend_titles[] = {"CPU", "SIMD", "OpenMP", "MPI", "GPU", NULL};
 
+/* The loader ends a program with status 127 if it lacks a library. */
+static gpointer try_mpi_worker(gpointer worker)
+{
+    int status = 0;
+
+    g_spawn_sync(NULL, (char *[]){worker, NULL}, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL,
+                 NULL, &status, NULL);
+    return WIFEXITED(status) && WEXITSTATUS(status) == 127
+               ? "its MPI library is not installed; install MPICH"
+               : NULL;
+}
+
 static const char *mpi_unavailable(gboolean own_launcher)
 {
+    static GOnce tried = G_ONCE_INIT;
     g_autofree char *worker = tcx_helper_path(TCX_MPI_WORKER_NAME);
     g_autofree char *mpiexec = tcx_helper_mpiexec();
 
@@ -18,8 +32,12 @@ static const char *mpi_unavailable(gboolean own_launcher)
         return "built without MPI (MPICH)";
     if (!g_file_test(worker, G_FILE_TEST_IS_EXECUTABLE))
         return TCX_MPI_WORKER_NAME " is not installed";
-    return mpiexec || own_launcher ? NULL
-                                   : "there is no mpiexec; install MPICH, or name a launcher";
+    if (own_launcher)
+        return NULL;
+    if (!mpiexec)
+        return "there is no mpiexec; install MPICH, or name a launcher";
+    /* Any other may belong to another MPI. */
+    return g_str_has_suffix(mpiexec, ".mpich") ? NULL : g_once(&tried, try_mpi_worker, worker);
 }
 
 const char *tcx_backend_unavailable(TcxBackend backend, gboolean own_launcher)

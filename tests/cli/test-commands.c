@@ -185,6 +185,31 @@ static void test_cannot_run_here(void)
     g_assert_cmpstr(kept, ==, "an earlier result");
 }
 
+static void test_version_1_files(void)
+{
+    g_autofree char *path = files_source_path("tests/data/problem-1.tcn");
+    g_autofree char *text = files_read(path);
+    g_autofree char *other_path = files_source_path("tests/data/problem-1-einsum.tcn");
+    g_autofree char *other_text = files_read(other_path);
+    static const double core[720];
+
+    files_write("p.tcn", text);
+    files_write("e.tcn", other_text);
+    files_write_npy("the \"core\".npy", TCX_F64, 3, (gint64[]){8, 9, 10}, core);
+
+    g_autoptr(JsonObject) plan = command_json("plan p.tcn");
+    g_autoptr(JsonObject) other = command_json("plan e.tcn");
+
+    assert_json(plan, "$.moves", "['single']");
+    assert_json(plan, "$.objective", "['peak']");
+    assert_json(plan, "$.dtype", "['c64']");
+    assert_json(plan, "$.memory_limit", "[1610612736]");
+    assert_json(plan, "$.steps[*].operands", "[[1,3],[2,6],[0,5,7],[4,8]]");
+    assert_json(plan, "$.steps[3].result", "[['i','j','κ']]");
+    assert_json(plan, "$.cost.memory", "[10260]"); /* 60·8·10 + 60·7·8 + 5·60·7 */
+    assert_json(other, "$.cost.memory", "[765]");
+}
+
 int main(int argc, char **argv)
 {
     /* These tests are of a machine without a GPU. */
@@ -202,5 +227,6 @@ int main(int argc, char **argv)
     files_add_test("/main/bad-input-exits-2-with-the-cause", test_bad_input);
     files_add_test("/main/what-cannot-run-exits-3", test_cannot_run_here);
     files_add_test("/plan/round-numbers-are-json", test_round_numbers_are_json);
+    files_add_test("/plan/version-1-files-open", test_version_1_files);
     return g_test_run();
 }
