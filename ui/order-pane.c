@@ -58,9 +58,9 @@ static void fill_step_row(GtkListBoxRow *row, const TcxSubject *subject, int k)
     g_autofree char *size =
         tcx_describe_elements(plan->problem, step->size, subject->captions.in_bytes);
     g_autofree char *madds = tcx_describe_work(step->cost.of[TCX_OBJECTIVE_MADDS]);
-    g_autofree char *arithmetic = tcx_describe_arithmetic(plan->slice, step->result);
+    g_autofree char *arithmetic = tcx_describe_arithmetic(plan->slice, step->result, "element");
     g_autofree char *title = tcx_describe_step(plan, k);
-    g_autofree char *tooltip = g_strdup_printf("%s\n%s elements", title, arithmetic);
+    g_autofree char *tooltip = g_strdup_printf("%s\n%s", title, arithmetic);
     g_autofree char *runs = tcx_count_format(tcx_plan_count_runs(plan, step->level));
     g_autoptr(GString) work = g_string_new(madds);
     g_autofree char *repeats =

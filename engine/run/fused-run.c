@@ -34,8 +34,7 @@ static void run_piece(gint64 piece, int thread, gpointer data)
     const TcxProgram *program = team->run->program;
     char *own = team->run->workspace + thread * fusion->thread_bytes;
     const char **tensors = (const char **)(own + 2 * fusion->piece_bytes);
-    char *workspace =
-        (char *)tensors + tcx_round_up(fusion->n_tensors * (gint64)sizeof(void *), TCX_ALIGNMENT);
+    char *workspace = (char *)tensors + tcx_fusion_table_bytes(fusion);
     const char *carried = NULL;
     double mark = tcx_run_clock();
 

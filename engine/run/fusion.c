@@ -232,7 +232,6 @@ gsize tcx_fusion_prepare(TcxFusion *fusion, const TcxLowering *lowering, const T
         most = MAX(most, kernel->workspace);
         before += piece->n_operands;
     }
-    fusion->thread_bytes = 2 * fusion->piece_bytes + most +
-                           tcx_round_up(fusion->n_tensors * (gint64)sizeof(void *), TCX_ALIGNMENT);
+    fusion->thread_bytes = 2 * fusion->piece_bytes + most + tcx_fusion_table_bytes(fusion);
     return options->threads * fusion->thread_bytes;
 }

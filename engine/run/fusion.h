@@ -21,6 +21,12 @@ typedef struct {
     gsize thread_bytes;
 } TcxFusion;
 
+/* The room in a thread's workspace for the addresses of a piece's tensors. */
+static inline gint64 tcx_fusion_table_bytes(const TcxFusion *fusion)
+{
+    return tcx_round_up(fusion->n_tensors * (gint64)sizeof(void *), TCX_ALIGNMENT);
+}
+
 /* Of TcxFusion, by rising step: those that are estimated to pay, in a plan with no slices. */
 GPtrArray *tcx_find_fusions(const TcxLowering *lowering, const TcxKernelOptions *options);
 

@@ -8,9 +8,9 @@
 /* Takes the name. */
 static void append_sized(GString *text, char *name, const TcxProblem *problem, TcxList indices)
 {
-    g_autofree char *arithmetic = tcx_describe_arithmetic(problem, indices);
+    g_autofree char *arithmetic = tcx_describe_arithmetic(problem, indices, "element");
 
-    g_string_append_printf(text, "%s: %s elements\n", name, arithmetic);
+    g_string_append_printf(text, "%s: %s\n", name, arithmetic);
     g_free(name);
 }
 
@@ -24,9 +24,9 @@ static void append_work(GString *text, const TcxProblem *problem, TcxList kept, 
 {
     g_autoptr(GArray) touched = g_array_append_vals(tcx_ids_new(), kept.at, kept.n);
     g_autofree char *work = tcx_describe_arithmetic(
-        problem, tcx_ids_list(g_array_append_vals(touched, summed.at, summed.n)));
+        problem, tcx_ids_list(g_array_append_vals(touched, summed.at, summed.n)), "multiply-add");
 
-    g_string_append_printf(text, "Takes %s multiply-adds\n", work);
+    g_string_append_printf(text, "Takes %s\n", work);
 }
 
 static void append_state(GString *text, const TcxGraph *graph, int state)

@@ -83,7 +83,7 @@ char *tcx_describe_problem(const TcxProblem *problem, TcxList varied)
     return g_string_free(text, FALSE);
 }
 
-char *tcx_describe_arithmetic(const TcxProblem *problem, TcxList indices)
+char *tcx_describe_arithmetic(const TcxProblem *problem, TcxList indices, const char *unit)
 {
     g_autofree char *product = tcx_count_format(tcx_problem_size(problem, indices.at, indices.n));
     GString *text = g_string_new(NULL);
@@ -93,7 +93,8 @@ char *tcx_describe_arithmetic(const TcxProblem *problem, TcxList indices)
 
         g_string_append_printf(text, "%s %s ", size, i + 1 < indices.n ? "×" : "=");
     }
-    return g_string_free(g_string_append(text, product), FALSE);
+    g_string_append_printf(text, "%s %s%s", product, unit, g_str_equal(product, "1") ? "" : "s");
+    return g_string_free(text, FALSE);
 }
 
 /* Spells an operand as the one-letter tensors inside it, while that stays short and unambiguous. */

@@ -22,8 +22,8 @@ char *tcx_describe_brief_list(const TcxProblem *problem, TcxList indices);
  */
 char *tcx_describe_problem(const TcxProblem *problem, TcxList varied);
 
-/* "5 × 9 × 10 = 450" */
-char *tcx_describe_arithmetic(const TcxProblem *problem, TcxList indices);
+/* "5 × 9 × 10 = 450 elements", if the unit is "element" */
+char *tcx_describe_arithmetic(const TcxProblem *problem, TcxList indices, const char *unit);
 
 /* "AG", and with its indices "AG(i,q,r)". */
 char *tcx_describe_operand(const TcxPlan *plan, int operand);
