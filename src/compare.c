@@ -108,8 +108,11 @@ static GError *find_fault(const TcxComparison *comparison, const TcxResults *res
     const GPtrArray *stages = tcx_comparison_stages(comparison);
 
     if (!tcx_comparison_is_complete(comparison))
-        return g_error_new_literal(TCX_ERROR, TCX_ERROR_STOPPED,
-                                   "the comparison was stopped early");
+        return g_error_new_literal(
+            TCX_ERROR, TCX_ERROR_STOPPED,
+            results->runs->len > 0
+                ? "the comparison was stopped early"
+                : "the comparison was stopped early, with nothing to show or write");
     for (guint i = 0; i < stages->len; i++) {
         const GPtrArray *trials = ((TcxStage *)stages->pdata[i])->trials;
 

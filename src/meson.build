@@ -3,6 +3,7 @@ tcexplorer = executable(
   'backends.c',
   'calibrate.c',
   'compare.c',
+  'flags.c',
   'graph.c',
   'interrupt.c',
   'main.c',

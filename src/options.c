@@ -8,108 +8,11 @@
 #include "engine/run/job.h"
 #include "engine/search/path.h"
 #include "engine/text-file.h"
+#include "src/flags.h"
 #include "ui/code/export.h"
 #include "ui/comparison/results.h"
 
-#define COMPARE_HELP                                                                               \
-    "\n\nA back end in --backends may have run options and a data type of its own:\n"              \
-    "  --backends simd,simd:algorithm=strassen,openmp:threads=2:dtype=f32,mpi:ranks=4\n"           \
-    "  --sweep i=j=k=256,512,1024     --sweep threads=1,2,4     --sweep ranks=1,4,9\n"             \
-    "A saved comparison in place of PROBLEM is shown or exported, and not run again."
-
-typedef struct {
-    const char *name;
-    const char *placeholder;
-    const char *help;
-} Flag;
-
-static const Flag problem_flags[] = {
-    {"sizes", "i=5,j=60", "Index sizes; they override the file"},
-    {"shapes", "5x8,60x9", "One shape for each operand"},
-    {"dtype", "TYPE", "f32, f64, c64 or c128 (default: the data's, or f64)"},
-    {"moves", "RULE", "single, index or pair"},
-    {"objective", "COST", "memory, peak, largest, madds or time"},
-    {"memory-limit", "SIZE", "The most that a run may hold: 16GB, 512MiB or bytes"},
-    {"order", "p,r,q", "The sequence of sums, or its start"},
-    {"path", "PATH", "An opt_einsum path such as '[(0, 1), (0, 1)]', or a file with one"},
-    {"budget", "SECONDS", "The most to search for (default 5)"},
-    {"work", "N", "Search for N million moves in place of a time; the plan then repeats"},
-    {"seed", "N", "For random tensors and the search (default 0)"},
-    {"repeat", "N", "How many times to run (default 1; compare decides)"},
-    {NULL},
-};
-
-/* These two are the options of a TcxConfig. */
-static const Flag backend_flags[] = {
-    {"backend", "NAME", "cpu, simd, openmp, mpi or gpu (default openmp)"},
-    {"threads", "N", "For the search and openmp (default: one for each core)"},
-    {"isa", "SET", "portable, sse2, avx2, avx512 or neon (default: best)"},
-    {"ranks", "N", "For mpi (default: one for each core here)"},
-    {"hostfile", "FILE", "For mpi: the hosts to run on"},
-    {"launcher", "COMMAND", "For mpi: what starts the ranks (default mpiexec)"},
-    {NULL},
-};
-
-static const Flag algorithm_flags[] = {
-    {"schedule", "KIND", "For openmp: static, dynamic or guided"},
-    {"scheme", "NAME", "For mpi: auto, or cannon wherever it can run"},
-    {"algorithm", "NAME", "classic or strassen"},
-    {"cutoff", "N", "For strassen: the least side that is halved"},
-    {"strategy", "NAME", "order, full or direct"},
-    {NULL},
-};
-
-static const Flag compare_flags[] = {
-    {"backends", "a,b", "What to compare (default: every back end)"},
-    {"orders", "N", "Race the N best orders (then the default is one back end)"},
-    {"sweep", "i=64,128", "Sizes, threads or ranks to try in turn"},
-    {"allowance", "SECONDS", "The most to repeat each for (default 3)"},
-    {"chart", "NAME", "Draw only time, speed-up, gflops, steps, sweep, scaling, roofline or race"},
-    {NULL},
-};
-
-static const Flag plan_flags[] = {
-    {"orders", "N", "List the N best orders"},
-    {"export", "FORMAT", "Print the order as numpy, torch, path, numpy-path or latex"},
-    {NULL},
-};
-
-static const Flag view_flags[] = {
-    {"view", "NAME", "graph, tree, network, memory, trade-off or sizes (default graph)"},
-    {"orders", "N", "For the graph: draw only the N best orders"},
-    {"within", "PERCENT", "For the graph: draw only the orders this near the best"},
-    {"colour", "BY", "For the graph: size, or distance from the best"},
-    {"index", "NAME", "For sizes: the index whose size varies (default: the first)"},
-    {"units", "UNIT", "elements or bytes"},
-    {NULL},
-};
-
-/* Flags as typed, by name. GOption takes them as file names, which keeps it from recoding them. */
-typedef GHashTable Flags;
-
-/* Each time that it was given, or NULL. */
-static GStrv all_of(Flags *flags, const char *name)
-{
-    const GStrv *values = g_hash_table_lookup(flags, name);
-
-    return values ? *values : NULL;
-}
-
-static const char *last_of(GStrv values)
-{
-    return values ? values[g_strv_length(values) - 1] : NULL;
-}
-
-static const char *flag(Flags *flags, const char *name)
-{
-    return last_of(all_of(flags, name));
-}
-
-static void flag_free(gpointer value)
-{
-    g_strfreev(*(GStrv *)value);
-    g_free(value);
-}
+#include <glib/gstdio.h>
 
 void options_clear(Options *options)
 {
@@ -120,71 +23,6 @@ void options_clear(Options *options)
     g_free(options->saved);
     g_clear_pointer(&options->problem, tcx_problem_unref);
     g_clear_pointer(&options->order, g_array_unref);
-}
-
-static void add_entry(GOptionContext *context, GOptionEntry entry)
-{
-    g_option_context_add_main_entries(context, (GOptionEntry[]){entry, G_OPTION_ENTRY_NULL}, NULL);
-}
-
-static void add_flags(GOptionContext *context, Flags *flags, const Flag *table)
-{
-    for (; table->name; table++) {
-        GStrv *value = g_new0(GStrv, 1);
-
-        g_hash_table_insert(flags, (gpointer)table->name, value);
-        add_entry(context, (GOptionEntry){table->name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, value,
-                                          table->help, table->placeholder});
-    }
-}
-
-/* Leaves the program's name and the operands in `arguments`. */
-static gboolean read_flags(Options *options, Flags *flags, const CommandSyntax *syntax,
-                           GStrv *arguments, GError **error)
-{
-    g_autofree char *usage = g_strconcat("tcexplorer ", syntax->name, NULL);
-    g_autoptr(GOptionContext) context =
-        g_option_context_new(syntax->takes_problem ? "PROBLEM [A.npy B.npy ...]" : NULL);
-    g_autofree char *description = g_strconcat(
-        "PROBLEM is a .tcn or .json file, an equation such as 'X(i,j) = A(i,k) B(k,j)', or\n"
-        "an einsum string such as 'ik,kj->ij'. One .npy file for each operand may follow.",
-        syntax->compares ? COMPARE_HELP : NULL, NULL);
-    g_autoptr(GError) cause = NULL;
-
-    g_set_prgname(usage);
-    g_option_context_set_summary(context, syntax->summary);
-    if (syntax->compares) {
-        add_flags(context, flags, compare_flags);
-        add_entry(context, (GOptionEntry){"slow", 0, 0, G_OPTION_ARG_NONE, &options->slow,
-                                          "Also run what is predicted to take minutes", NULL});
-    }
-    if (syntax->ranks) {
-        add_flags(context, flags, plan_flags);
-        add_entry(context,
-                  (GOptionEntry){"pareto", 0, 0, G_OPTION_ARG_NONE, &options->search.with_front,
-                                 "List the trade-off of peak memory against work", NULL});
-    }
-    if (syntax->draws) {
-        add_flags(context, flags, view_flags);
-        add_entry(context, (GOptionEntry){"all", 0, 0, G_OPTION_ARG_NONE, &options->view.all,
-                                          "Draw everything, even if it is too much to read", NULL});
-    }
-    if (syntax->takes_problem) {
-        g_option_context_set_description(context, description);
-        add_flags(context, flags, problem_flags);
-        add_flags(context, flags, backend_flags);
-        add_flags(context, flags, algorithm_flags);
-    }
-    if (syntax->calibrates)
-        add_flags(context, flags, backend_flags);
-    if (syntax->output_help)
-        add_entry(context, (GOptionEntry){"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY,
-                                          &options->outputs, syntax->output_help, "FILE"});
-    add_entry(context, (GOptionEntry){"json", 0, 0, G_OPTION_ARG_NONE, &options->json,
-                                      "Print one JSON object", NULL});
-
-    return g_option_context_parse_strv(context, arguments, &cause) ||
-           tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s; see '%s --help'", cause->message, usage);
 }
 
 static gboolean check_text(const char *text, const char *what, GError **error)
@@ -253,24 +91,55 @@ static gboolean override(TcxSource *source, Flags *flags, char **files, GError *
 
 static gboolean read_path(Options *options, const char *given, GError **error)
 {
-    g_autofree char *text = strchr("[(", given[strspn(given, " \t\r\n")])
-                                ? g_strdup(given)
-                                : tcx_read_text(given, TCX_MAX_FILE_MIB, error);
+    const gboolean literal = strchr("[(", given[strspn(given, " \t\r\n")]) != NULL;
+    g_autofree char *text =
+        literal ? g_strdup(given) : tcx_read_text(given, TCX_MAX_FILE_MIB, error);
+
+    if (!text)
+        g_prefix_error(error, "--path takes a list such as '[(0, 1), (0, 1)]', or a file; ");
 
     return text && check_text(text, "--path", error) &&
            tcx_path_apply(options->problem, text, error);
 }
 
-static gboolean read_problem(Options *options, Flags *flags, char **operands, GError **error)
+static gboolean check_not_problem(const char *output, const char *problem, GError **error)
+{
+    g_autofree char *name = g_filename_display_name(output);
+    GStatBuf one;
+    GStatBuf other;
+
+    return g_stat(output, &one) != 0 || g_stat(problem, &other) != 0 ||
+           one.st_dev != other.st_dev || one.st_ino != other.st_ino ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT, "-o %s would replace the problem's own file", name);
+}
+
+static gboolean check_operands(const Options *options, char **operands, GError **error)
 {
     if (!*operands)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                         "name a problem: a .tcn or .json file, an equation or an einsum string");
+    for (char **file = operands + 1; *file; file++) {
+        if (g_regex_match_simple("^[^/.]+=\\d+,?$", *file, G_REGEX_RAW, 0) &&
+            !g_file_test(*file, G_FILE_TEST_EXISTS))
+            return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                            "sizes go in one argument, as in --sizes i=5,j=60");
+    }
+    for (GStrv output = options->outputs; output && *output; output++) {
+        if (!check_not_problem(*output, operands[0], error))
+            return FALSE;
+    }
+    return TRUE;
+}
 
-    g_autoptr(TcxSource) source = read_source(operands[0], error);
+static gboolean read_problem(Options *options, Flags *flags, char **operands, GError **error)
+{
+    g_autoptr(TcxSource) source =
+        check_operands(options, operands, error) ? read_source(operands[0], error) : NULL;
 
     if (!source || !override(source, flags, operands + 1, error))
         return FALSE;
+    if (source->remark)
+        fprintf(stderr, "Note: %s\n", source->remark);
     if (options->sweep)
         tcx_sweep_fill_sizes(options->sweep, source);
     options->problem = tcx_problem_from_source(source, error);
@@ -415,12 +284,12 @@ gboolean options_parse(Options *options, const CommandSyntax *syntax, char **arg
                        GError **error)
 {
     g_auto(GStrv) rest = g_new0(char *, g_strv_length(arguments) + 1);
-    g_autoptr(GHashTable) flags = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, flag_free);
+    g_autoptr(GHashTable) flags = flags_new();
 
     /* "->" begins a problem, and a space before it keeps it from looking like an option. */
     for (guint i = 0; arguments[i]; i++)
         rest[i] = g_strconcat(g_str_has_prefix(arguments[i], "->") ? " " : "", arguments[i], NULL);
-    if (!read_flags(options, flags, syntax, &rest, error))
+    if (!flags_read(flags, options, syntax, &rest, error))
         return FALSE;
 
     char **operands = rest + 1 + (g_strcmp0(rest[1], "--") == 0);
@@ -430,12 +299,11 @@ gboolean options_parse(Options *options, const CommandSyntax *syntax, char **arg
     if (!syntax->takes_problem)
         return !syntax->calibrates || read_config(options, flags, FALSE, error);
 
-    options->output = last_of(options->outputs);
     if (flag(flags, "backends"))
-        options->backends = g_strjoinv(",", all_of(flags, "backends"));
+        options->backends = g_strjoinv(",", flag_values(flags, "backends"));
     options->sweep = g_strdup(flag(flags, "sweep"));
     options->chart = g_strdup(flag(flags, "chart"));
-    if (options->sweep && all_of(flags, "sweep")[1])
+    if (options->sweep && flag_values(flags, "sweep")[1])
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                         "a comparison has one --sweep; to vary threads or ranks too, list them as "
                         "in --backends openmp:threads=1,openmp:threads=2");

@@ -7,13 +7,17 @@
 #define MOST_LINE_BYTES (256 << 10)
 #define MOST_BYTES (1 << 20)
 #define START_CHARACTERS 2000
+#define TOO_LONG                                                                                   \
+    "Only the start of so long a text is shown. Change it with the rows below, or in a text "      \
+    "editor."
 
 struct _TcxEditor {
     GtkBox parent;
     GtkTextView *text;
     GtkLabel *fault;
-    GtkWidget *too_long;
+    GtkLabel *note;
     TcxDocument *document;
+    gboolean too_long;
 };
 
 G_DEFINE_FINAL_TYPE(TcxEditor, tcx_editor, GTK_TYPE_BOX)
@@ -77,7 +81,7 @@ static gboolean is_too_long(const char *text)
 static gboolean choose_buffer(gpointer data)
 {
     TcxEditor *self = data;
-    const gboolean whole = !gtk_widget_get_visible(self->too_long);
+    const gboolean whole = !self->too_long;
     g_autoptr(GtkTextBuffer) shown = g_object_ref(tcx_document_get_buffer(self->document));
 
     if (!whole) {
@@ -112,10 +116,14 @@ static void on_read(TcxEditor *self)
     const GError *fault = tcx_document_get_fault(self->document);
     g_autofree char *text = tcx_document_copy_text(self->document);
     const gboolean too_long = is_too_long(text);
+    const TcxSource *source = tcx_document_get_source(self->document);
+    const char *note = too_long ? TOO_LONG : source ? source->remark : NULL;
 
-    if (too_long || gtk_widget_get_visible(self->too_long))
+    if (too_long || self->too_long)
         choose_buffer_soon(self);
-    gtk_widget_set_visible(self->too_long, too_long);
+    self->too_long = too_long;
+    gtk_label_set_text(self->note, note ? note : "");
+    gtk_widget_set_visible(GTK_WIDGET(self->note), note != NULL);
     if (!too_long)
         mark_up(self->document, text);
 
@@ -147,7 +155,7 @@ static void tcx_editor_class_init(TcxEditorClass *class)
 
     gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "editor.ui");
     gtk_widget_class_bind_template_child(widget, TcxEditor, text);
-    gtk_widget_class_bind_template_child(widget, TcxEditor, too_long);
+    gtk_widget_class_bind_template_child(widget, TcxEditor, note);
     gtk_widget_class_bind_template_child(widget, TcxEditor, fault);
 }
 

@@ -18,31 +18,41 @@ static gboolean spells(const char *text, TcxSpan span, const char *word)
            strncmp(text + span.start, word, strlen(word)) == 0;
 }
 
-/* The bracket that opens the call, or 0. A tensor may be named "contract" too, but has no module
- * before it and no string or list among its indices. */
-static gsize find_bracket(const TcxScanner *scanner)
+/* A tensor may be named "contract" too, but has no module before it and no string or list among its
+ * indices. */
+static gboolean opens_call(const TcxScanner *scanner, gsize bracket)
 {
-    static const char *const functions[] = {"einsum", "einsum_path", "contract", "contract_path"};
+    static const char *const functions[] = {"einsum", "einsum_path", "contract", "contract_path",
+                                            "contract_expression"};
     const char *text = scanner->source->text;
-    const gsize bracket = scanner->at + strcspn(text + scanner->at, "(#\"@\r\n");
     TcxSpan name = {bracket, bracket};
     gboolean known = FALSE;
 
-    if (bracket >= scanner->end || text[bracket] != '(')
-        return 0;
     while (name.start > scanner->at && is_word(text[name.start - 1]))
         name.start--;
     for (gsize i = 0; i < G_N_ELEMENTS(functions); i++)
         known |= spells(text, name, functions[i]);
     if (!known)
-        return 0;
+        return FALSE;
 
-    const char *mark = text + bracket + strcspn(text + bracket, "\"'[)");
+    const char *mark = text + bracket + 1 + strcspn(text + bracket + 1, "\"'[()");
 
     if (*mark == '\'' &&
         strspn(text + bracket + 1, " \t\r\n") + bracket + 1 != (gsize)(mark - text))
-        mark += strcspn(mark, "[)");
-    return (name.start > 0 && text[name.start - 1] == '.') || (*mark && *mark != ')') ? bracket : 0;
+        mark += strcspn(mark, "[()");
+    return (name.start > 0 && text[name.start - 1] == '.') || (*mark && !strchr("()", *mark));
+}
+
+/* The bracket that opens the line's first call, or 0. */
+static gsize find_bracket(const TcxScanner *scanner)
+{
+    const char *text = scanner->source->text;
+
+    for (gsize at = scanner->at; at < scanner->end && !strchr("#\"\r\n", text[at]); at++) {
+        if (text[at] == '(' && opens_call(scanner, at))
+            return at;
+    }
+    return 0;
 }
 
 gboolean tcx_call_is_next(const TcxScanner *scanner)
@@ -78,6 +88,16 @@ static gboolean is_variable(const TcxSource *source, TcxSpan span)
     return name && scanner.at == span.end && strlen(name) <= TCX_MAX_NAME_BYTES;
 }
 
+/* A data file for "B.T" is easily taken to be B's. */
+static void remark_on_operand(TcxSource *source, const char *name, TcxSpan span)
+{
+    g_autofree char *text = g_strndup(source->text + span.start, span.end - span.start);
+
+    if (!source->remark && g_regex_match_simple("\\.m?[TH]$|[(*/+@]", text, 0, 0))
+        source->remark = g_strdup_printf(
+            "Operands are not evaluated, so the data of %s must already be %s.", name, text);
+}
+
 /* One variable twice is one tensor. Two other expressions may differ even if they read the same. */
 static void name_factors(TcxSource *source, const TcxSpan *operands, guint stride)
 {
@@ -101,6 +121,8 @@ static void name_factors(TcxSource *source, const TcxSpan *operands, guint strid
             g_free(factor->name);
             factor->name = g_string_free(name, FALSE);
             g_hash_table_add(taken, factor->name);
+            if (!variables && *made)
+                remark_on_operand(source, factor->name, span);
         }
     }
 }
@@ -160,7 +182,7 @@ static gboolean parse_sublist(TcxSource *source, TcxSpan list, TcxTerm *term, GE
     if (!tcx_python_is_list(source, list))
         return tcx_source_fail(source, list, error,
                                "expected a list of labels such as [0, 1]; or put the subscripts "
-                               "first, in quotes");
+                               "first, in straight quotes");
 
     g_autoptr(GArray) items = tcx_python_split(source, &(gsize){list.start}, FALSE, error);
 
@@ -242,6 +264,47 @@ static void name_output(TcxSource *source, gsize bracket)
     }
 }
 
+/* What stands before the function's name, unless it is only an assignment or a return. */
+static char *text_before(const TcxSource *source, gsize bracket)
+{
+    g_autoptr(GRegex) plain = g_regex_new("^\\s*(return\\b|[^=(]*[\\w\\]]\\s*=)", 0, 0, NULL);
+    gsize end = bracket;
+
+    while (end > source->equation.start &&
+           (is_word(source->text[end - 1]) || source->text[end - 1] == '.'))
+        end--;
+
+    g_autofree char *text =
+        g_strndup(source->text + source->equation.start, end - source->equation.start);
+    char *rest = g_regex_replace_literal(plain, text, -1, 0, "", 0, NULL);
+
+    return g_strstrip(rest ? rest : g_steal_pointer(&text));
+}
+
+/* Takes in the rest of the statement, and says what of it does not count. */
+static gboolean skip_surroundings(TcxScanner *scanner, gsize bracket, GError **error)
+{
+    TcxSource *source = scanner->source;
+    const gsize length = strcspn(source->text + scanner->at, ";#\r\n");
+    g_autofree char *before = text_before(source, bracket);
+    g_autofree char *after = g_strchomp(g_strndup(source->text + scanner->at, length));
+    g_autofree char *earlier = NULL;
+
+    scanner->end = scanner->at + length;
+    if (find_bracket(scanner) > 0)
+        return tcx_source_fail(
+            source, (TcxSpan){scanner->at, scanner->end}, error,
+            "this is a second call, and a problem is one; paste them one at a time");
+    source->equation.end = scanner->at += strlen(after);
+    if (*before || *after) {
+        earlier = source->remark;
+        source->remark = g_strdup_printf("The rest of “%s%seinsum(…)%s” is left out.%s%s", before,
+                                         *before && !g_str_has_suffix(before, "(") ? " " : "",
+                                         after, earlier ? " " : "", earlier ? earlier : "");
+    }
+    return TRUE;
+}
+
 static gboolean finish_line(TcxScanner *scanner, GError **error)
 {
     scanner->end = scanner->at + strcspn(scanner->source->text + scanner->at, "\r\n");
@@ -276,5 +339,5 @@ gboolean tcx_call_parse(TcxScanner *scanner, GError **error)
     if (!(has_string ? parse_with_string : parse_with_sublists)(source, arguments, error))
         return FALSE;
     name_output(source, bracket);
-    return finish_line(scanner, error);
+    return skip_surroundings(scanner, bracket, error) && finish_line(scanner, error);
 }

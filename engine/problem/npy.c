@@ -103,7 +103,8 @@ static const char *parse_header(FILE *file, TcxNpyHeader *header)
     gboolean whole = fread(start, sizeof start, 1, file) == 1;
 
     if (memcmp(start, "PK", 2) == 0)
-        return "it is a .npz archive; save each array with numpy.save";
+        return "it is a zip archive, such as a .npz or a file of torch; save each array with "
+               "numpy.save";
     if (!whole || memcmp(start, MAGIC, MAGIC_BYTES) != 0)
         return "it is not a .npy file";
     if (start[MAGIC_BYTES] < 1 || start[MAGIC_BYTES] > 3)

@@ -66,6 +66,8 @@ gboolean tcx_override_shapes(TcxSource *source, const char *shapes, GError **err
     g_autofree char *padded = g_strconcat(shapes, " ", NULL);
     g_auto(GStrv) each = g_strsplit(padded, ",", -1);
 
+    if (strpbrk(shapes, "(["))
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "--shapes takes no brackets; write 5x8,60x9");
     if (!check_count(source, g_strv_length(each), "shape", error))
         return FALSE;
 

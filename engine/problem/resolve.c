@@ -164,9 +164,10 @@ static gboolean check_rank(Resolver *resolver, int input, GError **error)
     const int named = (int)factor->labels->len - ellipsis;
 
     if (ellipsis && !tensor->shape)
-        return tcx_source_fail(resolver->source, factor->span, error,
-                               "operand %d has an ellipsis, so it needs a data file or --shapes",
-                               input);
+        return tcx_source_fail(
+            resolver->source, factor->span, error,
+            "operand %d has an ellipsis, so it needs a shape, such as from a data file or --shapes",
+            input);
     if (ellipsis ? tensor->rank >= named : tensor->rank == named) {
         resolver->ellipsis_rank = MAX(resolver->ellipsis_rank, tensor->rank - named);
         return TRUE;

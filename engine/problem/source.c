@@ -69,6 +69,7 @@ void tcx_source_free(TcxSource *source)
     g_free(source->text);
     g_free(source->folder);
     g_free(source->file);
+    g_free(source->remark);
     g_clear_pointer(&source->output, tcx_term_free);
     g_ptr_array_unref(source->factors);
     g_array_unref(source->entries);

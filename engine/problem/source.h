@@ -47,6 +47,7 @@ typedef struct {
     GArray *entries;    /* of TcxEntry */
     GArray *comments;   /* of TcxSpan */
     TcxSettings settings;
+    char *remark; /* for the user: what of a pasted call does not count; or NULL */
 } TcxSource;
 
 TcxSource *tcx_source_new(const char *text);

@@ -61,6 +61,37 @@ static void test_path_is_followed(void)
     assert_prints("plan " TUCKER "--path mine.txt", "Given order: q → p → r");
 }
 
+static void assert_notes(const char *arguments, const char *notes)
+{
+    g_auto(Outcome) outcome = command_run(arguments);
+
+    g_assert_cmpint(outcome.status, ==, 0);
+    g_assert_cmpstr(outcome.err, ==, notes);
+}
+
+static void test_notes(void)
+{
+    assert_notes("plan 'self.y[0] = np.einsum(\"ij,j\", self.a, b)' --shapes 2x3,3", "");
+    assert_notes("plan 'return np.einsum(\"ij,j\", a, b)  # why' --shapes 2x3,3", "");
+    assert_notes("run 'y += 0.5 * np.einsum(\"ij,j\", a.T, b).real' --shapes 2x3,3",
+                 "Note: The rest of “y += 0.5 * einsum(…).real” is left out. Operands are not "
+                 "evaluated, so the data of a_T must already be a.T.\n");
+    assert_notes("plan ir,jr,kr-\\>ijk --shapes 3x2,3x2,3x2 --export numpy",
+                 "\nNote: A step has three or more operands, which is slow in Python. Pair moves "
+                 "avoid that.\n");
+}
+
+static void test_problem_is_not_replaced(void)
+{
+    const char *network = "{\"inputs\": [\"a\"], \"output\": \"\", \"size_dict\": {\"a\": 2}}";
+
+    files_write("p.json", network);
+    command_fails("plan p.json --export numpy -o ./p.json", 2, "the problem's own file");
+    command_fails("graph p.json -o p.json", 2, "the problem's own file");
+    command_fails("run p.json -o p.json", 2, "the problem's own file");
+    command_fails("compare p.json -o p.json -o c.csv", 2, "the problem's own file");
+}
+
 static void test_bad_paths(void)
 {
     command_fails("plan " TUCKER "--path '[(0, 1), (0, 3)]'", 2,
@@ -77,5 +108,7 @@ int main(int argc, char **argv)
     files_add_test("/export/slices-are-kept-or-warned-of", test_slices);
     files_add_test("/export/every-command-follows-a-path", test_path_is_followed);
     files_add_test("/export/bad-path-names-its-place", test_bad_paths);
+    files_add_test("/export/what-does-not-carry-over-is-noted", test_notes);
+    files_add_test("/export/output-never-replaces-the-problem", test_problem_is_not_replaced);
     return g_test_run();
 }

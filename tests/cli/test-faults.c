@@ -127,9 +127,10 @@ static gboolean catches(GSubprocess *process, int number)
         g_strdup_printf("/proc/%s/status", g_subprocess_get_identifier(process));
     g_autofree char *status = files_read(path);
 
-    return g_ascii_strtoull(strstr(status, "SigCgt:") + strlen("SigCgt:"), NULL, 16) >>
-               (number - 1) &
-           1;
+    const guint64 caught =
+        g_ascii_strtoull(strstr(status, "SigCgt:") + strlen("SigCgt:"), NULL, 16);
+
+    return (caught >> (number - 1) & 1) != 0;
 }
 
 static void test_interrupted_while_searching(void)

@@ -61,7 +61,8 @@ static void plan(TcxProblem *problem)
     TcxConfig config = TCX_CONFIG_INIT(TCX_BACKEND_SIMD);
 
     g_assert_true(tcx_config_settle(&config, NULL));
-    if (check_outcome(answer != NULL, &error, 0))
+    check_outcome(answer != NULL, &error, 0);
+    if (answer)
         g_assert_cmpfloat(tcx_predict_bytes(answer->plan, &config).total.value, >=, 0);
 }
 
@@ -70,8 +71,10 @@ static void settle(const TcxSource *source)
     g_autoptr(GError) error = NULL;
     g_autoptr(TcxProblem) problem = tcx_problem_from_source(source, &error);
 
-    if (check_outcome(problem != NULL, &error, strlen(source->text)) &&
-        problem->n_inputs <= MOST_PLANNED_INPUTS && problem->n_indices <= MOST_PLANNED_INDICES)
+    g_assert_true(!source->remark || g_utf8_validate(source->remark, -1, NULL));
+    check_outcome(problem != NULL, &error, strlen(source->text));
+    if (problem && problem->n_inputs <= MOST_PLANNED_INPUTS &&
+        problem->n_indices <= MOST_PLANNED_INDICES)
         plan(problem);
 }
 

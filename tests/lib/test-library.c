@@ -127,7 +127,7 @@ static void check_runs(tcx_plan *plan, const char *einsum)
     }
     for (int round = 0; round < 2; round++) {
         const Buffer output = buffer_new(plan, TCX_OUTPUT);
-        Buffer inputs[8] = {0};
+        g_autofree Buffer *inputs = g_new(Buffer, n);
         const void *pointers[8] = {NULL};
 
         for (int input = 0; input < n; input++) {

@@ -22,9 +22,9 @@ Outcome command_run_after(CommandFunc prepare, const char *arguments)
     int status = 0;
 
     g_test_message("tcexplorer %.200s", arguments);
-    if (g_shell_parse_argv(line, NULL, &argv, &error))
-        g_spawn_sync(NULL, argv, NULL, G_SPAWN_DEFAULT, set_up_child, prepare, &outcome.out,
-                     &outcome.err, &status, &error);
+    g_assert_true(g_shell_parse_argv(line, NULL, &argv, NULL));
+    g_spawn_sync(NULL, argv, NULL, G_SPAWN_DEFAULT, set_up_child, prepare, &outcome.out,
+                 &outcome.err, &status, &error);
     g_assert_no_error(error);
     outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
     return outcome;

@@ -208,7 +208,7 @@ static void test_long_text(void)
     tcx_window_open(window, "long.tcn");
     gtk_editable_set_text(find_in(row_of("sizes", 0), "size"), "4");
     settle();
-    g_assert_true(gtk_widget_get_visible(find("too-long")) &&
+    g_assert_true(gtk_widget_get_visible(find("note")) &&
                   !gtk_text_view_get_editable(find("text")));
     activate("save", NULL);
 

@@ -25,10 +25,22 @@ char *tcx_code_write(const TcxPlan *plan, TcxCode code, GError **error)
     return g_strconcat(path, "\n", NULL);
 }
 
+static gboolean has_wide_step(const TcxPlan *plan)
+{
+    gboolean wide = FALSE;
+
+    for (int k = 0; k < tcx_plan_n_steps(plan); k++)
+        wide |= tcx_plan_step(plan, k)->operands.n > 2;
+    return wide;
+}
+
 const char *tcx_code_caveat(const TcxPlan *plan, TcxCode code)
 {
-    return is_path(code) && tcx_plan_n_sliced(plan) > 0
-               ? "A path cannot hold slices, so it needs more memory than the limit. The numpy and "
-                 "torch functions have them."
+    if (is_path(code) && tcx_plan_n_sliced(plan) > 0)
+        return "A path cannot hold slices, so it needs more memory than the limit. The numpy and "
+               "torch functions have them.";
+    return code != TCX_CODE_LATEX && has_wide_step(plan)
+               ? "A step has three or more operands, which is slow in Python. Pair moves avoid "
+                 "that."
                : NULL;
 }

@@ -17,5 +17,5 @@ extern const char *const tcx_code_extensions[];
 
 char *tcx_code_write(const TcxPlan *plan, TcxCode code, GError **error);
 
-/* What of the plan that text leaves out, or NULL. Not to be freed. */
+/* What its user should know of that text, or NULL. Not to be freed. */
 const char *tcx_code_caveat(const TcxPlan *plan, TcxCode code);
