@@ -125,9 +125,10 @@ static void check_runs(tcx_plan *plan, const char *einsum)
         for (int left = tcx_get_shape(plan, input, &shape); left > 0; left--)
             sizes[*label++ - 'a'] = (int)*shape++;
     }
+    g_assert_cmpint(n, >, 0);
     for (int round = 0; round < 2; round++) {
         const Buffer output = buffer_new(plan, TCX_OUTPUT);
-        g_autofree Buffer *inputs = g_new(Buffer, n);
+        g_autofree Buffer *inputs = g_new0(Buffer, n);
         const void *pointers[8] = {NULL};
 
         for (int input = 0; input < n; input++) {
