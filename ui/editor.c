@@ -13,10 +13,11 @@
 
 struct _TcxEditor {
     GtkBox parent;
-    GtkTextView *text;
+    GtkScrolledWindow *frame;
     GtkLabel *fault;
     GtkLabel *note;
     TcxDocument *document;
+    GtkTextBuffer *start; /* of a text that is too long */
     gboolean too_long;
 };
 
@@ -78,26 +79,38 @@ static gboolean is_too_long(const char *text)
     return FALSE;
 }
 
+/* A view is made for each buffer: GTK 4.8 goes on using lines of one that it has been relieved of.
+ */
+static void show_buffer(TcxEditor *self, GtkTextBuffer *buffer)
+{
+    GtkWidget *old = gtk_scrolled_window_get_child(self->frame);
+
+    if (old && gtk_text_view_get_buffer(GTK_TEXT_VIEW(old)) == buffer)
+        return;
+
+    GtkWidget *view = g_object_new(GTK_TYPE_TEXT_VIEW, "name", "text", "buffer", buffer, "editable",
+                                   buffer != self->start, "monospace", TRUE, "wrap-mode",
+                                   GTK_WRAP_WORD_CHAR, "accepts-tab", FALSE, "top-margin", 8,
+                                   "bottom-margin", 8, "left-margin", 10, "right-margin", 10, NULL);
+
+    tcx_widget_set_accessible_name(view, "Problem text");
+    gtk_scrolled_window_set_child(self->frame, view);
+}
+
 static gboolean choose_buffer(gpointer data)
 {
     TcxEditor *self = data;
-    const gboolean whole = !self->too_long;
-    g_autoptr(GtkTextBuffer) shown = g_object_ref(tcx_document_get_buffer(self->document));
+    GtkTextBuffer *whole = tcx_document_get_buffer(self->document);
+    GtkTextIter start;
+    GtkTextIter end;
 
-    if (!whole) {
-        GtkTextIter start;
-        GtkTextIter end;
+    gtk_text_buffer_get_start_iter(whole, &start);
+    gtk_text_buffer_get_iter_at_offset(whole, &end, START_CHARACTERS);
 
-        gtk_text_buffer_get_start_iter(shown, &start);
-        gtk_text_buffer_get_iter_at_offset(shown, &end, START_CHARACTERS);
+    g_autofree char *text = gtk_text_buffer_get_text(whole, &start, &end, TRUE);
 
-        g_autofree char *text = gtk_text_buffer_get_text(shown, &start, &end, TRUE);
-
-        g_object_unref(shown);
-        shown = g_object_new(GTK_TYPE_TEXT_BUFFER, "text", text, NULL);
-    }
-    gtk_text_view_set_buffer(self->text, shown);
-    gtk_text_view_set_editable(self->text, whole);
+    gtk_text_buffer_set_text(self->start, text, -1);
+    show_buffer(self, self->too_long ? self->start : whole);
     return G_SOURCE_REMOVE;
 }
 
@@ -145,21 +158,29 @@ void tcx_editor_set_document(TcxEditor *self, TcxDocument *document)
     gtk_text_buffer_create_tag(buffer, "fault", "underline", PANGO_UNDERLINE_ERROR,
                                "underline-rgba", &(GdkRGBA){0.93F, 0.2F, 0.23F, 1},
                                "background-rgba", &(GdkRGBA){0.93F, 0.2F, 0.23F, 0.2F}, NULL);
-    gtk_text_view_set_buffer(self->text, buffer);
+    show_buffer(self, buffer);
     tcx_observe(document, "read", on_read, self);
+}
+
+static void finalize(GObject *object)
+{
+    g_object_unref(TCX_EDITOR(object)->start);
+    G_OBJECT_CLASS(tcx_editor_parent_class)->finalize(object);
 }
 
 static void tcx_editor_class_init(TcxEditorClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
 
+    G_OBJECT_CLASS(class)->finalize = finalize;
     gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "editor.ui");
-    gtk_widget_class_bind_template_child(widget, TcxEditor, text);
+    gtk_widget_class_bind_template_child(widget, TcxEditor, frame);
     gtk_widget_class_bind_template_child(widget, TcxEditor, note);
     gtk_widget_class_bind_template_child(widget, TcxEditor, fault);
 }
 
 static void tcx_editor_init(TcxEditor *self)
 {
+    self->start = gtk_text_buffer_new(NULL);
     gtk_widget_init_template(GTK_WIDGET(self));
 }

@@ -53,6 +53,7 @@ if have_figures
     'views/atlas-layout.c',
     'views/atlas.c',
     'views/camera.c',
+    'views/coarsening.c',
     'views/graph-contents.c',
     'views/graph-layout.c',
     'views/graph.c',

@@ -2,6 +2,8 @@
 #include "tests/support/problems.h"
 #include "tests/support/subjects.h"
 #include "ui/views/atlas-layout.h"
+#include "ui/views/coarsening.h"
+#include "ui/views/network-wires.h"
 #include "ui/views/render.h"
 
 #include <math.h>
@@ -190,6 +192,26 @@ static void test_layout_holds_still(void)
     }
 }
 
+/* Far enough apart to be told from each other, and with no bond across the picture. */
+static void test_coarsened_lattice(void)
+{
+    const int side = 80;
+    g_autofree char *text = problems_lattice_text(side, side, 1);
+    g_autoptr(TcxProblem) problem = problems_parse(text);
+    TcxNetworkLayout *layout = tcx_network_layout_new(problem, NULL, NULL);
+    g_autofree double *clearances = tcx_network_find_clearances(layout, layout->points, TCX_BOND);
+    int crowded = 0;
+
+    for (int index = 0; index < problem->n_indices; index++)
+        g_assert_cmpfloat(
+            tcx_links_mean_length(layout->points, tcx_network_holders(layout, index), 0), <,
+            3 * TCX_BOND);
+    for (int node = 0; node < layout->n_nodes; node++)
+        crowded += clearances[node] < TCX_BOND / 10;
+    g_assert_cmpint(crowded, <, side * side / 10);
+    tcx_network_layout_unref(layout);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -198,5 +220,6 @@ int main(int argc, char **argv)
     g_test_add_func("/views/zooming-ends-on-the-card-under-the-pointer", test_zoom_keeps_its_aim);
     g_test_add_func("/views/finding-among-3000-tensors", test_large_network);
     g_test_add_func("/views/the-graph-holds-still-when-a-move-is-forced", test_layout_holds_still);
+    g_test_add_func("/views/coarsened-lattice-unfolds", test_coarsened_lattice);
     return g_test_run();
 }

@@ -206,8 +206,10 @@ static void test_long_text(void)
     files_write("long.tcn", whole);
     open_window();
     tcx_window_open(window, "long.tcn");
-    gtk_editable_set_text(find_in(row_of("sizes", 0), "size"), "4");
-    settle();
+    for (const char *const *size = (const char *[]){"7", "8", "4", NULL}; *size; size++) {
+        gtk_editable_set_text(find_in(row_of("sizes", 0), "size"), *size);
+        settle();
+    }
     g_assert_true(gtk_widget_get_visible(find("note")) &&
                   !gtk_text_view_get_editable(find("text")));
     activate("save", NULL);

@@ -1,5 +1,6 @@
 #include "ui/views/network-layout.h"
 
+#include "ui/views/coarsening.h"
 #include "ui/views/graphviz.h"
 
 #include <math.h>
@@ -7,9 +8,13 @@
 /* neato keeps bonds more even, but its time grows with the square of the nodes or worse. */
 #define MOST_FOR_NEATO 250
 
-/* Past this many nodes sfdp approximates the forces between groups, not from a group to each node.
- */
-#define MOST_FOR_FINE_FORCES 6000
+/* sfdp's time grows faster than the nodes too. Past the first number, it gets a coarser graph
+ * within the second. */
+#define MOST_FOR_SFDP 6000
+#define MOST_COARSE 3000
+
+/* Fitting separate parts into each other's gaps takes cubic time, so more than this go in rows. */
+#define MOST_FITTED_PARTS 300
 
 static void clear(gpointer data)
 {
@@ -78,42 +83,71 @@ static GArray *list_links(const TcxNetworkLayout *layout)
     return links;
 }
 
-static gboolean run_graphviz(TcxNetworkLayout *layout, TcxList links, GError **error)
+static int find_root(int *parents, int node)
+{
+    while (parents[node] > 0) {
+        const int parent = parents[node] - 1;
+
+        parents[node] = parents[parent] > 0 ? parents[parent] : parents[node];
+        node = parent;
+    }
+    return node;
+}
+
+static int count_parts(int n_nodes, TcxList links)
+{
+    g_autofree int *parents = g_new0(int, n_nodes); /* each + 1 */
+    int parts = n_nodes;
+
+    for (int i = 0; i < links.n; i += 2) {
+        const int one = find_root(parents, links.at[i]);
+        const int other = find_root(parents, links.at[i + 1]);
+
+        if (one != other) {
+            parents[one] = other + 1;
+            parts--;
+        }
+    }
+    return parts;
+}
+
+static gboolean run_graphviz(int n_nodes, TcxList links, TcxPoint *points, GError **error)
 {
     Agraph_t *graph = tcx_graphviz_open(Agstrictundirected);
-    g_autofree Agnode_t **nodes = g_new0(Agnode_t *, layout->n_nodes);
+    g_autofree Agnode_t **nodes = g_new0(Agnode_t *, n_nodes);
 
     tcx_graphviz_set(graph, "start", "1");
     tcx_graphviz_set(graph, "overlap", "true");
     tcx_graphviz_set(graph, "splines", "none");
     tcx_graphviz_set(graph, "pack", "24");
-    if (layout->n_nodes > MOST_FOR_FINE_FORCES)
-        tcx_graphviz_set(graph, "quadtree", "fast");
-    for (int node = 0; node < layout->n_nodes; node++)
+    if (count_parts(n_nodes, links) > MOST_FITTED_PARTS)
+        tcx_graphviz_set(graph, "packmode", "array");
+    for (int node = 0; node < n_nodes; node++)
         nodes[node] = tcx_graphviz_node(graph, 'n', node);
     for (int i = 0; i < links.n; i += 2)
         agedge(graph, nodes[links.at[i]], nodes[links.at[i + 1]], NULL, TRUE);
 
     const gboolean done =
-        tcx_graphviz_lay_out(graph, layout->n_nodes <= MOST_FOR_NEATO ? "neato" : "sfdp", error);
+        tcx_graphviz_lay_out(graph, n_nodes <= MOST_FOR_NEATO ? "neato" : "sfdp", error);
 
-    for (int node = 0; done && node < layout->n_nodes; node++)
-        layout->points[node] = tcx_graphviz_point(graph, ND_coord(nodes[node]));
+    for (int node = 0; done && node < n_nodes; node++)
+        points[node] = tcx_graphviz_point(graph, ND_coord(nodes[node]));
     tcx_graphviz_close(graph);
     return done;
 }
 
-static double mean_length(const TcxNetworkLayout *layout, TcxList links)
+static gboolean place(int n_nodes, TcxList links, int most, TcxPoint *points, GError **error)
 {
-    double sum = 0;
+    if (n_nodes <= most)
+        return run_graphviz(n_nodes, links, points, error);
 
-    for (int i = 0; i < links.n; i += 2) {
-        const TcxRect span =
-            tcx_rect_between(layout->points[links.at[i]], layout->points[links.at[i + 1]]);
+    g_auto(TcxCoarsening) coarse = tcx_coarsen(n_nodes, links);
+    g_autofree TcxPoint *coarse_points = g_new0(TcxPoint, coarse.n_nodes);
 
-        sum += hypot(span.width, span.height);
-    }
-    return sum > 0 ? 2 * sum / links.n : TCX_BOND;
+    if (!place(coarse.n_nodes, tcx_ids_list(coarse.links), MOST_COARSE, coarse_points, error))
+        return FALSE;
+    tcx_coarsening_refine(&coarse, coarse_points, n_nodes, links, points);
+    return TRUE;
 }
 
 /* The angle of the longest axis; where there is none to speak of, that of a bond. */
@@ -151,7 +185,8 @@ static void straighten(TcxNetworkLayout *layout, TcxList links)
     const double slant = find_slant(layout, links, centre);
     const double first =
         (points[0].x - centre.x) * cos(slant) + (points[0].y - centre.y) * sin(slant);
-    const double scale = (first > 0 ? -1 : 1) * TCX_BOND / mean_length(layout, links);
+    const double scale =
+        (first > 0 ? -1 : 1) * TCX_BOND / tcx_links_mean_length(points, links, TCX_BOND);
 
     for (int node = 0; node < layout->n_nodes; node++) {
         const TcxPoint off = {scale * (points[node].x - centre.x),
@@ -179,7 +214,7 @@ TcxNetworkLayout *tcx_network_layout_new(TcxProblem *problem, TcxNetworkLayout *
 
     g_autoptr(GArray) links = list_links(layout);
 
-    if (!run_graphviz(layout, tcx_ids_list(links), error)) {
+    if (!place(layout->n_nodes, tcx_ids_list(links), MOST_FOR_SFDP, layout->points, error)) {
         tcx_network_layout_unref(layout);
         return NULL;
     }
