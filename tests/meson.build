@@ -134,7 +134,7 @@ if have_mpi
       mpiexec,
       args: ['-n', ranks, test_ranks],
       # A square grid and an oblong one are enough for the sanitizers.
-      suite: ranks in ['4', '6'] ? ['kernels'] : ['kernels', 'more-ranks'],
+      suite: ranks in ['2', '4'] ? ['kernels'] : ['kernels', 'more-ranks'],
       env: test_env,
       protocol: 'tap',
       timeout: 300,

@@ -228,7 +228,7 @@ static void test_bad_input(void)
         {CHAIN "--backends simd:cutoff=8", "cutoff needs algorithm=strassen"},
         {"compare ij a.npy --sweep i=2,4", "the data file of A fixes its size"},
         {"compare missing.json", "missing.json"},
-        {"compare other.json", "other.json: it is not a comparison"},
+        {"compare other.json", "other.json: a JSON problem is cotengra's"},
         {"compare newer.json", "version 2, and this tcexplorer reads version 1"},
         {"compare newer.json --backends cpu", "is not run again"},
         {"compare broken.json", "the \"seconds\" of runs[0]"},

@@ -98,7 +98,7 @@ static void test_faults_name_their_place(void)
 {
     static const char *const faults[][2] = {
         {"{\"inputs\": [[\"a\"]],\n \"output\": [,]}", "bad.json:2:"},
-        {"", "bad.json: a JSON problem is cotengra's"},
+        {"", "bad.json: this is not JSON"},
         {"[1, 2]", "bad.json: a JSON problem is cotengra's"},
         {"{\"inputs\": [], \"output\": [], \"size_dict\": {}}", "\"inputs\" must list one tensor"},
         {"{\"inputs\": [[\"a\"], [1.5]], \"output\": [], \"size_dict\": {}}",
