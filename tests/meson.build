@@ -71,7 +71,10 @@ programs = [
 if have_mpi
   programs += [['cli', 'mpi', []]]
 endif
-subjects_dep = declare_dependency(sources: 'support/subjects.c', dependencies: report_dep)
+subjects_dep = declare_dependency(
+  link_with: static_library('test-subjects', 'support/subjects.c', dependencies: [support_dep, report_dep]),
+  dependencies: report_dep,
+)
 programs += [['ui', 'code', report_dep], ['ui', 'explore', subjects_dep]]
 programs += [['lib', 'installed', []], ['lib', 'library', [libtcx_dep, openmp_dep]]]
 fuzz_dep = declare_dependency(sources: 'fuzz/targets.c', dependencies: report_dep)
@@ -83,13 +86,19 @@ else
   static_library('fuzzer', 'fuzz/main.c', dependencies: base_dep)
 endif
 if have_figures
-  scenes_dep = declare_dependency(sources: 'support/scenes.c', dependencies: report_dep)
+  scenes_dep = declare_dependency(
+    link_with: static_library('test-scenes', 'support/scenes.c', dependencies: [support_dep, report_dep]),
+    dependencies: report_dep,
+  )
   programs += [['ui', 'charts', scenes_dep], ['ui', 'comparison', scenes_dep]]
   programs += [['ui', 'race-report', scenes_dep]]
   programs += [['ui', 'figures', [scenes_dep, subjects_dep]], ['ui', 'views', subjects_dep]]
 endif
 if have_gui
-  driver_dep = declare_dependency(sources: 'support/driver.c', dependencies: window_dep)
+  driver_dep = declare_dependency(
+    link_with: static_library('test-driver', 'support/driver.c', dependencies: [support_dep, window_dep]),
+    dependencies: window_dep,
+  )
   programs += [['ui', 'window', driver_dep], ['ui', 'window-compare', driver_dep]]
   programs += [['ui', 'window-explore', driver_dep], ['ui', 'window-faults', driver_dep]]
   foreach name : ['bench-limits', 'bench-window']
@@ -97,9 +106,9 @@ if have_gui
   endforeach
 endif
 
-# The sanitizers see the code of the last two in the engine's tests. The others cap memory, or link
-# with a plain compiler.
-unsanitized = ['installed', 'limits', 'networks', 'results']
+# The first links with a plain compiler, and the second caps memory. The sanitizers see the code of
+# the rest in the engine's tests.
+unsanitized = ['installed', 'limits', 'networks', 'race', 'results', 'time']
 
 foreach program : programs
   name = program[1]
