@@ -26,6 +26,7 @@ engine_dep = declare_dependency(
     'problem/choices.c',
     'problem/einsum.c',
     'problem/equation.c',
+    'problem/load.c',
     'problem/network-json.c',
     'problem/npy.c',
     'problem/override.c',

@@ -1,8 +1,7 @@
 /* The library's problems: reading them, and their options. */
-#include "engine/problem/network-json.h"
+#include "engine/problem/load.h"
 #include "engine/problem/override.h"
 #include "engine/problem/tcn.h"
-#include "engine/text-file.h"
 #include "lib/handles.h"
 
 static tcx_status wrap(TcxSource *source, GError *error, tcx_problem **problem)
@@ -28,8 +27,7 @@ tcx_status tcx_parse(const char *text, tcx_problem **problem)
 tcx_status tcx_load(const char *path, tcx_problem **problem)
 {
     GError *error = NULL;
-    TcxSource *source =
-        (tcx_is_json_name(path) ? tcx_network_json_load : tcx_tcn_load)(path, &error);
+    TcxSource *source = tcx_source_load(path, &error);
 
     return wrap(source, error, problem);
 }

@@ -2,7 +2,7 @@
 
 #include "engine/compare/request.h"
 #include "engine/problem/limits.h"
-#include "engine/problem/network-json.h"
+#include "engine/problem/load.h"
 #include "engine/problem/override.h"
 #include "engine/problem/tcn.h"
 #include "engine/run/job.h"
@@ -68,7 +68,7 @@ static TcxSource *read_source(const char *problem, GError **error)
         return NULL;
     }
     if (names_a_file(problem))
-        return (tcx_is_json_name(problem) ? tcx_network_json_load : tcx_tcn_load)(problem, error);
+        return tcx_source_load(problem, error);
     return check_text(problem, "the problem", error) ? tcx_tcn_parse_inline(problem, error) : NULL;
 }
 
@@ -119,8 +119,8 @@ static gboolean check_operands(const Options *options, char **operands, GError *
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                         "name a problem: a .tcn or .json file, an equation or an einsum string");
     for (char **file = operands + 1; *file; file++) {
-        if (g_regex_match_simple("^[^/.]+=\\d+,?$", *file, G_REGEX_RAW, 0) &&
-            !g_file_test(*file, G_FILE_TEST_EXISTS))
+        if (!g_file_test(*file, G_FILE_TEST_EXISTS) &&
+            g_regex_match_simple("^[^/.]+=\\d+,?$", *file, G_REGEX_RAW, 0))
             return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                             "sizes go in one argument, as in --sizes i=5,j=60");
     }

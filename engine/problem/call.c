@@ -92,8 +92,10 @@ static gboolean is_variable(const TcxSource *source, TcxSpan span)
 static void remark_on_operand(TcxSource *source, const char *name, TcxSpan span)
 {
     g_autofree char *text = g_strndup(source->text + span.start, span.end - span.start);
+    static const char *const transposes[] = {".T", ".H", ".mT", ".mH", NULL};
+    const char *dot = strrchr(text, '.');
 
-    if (!source->remark && g_regex_match_simple("\\.m?[TH]$|[(*/+@]", text, 0, 0))
+    if (!source->remark && (strpbrk(text, "(*/+@") || (dot && g_strv_contains(transposes, dot))))
         source->remark = g_strdup_printf(
             "Operands are not evaluated, so the data of %s must already be %s.", name, text);
 }

@@ -26,6 +26,13 @@ int tcx_list_find(TcxList list, int id)
     return -1;
 }
 
+int tcx_ids_search(GArray *ids, int id)
+{
+    guint place = 0;
+
+    return g_array_binary_search(ids, &id, compare_ids, &place) ? (int)place : -1;
+}
+
 gboolean tcx_list_equal(TcxList a, TcxList b)
 {
     return a.n == b.n && (a.n == 0 || memcmp(a.at, b.at, a.n * sizeof(int)) == 0);

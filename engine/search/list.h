@@ -31,6 +31,9 @@ void tcx_ids_normalise(GArray *ids);
 /* The position of `id`, or -1. */
 int tcx_list_find(TcxList list, int id);
 
+/* The same, quickly, among ids that ascend. */
+int tcx_ids_search(GArray *ids, int id);
+
 gboolean tcx_list_equal(TcxList a, TcxList b);
 
 /* Free the copy with tcx_list_free(). */

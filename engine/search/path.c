@@ -126,11 +126,6 @@ gboolean tcx_path_apply(TcxProblem *problem, const char *text, GError **error)
     return TRUE;
 }
 
-static int compare_ids(gconstpointer a, gconstpointer b)
-{
-    return *(const int *)a - *(const int *)b;
-}
-
 char *tcx_path_format(const TcxPlan *plan, gboolean for_numpy)
 {
     g_autoptr(GArray) at_hand = list_inputs(plan->problem); /* which stays ascending */
@@ -140,12 +135,8 @@ char *tcx_path_format(const TcxPlan *plan, gboolean for_numpy)
         const TcxList operands = tcx_plan_step(plan, k)->operands;
         g_autoptr(GArray) places = tcx_ids_new();
 
-        for (int i = 0; i < operands.n; i++) {
-            guint place = 0;
-
-            g_array_binary_search(at_hand, &operands.at[i], compare_ids, &place);
-            tcx_ids_add(places, (int)place);
-        }
+        for (int i = 0; i < operands.n; i++)
+            tcx_ids_add(places, tcx_ids_search(at_hand, operands.at[i]));
         tcx_ids_normalise(places);
         g_string_append(text, k > 0 ? ", (" : "(");
         for (guint i = 0; i < places->len; i++) {
