@@ -38,6 +38,20 @@ gboolean tcx_save_check(const char *path, GError **error)
     return TRUE;
 }
 
+gboolean tcx_save_check_apart(const char *path, const char *input, const char *role, GError **error)
+{
+    GStatBuf one;
+    GStatBuf other;
+
+    if (!input || g_stat(path, &one) != 0 || g_stat(input, &other) != 0 ||
+        one.st_dev != other.st_dev || one.st_ino != other.st_ino)
+        return TRUE;
+
+    g_autofree char *reason = g_strdup_printf("it would replace %s; choose another name", role);
+
+    return fail(error, TCX_ERROR_BAD_INPUT, path, reason);
+}
+
 char *tcx_save_begin(const char *path, GError **error)
 {
     if (!tcx_save_check(path, error))

@@ -6,6 +6,11 @@
 /* Fails early, before long work, if `path` is plainly not a place where a file can be saved. */
 gboolean tcx_save_check(const char *path, GError **error);
 
+/* Fails if saving `path` would replace the file `input`, by whatever path. `input` may be NULL, and
+ * `role` says what it is, as in "the data of A". */
+gboolean tcx_save_check_apart(const char *path, const char *input, const char *role,
+                              GError **error);
+
 /* Writes beside `path` and renames the file into place. A link is followed, and a file that is
  * replaced keeps its permissions. */
 gboolean tcx_save(const char *path, GBytes *bytes, GError **error);

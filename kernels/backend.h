@@ -18,6 +18,7 @@ typedef struct {
     int cutoff; /* the least side of a product that Strassen halves; 0 for the tuned one */
     gint64
         room; /* the most workspace in bytes, which a kernel keeps to as far as it can; 0 for any */
+    gboolean modular; /* i64 is computed modulo TCX_PRIME, and not 2^64 */
 } TcxKernelOptions;
 
 /* What a step is expected to ask of its busiest core. */
@@ -69,4 +70,5 @@ extern const TcxBackendOps tcx_openmp_ops;
 
 /* Other algorithms for those three. They take options that one of the three has settled. */
 extern const TcxBackendOps tcx_strassen_ops; /* classic below the cut-off */
-extern const TcxBackendOps tcx_plain_ops; /* a plain loop for each element, in double precision */
+/* A plain loop for each element, in at least double precision. It takes every data type. */
+extern const TcxBackendOps tcx_plain_ops;

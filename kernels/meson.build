@@ -32,6 +32,7 @@ openmp_dep = dependency('openmp')
 kernels_dep = declare_dependency(
   link_with: static_library(
     'tcx-kernels',
+    'magnitudes.c',
     'step.c',
     'cpu/axes.c',
     'cpu/backend.c',

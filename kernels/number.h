@@ -18,7 +18,7 @@ static inline TcxNumber tcx_number(double real, double imaginary)
     return both.number;
 }
 
-/* Element `position` of an array of `dtype`. */
+/* Element `position` of an array of one of the tuned types. */
 static inline TcxNumber tcx_number_load(TcxDtype dtype, const void *data, gint64 position)
 {
     switch (dtype) {
@@ -49,4 +49,55 @@ static inline void tcx_number_store(TcxDtype dtype, void *data, gint64 position,
     default:
         ((double complex *)data)[position] = value;
     }
+}
+
+/* Holds an element of any type exactly, an int64 too. */
+typedef long double complex TcxLongNumber;
+
+static inline TcxLongNumber tcx_long_number(long double real, long double imaginary)
+{
+    const union {
+        long double parts[2];
+        TcxLongNumber number;
+    } both = {{real, imaginary}};
+
+    return both.number;
+}
+
+static inline TcxLongNumber tcx_long_number_load(TcxDtype dtype, const void *data, gint64 position)
+{
+    switch (dtype) {
+    case TCX_I64:
+        return (long double)((const gint64 *)data)[position];
+    case TCX_LONG_REAL:
+        return ((const long double *)data)[position];
+    case TCX_LONG_COMPLEX:
+        return ((const TcxLongNumber *)data)[position];
+    default:
+        return tcx_number_load(dtype, data, position);
+    }
+}
+
+/* For an int64, the value must be one. */
+static inline void tcx_long_number_store(TcxDtype dtype, void *data, gint64 position,
+                                         TcxLongNumber value)
+{
+    switch (dtype) {
+    case TCX_I64:
+        ((gint64 *)data)[position] = (gint64)creall(value);
+        break;
+    case TCX_LONG_REAL:
+        ((long double *)data)[position] = creall(value);
+        break;
+    case TCX_LONG_COMPLEX:
+        ((TcxLongNumber *)data)[position] = value;
+        break;
+    default:
+        tcx_number_store(dtype, data, position, (TcxNumber)value);
+    }
+}
+
+static inline gboolean tcx_fits_int64(long double value)
+{
+    return value >= -0x1p63L && value < 0x1p63L;
 }

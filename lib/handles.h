@@ -18,6 +18,7 @@ struct tcx_plan {
     TcxRun *run;   /* NULL until the first execution */
     gint64 *sizes; /* by index, so it begins with the output's shape */
     char *path;
+    gint64 exponent; /* of the last execution */
 };
 
 /* Takes the error, which may be NULL, and keeps its message for tcx_last_error(). */

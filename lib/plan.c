@@ -1,5 +1,6 @@
 /* The library's plans: making, inspecting and running them. */
-#include "engine/run/fit.h"
+#include "engine/compare/quickest.h"
+#include "engine/problem/path.h"
 #include "engine/run/lent-run.h"
 #include "engine/search/path.h"
 #include "lib/handles.h"
@@ -14,10 +15,21 @@ static TcxProblem *resolve(const tcx_problem *handle, GError **error)
         return NULL;
     for (int tensor = 0; tensor < problem->n_tensors; tensor++)
         problem->tensors[tensor].fortran = FALSE;
-    /* A search for time would calibrate, in another process. */
-    if (problem->settings.objective == TCX_OBJECTIVE_TIME)
-        problem->settings.objective = TCX_OBJECTIVE_MADDS;
+    /* The values come from the caller, who must ask for integers. */
+    if (handle->source->settings.dtype == TCX_UNSET && problem->settings.dtype == TCX_I64)
+        problem->settings.dtype = TCX_F64;
     return g_steal_pointer(&problem);
+}
+
+/* No buffer of the caller's holds a conjugate or a number. */
+static TcxBuffers choose_buffers(const TcxProblem *problem)
+{
+    for (int input = 0; input < problem->n_inputs; input++) {
+        if (tcx_problem_conjugates(problem, input) ||
+            tcx_problem_input_tensor(problem, input)->number)
+            return TCX_BUFFERS_COPIED;
+    }
+    return TCX_BUFFERS_LENT;
 }
 
 static TcxProgram *find_program(const tcx_problem *handle, GError **error)
@@ -31,13 +43,13 @@ static TcxProgram *find_program(const tcx_problem *handle, GError **error)
     search.threads = config.options.threads;
     if (!sums || !tcx_config_settle(&config, error))
         return NULL;
-    config.lent = TRUE;
+    config.buffers = choose_buffers(problem);
+    config.widenings = problem->settings.dtype == TCX_I64;
     search.purpose = TCX_PURPOSE_RUN;
     search.strategy = config.strategy;
     search.given = tcx_given_of(problem, tcx_ids_list(sums));
 
-    g_autoptr(TcxAnswer) answer =
-        tcx_search_to_fit(problem, &search, &config, TCX_ANY_MEMORY, error);
+    g_autoptr(TcxAnswer) answer = tcx_search_for(problem, &search, &config, TCX_ANY_MEMORY, error);
 
     return answer ? tcx_program_new(answer->plan, &config) : NULL;
 }
@@ -118,7 +130,9 @@ double tcx_get_cost(const tcx_plan *plan, const char *objective)
         if (g_str_equal(objective, tcx_objective_names[one]))
             return tcx_count_to_double(plan->program->plan->cost.of[one]);
     }
-    return NAN;
+    return g_str_equal(objective, "time") && plan->program->plan->seconds > 0
+               ? plan->program->plan->seconds
+               : NAN;
 }
 
 double tcx_get_bytes(const tcx_plan *plan)
@@ -138,13 +152,37 @@ int tcx_is_exact(const tcx_plan *plan)
     return plan->program->plan->exact != FALSE;
 }
 
+/* `run` is made if need be, and given up if the values need another program, whose memory it would
+ * else add to. */
+static void execute(tcx_plan *plan, const TcxProgram *program, TcxRun **run,
+                    const void *const *inputs, void *output, GError **error)
+{
+    if (!*run)
+        *run = tcx_lent_run_new(program, error);
+    if (*run && tcx_lent_run_execute(*run, inputs, output, error))
+        plan->exponent = (*run)->exponent;
+    if (!g_error_matches(*error, TCX_ERROR, TCX_ERROR_RETRY))
+        return;
+    g_clear_error(error);
+    g_clear_pointer(run, tcx_run_free);
+
+    g_autoptr(TcxProgram) next = tcx_fit_retry(program, error);
+    g_autoptr(TcxRun) next_run = NULL;
+
+    if (next)
+        execute(plan, next, &next_run, inputs, output, error);
+}
+
 tcx_status tcx_execute(tcx_plan *plan, const void *const *inputs, void *output)
 {
     GError *error = NULL;
 
-    if (!plan->run)
-        plan->run = tcx_lent_run_new(plan->program, &error);
-    if (plan->run)
-        tcx_lent_run_execute(plan->run, inputs, output, &error);
+    plan->exponent = 0;
+    execute(plan, plan->program, &plan->run, inputs, output, &error);
     return tcx_status_take(error);
+}
+
+int64_t tcx_get_exponent(const tcx_plan *plan)
+{
+    return plan->exponent;
 }

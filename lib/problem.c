@@ -91,7 +91,8 @@ tcx_status tcx_set_option(tcx_problem *problem, const char *name, const char *va
         return tcx_status_refuse("the option is not UTF-8 text");
     if (IS_ONE_OF(name, "sizes"))
         tcx_override_sizes(problem->source, value, &error);
-    else if (IS_ONE_OF(name, "dtype", "memory-limit", "moves", "objective", "seed"))
+    else if (IS_ONE_OF(name, "dtype", "memory-limit", "moves", "objective", "seed",
+                       "split-exponent"))
         tcx_settings_set(&problem->source->settings, name, value, &error);
     else if (IS_ONE_OF(name, "order", "path"))
         set_start(problem, IS_ONE_OF(name, "order") ? &problem->order : &problem->path, value);

@@ -21,7 +21,7 @@ tcx_status tcx_status_take(GError *error)
     static const tcx_status statuses[] = {
         [TCX_ERROR_FAILED] = TCX_FAILED,         [TCX_ERROR_BAD_INPUT] = TCX_BAD_INPUT,
         [TCX_ERROR_CANNOT_RUN] = TCX_CANNOT_RUN, [TCX_ERROR_TOO_LARGE] = TCX_CANNOT_RUN,
-        [TCX_ERROR_STOPPED] = TCX_FAILED,
+        [TCX_ERROR_STOPPED] = TCX_FAILED,        [TCX_ERROR_RETRY] = TCX_FAILED,
     };
     g_autoptr(GError) taken = error;
 

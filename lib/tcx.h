@@ -50,9 +50,11 @@ tcx_status tcx_set_shape(tcx_problem *problem, int input, int rank, const int64_
  *   sizes "i=5,j=60"    dtype "f32"       memory-limit "16GB"   moves      objective
  *   order "p,r,q"       path "[(0, 1)]"   budget     work       seed       threads
  *   backend "simd"      isa               schedule   algorithm  cutoff     strategy
+ *   split-exponent "true"
  *
- * The back end is cpu, simd or openmp, which is the default. The objective time is planned as
- * madds. Of order and path, and of budget and work, the one that was set last counts. */
+ * The back end is cpu, simd or openmp, which is the default. The objective time uses the rates that
+ * `tcexplorer calibrate` has kept, or else those of a usual machine. Of order and path, and of
+ * budget and work, the one that was set last counts. */
 tcx_status tcx_set_option(tcx_problem *problem, const char *name, const char *value);
 
 /* Takes NULL too. */
@@ -77,7 +79,8 @@ int tcx_get_n_inputs(const tcx_plan *plan);
  * such input. */
 int tcx_get_shape(const tcx_plan *plan, int input, const int64_t **shape);
 
-/* "f32", "f64", "c64" or "c128". A complex element is its real part, then its imaginary part. */
+/* "f32", "f64", "c64" or "c128", or "i64" if the problem asked for that by name. A complex element
+ * is its real part, then its imaginary part. */
 const char *tcx_get_dtype(const tcx_plan *plan);
 
 int tcx_get_n_steps(const tcx_plan *plan);
@@ -89,8 +92,8 @@ int tcx_get_step(const tcx_plan *plan, int step, const int **operands);
 /* The steps as an opt_einsum path. */
 const char *tcx_get_path(const tcx_plan *plan);
 
-/* "memory", "peak" or "largest", in elements, or "madds". Infinite past a double's range, and NaN
- * for any other name. */
+/* "memory", "peak" or "largest", in elements, or "madds"; "time", in seconds, if that was the
+ * objective. Infinite past a double's range, and NaN for any other name. */
 double tcx_get_cost(const tcx_plan *plan, const char *objective);
 
 /* An upper bound on a run, the caller's buffers included. This is what memory-limit bounds. */
@@ -105,10 +108,17 @@ int tcx_is_exact(const tcx_plan *plan);
 /* Running. */
 
 /* Reads one buffer for each input, and overwrites `output`, which must overlap none of them. All
- * are dense, in C order and of the plan's data type, and need only that type's alignment. They are
- * not copied, and may differ from call to call. An empty one may be NULL. The first call allocates
- * the working memory, and the plan keeps it. */
+ * are dense, in C order and of the plan's data type, and need only that type's alignment. They may
+ * differ from call to call. An empty one may be NULL, and so may that of an operand that is a
+ * number. The first call allocates the working memory, and the plan keeps it.
+ *
+ * The order never pushes a number out of range. If the data type cannot hold the result, this
+ * returns TCX_FAILED, and the output holds nothing of use. The buffers are copied only if an input
+ * has to be conjugated or rescaled, or is a number; the memory limit holds then too. */
 tcx_status tcx_execute(tcx_plan *plan, const void *const *inputs, void *output);
+
+/* With the option split-exponent, the last result is the output times 2 to this power. */
+int64_t tcx_get_exponent(const tcx_plan *plan);
 
 #ifdef __cplusplus
 }

@@ -36,7 +36,8 @@ static gboolean add_named(TcxRequest *request, const Options *options, GError **
     for (guint i = 0; names[i]; i++) {
         TcxContender contender;
 
-        if (!tcx_contender_parse(&contender, names[i], &options->config, error))
+        if (!tcx_contender_parse(&contender, names[i], &options->config, error) ||
+            !options_check_outputs(options, contender.config.hostfile, "the host file", error))
             return FALSE;
         g_array_append_val(request->contenders, contender);
     }
@@ -106,6 +107,7 @@ static gboolean check_chart(const TcxRequest *request, TcxPlot plot, GError **er
 static GError *find_fault(const TcxComparison *comparison, const TcxResults *results)
 {
     const GPtrArray *stages = tcx_comparison_stages(comparison);
+    const TcxResult *unchecked = tcx_rows_unchecked(results->runs);
 
     if (!tcx_comparison_is_complete(comparison))
         return g_error_new_literal(
@@ -128,7 +130,9 @@ static GError *find_fault(const TcxComparison *comparison, const TcxResults *res
                                    trial->check.wrong ? "gave a wrong result" : "failed");
         }
     }
-    return NULL;
+    return unchecked ? g_error_new(TCX_ERROR, TCX_ERROR_FAILED, "%s is not checked: %s",
+                                   unchecked->label, unchecked->unchecked)
+                     : NULL;
 }
 
 /* `fault` is for after the results have been shown. */

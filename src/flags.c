@@ -9,7 +9,8 @@
 static const Flag problem_flags[] = {
     {"sizes", "i=5,j=60", "Index sizes; they override the file"},
     {"shapes", "5x8,60x9", "One shape for each operand"},
-    {"dtype", "TYPE", "f32, f64, c64 or c128 (default: the data's, or f64)"},
+    {"dtype", "TYPE", "f32, f64, c64, c128 or i64 (default: the data's, or f64)"},
+    {"random", "A,B", "Tensors that are meant to be random, beside data files"},
     {"moves", "RULE", "single, index or pair"},
     {"objective", "COST", "memory, peak, largest, madds or time"},
     {"memory-limit", "SIZE", "The most that a run may hold: 16GB, 512MiB or bytes"},
@@ -119,7 +120,7 @@ gboolean flags_read(Flags *flags, Options *options, const CommandSyntax *syntax,
     g_autofree char *description = g_strconcat(
         "PROBLEM is a .tcn or .json file, an equation such as 'X(i,j) = A(i,k) B(k,j)', or\n"
         "an einsum string such as 'ik,kj->ij', alone or in its Python call. One .npy file for\n"
-        "each operand may follow.",
+        "each tensor operand may follow.",
         syntax->compares ? COMPARE_HELP : NULL, NULL);
     g_autoptr(GError) cause = NULL;
 
@@ -146,6 +147,9 @@ gboolean flags_read(Flags *flags, Options *options, const CommandSyntax *syntax,
         add_flags(context, flags, problem_flags);
         add_flags(context, flags, backend_flags);
         add_flags(context, flags, algorithm_flags);
+        add_entry(context, (GOptionEntry){
+                               "split-exponent", 0, 0, G_OPTION_ARG_NONE, &options->split_exponent,
+                               "Give the result as a mantissa and a power of two", NULL});
     }
     if (syntax->calibrates)
         add_flags(context, flags, backend_flags);

@@ -40,6 +40,7 @@ if have_mpi
   helpers += executable(
     'tcexplorer-worker-mpi',
     'worker/main-mpi.c',
+    'worker/output-mpi.c',
     dependencies: [serve_dep, rank_dep],
     install: true,
     install_dir: get_option('libexecdir'),

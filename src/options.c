@@ -4,15 +4,16 @@
 #include "engine/problem/limits.h"
 #include "engine/problem/load.h"
 #include "engine/problem/override.h"
+#include "engine/problem/path.h"
 #include "engine/problem/tcn.h"
 #include "engine/run/job.h"
-#include "engine/search/path.h"
+#include "engine/save.h"
 #include "engine/text-file.h"
 #include "src/flags.h"
 #include "ui/code/export.h"
 #include "ui/comparison/results.h"
 
-#include <glib/gstdio.h>
+#define CALL_PATTERN "(einsum|contract)\\w*\\("
 
 void options_clear(Options *options)
 {
@@ -23,6 +24,16 @@ void options_clear(Options *options)
     g_free(options->saved);
     g_clear_pointer(&options->problem, tcx_problem_unref);
     g_clear_pointer(&options->order, g_array_unref);
+}
+
+gboolean options_check_outputs(const Options *options, const char *input, const char *role,
+                               GError **error)
+{
+    for (GStrv output = options->outputs; output && *output; output++) {
+        if (!tcx_save_check_apart(*output, input, role, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 static gboolean check_text(const char *text, const char *what, GError **error)
@@ -57,7 +68,8 @@ static gboolean read_search(TcxSearch *search, Flags *flags, int most_orders, GE
 static gboolean names_a_file(const char *problem)
 {
     return g_file_test(problem, G_FILE_TEST_EXISTS) ||
-           g_regex_match_simple("^[^=>,\"']*(/|[^.]\\.[A-Za-z]+$)", problem, G_REGEX_RAW, 0);
+           g_regex_match_simple("^(?!.*" CALL_PATTERN ")[^=>,\"']*(/|[^.]\\.[A-Za-z]+$)", problem,
+                                G_REGEX_RAW, 0);
 }
 
 static TcxSource *read_source(const char *problem, GError **error)
@@ -77,16 +89,22 @@ static gboolean override(TcxSource *source, Flags *flags, char **files, GError *
     static const char *const settings[] = {"moves", "objective", "dtype", "seed", "memory-limit"};
     const char *shapes = flag(flags, "shapes");
     const char *sizes = flag(flags, "sizes");
+    g_autofree char *random =
+        flag(flags, "random") ? g_strjoinv(",", flag_values(flags, "random")) : NULL;
 
     for (gsize i = 0; i < G_N_ELEMENTS(settings); i++) {
         if (flag(flags, settings[i]) &&
             !tcx_settings_set(&source->settings, settings[i], flag(flags, settings[i]), error))
             return FALSE;
     }
-    return (!shapes || tcx_override_shapes(source, shapes, error)) &&
-           check_text(sizes, "--sizes", error) &&
-           (!sizes || tcx_override_sizes(source, sizes, error)) &&
-           (!*files || tcx_override_data(source, (const char *const *)files, error));
+    if (!check_text(sizes, "--sizes", error) || !check_text(random, "--random", error) ||
+        (shapes && !tcx_override_shapes(source, shapes, error)) ||
+        (sizes && !tcx_override_sizes(source, sizes, error)) ||
+        (*files && !tcx_override_data(source, (const char *const *)files, random, error)))
+        return FALSE;
+    if (random)
+        tcx_override_random(source, random);
+    return TRUE;
 }
 
 static gboolean read_path(Options *options, const char *given, GError **error)
@@ -99,18 +117,8 @@ static gboolean read_path(Options *options, const char *given, GError **error)
         g_prefix_error(error, "--path takes a list such as '[(0, 1), (0, 1)]', or a file; ");
 
     return text && check_text(text, "--path", error) &&
+           options_check_outputs(options, given, "the file of --path", error) &&
            tcx_path_apply(options->problem, text, error);
-}
-
-static gboolean check_not_problem(const char *output, const char *problem, GError **error)
-{
-    g_autofree char *name = g_filename_display_name(output);
-    GStatBuf one;
-    GStatBuf other;
-
-    return g_stat(output, &one) != 0 || g_stat(problem, &other) != 0 ||
-           one.st_dev != other.st_dev || one.st_ino != other.st_ino ||
-           tcx_fail(error, TCX_ERROR_BAD_INPUT, "-o %s would replace the problem's own file", name);
 }
 
 static gboolean check_operands(const Options *options, char **operands, GError **error)
@@ -124,11 +132,7 @@ static gboolean check_operands(const Options *options, char **operands, GError *
             return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                             "sizes go in one argument, as in --sizes i=5,j=60");
     }
-    for (GStrv output = options->outputs; output && *output; output++) {
-        if (!check_not_problem(*output, operands[0], error))
-            return FALSE;
-    }
-    return TRUE;
+    return options_check_outputs(options, operands[0], "the problem's own file", error);
 }
 
 static gboolean read_problem(Options *options, Flags *flags, char **operands, GError **error)
@@ -138,6 +142,11 @@ static gboolean read_problem(Options *options, Flags *flags, char **operands, GE
 
     if (!source || !override(source, flags, operands + 1, error))
         return FALSE;
+    for (GStrv output = options->outputs; output && *output; output++) {
+        if (!tcx_source_check_output(source, *output, error))
+            return FALSE;
+    }
+    source->settings.split_exponent |= options->split_exponent;
     if (source->remark)
         fprintf(stderr, "Note: %s\n", source->remark);
     if (options->sweep)
@@ -182,6 +191,8 @@ static gboolean read_config(Options *options, Flags *flags, gboolean compares, G
     options->names_backend = flag(flags, "backend") != NULL;
     if (!set_config(options, flags, backend_flags, compares, error) ||
         !set_config(options, flags, algorithm_flags, compares, error))
+        return FALSE;
+    if (!options_check_outputs(options, config->hostfile, "the host file", error))
         return FALSE;
     if (config->strategy != TCX_STRATEGY_ORDER && (flag(flags, "order") || flag(flags, "path")))
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the %s strategy follows no --order or --path",
@@ -270,14 +281,26 @@ static gboolean read_view(Options *options, Flags *flags, GError **error)
 static gboolean read_saved(Options *options, Flags *flags, char **operands, GError **error)
 {
     g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(flags, NULL);
-    gboolean alone = !operands[1] && !options->slow;
+    gboolean alone = !operands[1] && !options->slow && !options->split_exponent;
 
     for (guint i = 0; names[i]; i++)
         alone &= !flag(flags, names[i]) || g_str_equal(names[i], "chart");
     options->saved = g_strdup(operands[0]);
-    return alone || tcx_fail(error, TCX_ERROR_BAD_INPUT,
-                             "a saved comparison is not run again, so it takes only -o, --chart "
-                             "and --json");
+    if (!alone)
+        return tcx_fail(
+            error, TCX_ERROR_BAD_INPUT,
+            "a saved comparison is not run again, so it takes only -o, --chart and --json");
+    return options_check_outputs(options, options->saved, "the comparison's own file", error);
+}
+
+/* A problem may begin with "->" or with the sign of a call. A space before it keeps it from looking
+ * like an option. */
+static char *shield_problem(const char *argument)
+{
+    const gboolean is_problem =
+        g_regex_match_simple("^-(>|(?!-).*" CALL_PATTERN ")", argument, G_REGEX_RAW, 0);
+
+    return g_strconcat(is_problem ? " " : "", argument, NULL);
 }
 
 gboolean options_parse(Options *options, const CommandSyntax *syntax, char **arguments,
@@ -286,9 +309,8 @@ gboolean options_parse(Options *options, const CommandSyntax *syntax, char **arg
     g_auto(GStrv) rest = g_new0(char *, g_strv_length(arguments) + 1);
     g_autoptr(GHashTable) flags = flags_new();
 
-    /* "->" begins a problem, and a space before it keeps it from looking like an option. */
     for (guint i = 0; arguments[i]; i++)
-        rest[i] = g_strconcat(g_str_has_prefix(arguments[i], "->") ? " " : "", arguments[i], NULL);
+        rest[i] = shield_problem(arguments[i]);
     if (!flags_read(flags, options, syntax, &rest, error))
         return FALSE;
 

@@ -21,6 +21,7 @@ typedef struct {
     GStrv outputs;      /* each -o, or NULL */
     const char *output; /* the last of them */
     int repeats;        /* 0 if not given */
+    gboolean split_exponent;
     TcxProblem *problem;
     TcxConfig config; /* settled, except for compare */
     gboolean names_backend;
@@ -46,5 +47,10 @@ typedef struct {
 /* `arguments` begins with the subcommand's name and ends in NULL. */
 gboolean options_parse(Options *options, const CommandSyntax *syntax, char **arguments,
                        GError **error);
+
+/* Fails if an -o would replace this file, as tcx_save_check_apart() does. */
+gboolean options_check_outputs(const Options *options, const char *input, const char *role,
+                               GError **error);
+
 void options_clear(Options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)

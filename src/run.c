@@ -1,4 +1,5 @@
 /* tcexplorer run */
+#include "engine/problem/random-inputs.h"
 #include "engine/run/job.h"
 #include "engine/save.h"
 #include "src/commands.h"
@@ -187,6 +188,9 @@ static void print_report(const TcxAnswer *answer, const TcxRecord *record, const
         print_transfers(record);
     if (output)
         printf("Output   saved to %s in %s\n", output, save);
+    if (answer->plan->problem->settings.split_exponent)
+        printf("Exponent %" G_GINT64_FORMAT "; the result is the output times 2 to this power\n",
+               record->exponent);
     print_remarks(stdout, answer);
 }
 
@@ -214,9 +218,25 @@ static void announce(const TcxProgram *program)
     print_progress(text);
 }
 
+static gboolean check_random(const TcxProblem *problem, GError **error)
+{
+    g_autofree char *names = tcx_random_inputs_format(problem, TRUE);
+    g_autoptr(GError) cause = NULL;
+
+    if (tcx_random_inputs_check(problem, &cause))
+        return TRUE;
+
+    g_autoptr(GString) list = g_string_new(names);
+
+    g_string_replace(list, ", ", ",", 0);
+    return tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s or the option --random %s", cause->message,
+                    list->str);
+}
+
 gboolean command_run(Options *options, GError **error)
 {
-    if ((options->output && !tcx_save_check(options->output, error)) ||
+    if ((options->output &&
+         !(tcx_save_check(options->output, error) && check_random(options->problem, error))) ||
         !tcx_config_check_available(&options->config, error))
         return FALSE;
 
@@ -240,6 +260,15 @@ gboolean command_run(Options *options, GError **error)
     announce(record->program);
     if (!run_to_the_end(record, MAX(options->repeats, 1), options->output, error))
         return FALSE;
+    if (record->program->plan->slices != answer->plan->slices) {
+        tcx_answer_unref(answer);
+        answer = tcx_answer_from_plan(record->program->plan);
+    }
+
+    g_autofree char *rerun = tcx_describe_rerun(record);
+
+    if (rerun)
+        fprintf(options->json ? stderr : stdout, "Note: %s\n", rerun);
     if (options->json)
         print_take(tcx_json_finish(tcx_json_run_object(answer, record)));
     else

@@ -14,6 +14,7 @@ support_dep = declare_dependency(
     'test-support',
     'support/cases.c',
     'support/command.c',
+    'support/extremes.c',
     'support/files.c',
     'support/fixture.c',
     'support/plans.c',
@@ -55,8 +56,10 @@ programs = [
   ['engine', 'lineup', []],
   ['engine', 'problem', []],
   ['engine', 'quickest', []],
+  ['engine', 'range', []],
   ['engine', 'run', []],
   ['engine', 'search', []],
+  ['cli', 'calls', []],
   ['cli', 'commands', []],
   ['cli', 'compare', []],
   ['cli', 'export', []],
@@ -64,6 +67,7 @@ programs = [
   ['cli', 'graph', []],
   ['cli', 'limits', []],
   ['cli', 'networks', []],
+  ['cli', 'numbers', []],
   ['cli', 'race', []],
   ['cli', 'results', []],
   ['cli', 'time', []],
@@ -101,6 +105,7 @@ if have_gui
   )
   programs += [['ui', 'window', driver_dep], ['ui', 'window-compare', driver_dep]]
   programs += [['ui', 'window-explore', driver_dep], ['ui', 'window-faults', driver_dep]]
+  programs += [['ui', 'window-results', driver_dep]]
   foreach name : ['bench-limits', 'bench-window']
     executable(name, 'bench' / name + '.c', dependencies: [support_dep, driver_dep])
   endforeach
@@ -108,7 +113,7 @@ endif
 
 # The first links with a plain compiler, and the second caps memory. The sanitizers see the code of
 # the rest in the engine's tests.
-unsanitized = ['installed', 'limits', 'networks', 'race', 'results', 'time']
+unsanitized = ['installed', 'limits', 'networks', 'numbers', 'race', 'results', 'time']
 
 foreach program : programs
   name = program[1]

@@ -99,7 +99,7 @@ static void show_notes(TcxComparePage *self, const TcxResults *results)
 
     for (guint i = 0; i < results->runs->len; i++)
         wrong |= tcx_result_at(results->runs, i)->wrong;
-    tcx_widget_set_class(self->notes, "error", wrong);
+    tcx_widget_set_class(self->notes, "error", wrong || tcx_rows_unchecked(results->runs));
     show_text(
         self->notes,
         g_strconcat(joined, slow ? "\n“Slow ones too” runs what would take minutes." : "", NULL));
@@ -252,7 +252,7 @@ void tcx_compare_page_race(TcxComparePage *self)
         gtk_spin_button_set_value(self->orders, USUAL_ORDERS);
     tcx_contender_bar_narrow(self->contenders);
     gtk_widget_grab_focus(GTK_WIDGET(self->start));
-    on_start_or_stop(self);
+    tcx_compare_page_start(self);
 }
 
 static void on_sweep_entered(TcxComparePage *self)

@@ -3,11 +3,17 @@
 #include "ui/comparison/analysis.h"
 #include "ui/comparison/snapshot.h"
 
+/* Most comparisons take some seconds, and are run over and over. */
+#define LONG_COMPARISON_SECONDS 30
+
 struct _TcxComparer {
     GObject parent;
     TcxComparison *comparison;
     char *text; /* of its problem */
+    char *path;
     gboolean running;
+    gint64 began;
+    gboolean unsaved_work;
     TcxResults *results;
     char *status;
 };
@@ -29,6 +35,9 @@ static void show(TcxComparer *self, TcxResults *results)
 {
     g_clear_pointer(&self->results, tcx_results_free);
     self->results = results;
+    self->unsaved_work =
+        self->comparison && results->runs->len > 0 &&
+        g_get_monotonic_time() - self->began > (gint64)LONG_COMPARISON_SECONDS * G_USEC_PER_SEC;
     g_signal_emit(self, changed_signal, 0);
 }
 
@@ -50,6 +59,8 @@ void tcx_comparer_start(TcxComparer *self, TcxRequest *request, const TcxSource 
     g_clear_pointer(&self->comparison, tcx_comparison_free);
     self->comparison = tcx_comparison_start(request, on_event, self);
     self->running = TRUE;
+    self->began = g_get_monotonic_time();
+    g_clear_pointer(&self->path, g_free);
     set_status(self, tcx_comparison_status(self->comparison));
     show(self, tcx_snapshot(self->comparison));
 }
@@ -99,6 +110,8 @@ gboolean tcx_comparer_open(TcxComparer *self, const char *path, GError **error)
 
     g_clear_pointer(&self->comparison, tcx_comparison_free);
     self->running = FALSE;
+    g_free(self->path);
+    self->path = g_canonicalize_filename(path, NULL);
     set_status(self, status);
     show(self, results);
     return TRUE;
@@ -107,6 +120,21 @@ gboolean tcx_comparer_open(TcxComparer *self, const char *path, GError **error)
 gboolean tcx_comparer_is_running(TcxComparer *self)
 {
     return self->running;
+}
+
+gboolean tcx_comparer_has_unsaved_work(TcxComparer *self)
+{
+    return self->unsaved_work;
+}
+
+void tcx_comparer_mark_saved(TcxComparer *self)
+{
+    self->unsaved_work = FALSE;
+}
+
+const char *tcx_comparer_get_path(TcxComparer *self)
+{
+    return self->path;
 }
 
 const TcxResults *tcx_comparer_get_results(TcxComparer *self)
@@ -127,6 +155,7 @@ static void finalize(GObject *object)
     g_clear_pointer(&self->results, tcx_results_free);
     g_free(self->status);
     g_free(self->text);
+    g_free(self->path);
     G_OBJECT_CLASS(tcx_comparer_parent_class)->finalize(object);
 }
 

@@ -30,6 +30,13 @@ gboolean tcx_comparer_open(TcxComparer *self, const char *path, GError **error);
 
 gboolean tcx_comparer_is_running(TcxComparer *self);
 
+/* Whether the results were measured here, took long, and have not been exported since. */
+gboolean tcx_comparer_has_unsaved_work(TcxComparer *self);
+void tcx_comparer_mark_saved(TcxComparer *self);
+
+/* The file that the results were opened from, or NULL. */
+const char *tcx_comparer_get_path(TcxComparer *self);
+
 /* NULL at first. Valid until the next "changed". */
 const TcxResults *tcx_comparer_get_results(TcxComparer *self);
 

@@ -1,6 +1,7 @@
 #include "ui/document.h"
 
 #include "engine/problem/network-json.h"
+#include "engine/problem/spaces.h"
 #include "engine/problem/tcn.h"
 #include "engine/save.h"
 #include "engine/text-file.h"
@@ -10,6 +11,7 @@ struct _TcxDocument {
     GtkTextBuffer *buffer;
     gulong on_changed;
     char *path;
+    char *network; /* the JSON file that the text was made from, or NULL */
     char *title;
     char *saved_text;
 
@@ -133,6 +135,8 @@ void tcx_document_refresh(TcxDocument *self)
         self->draft = tcx_problem_draft(self->source, &self->fault);
     if (self->draft && tcx_problem_check_sizes(self->draft, self->source, &self->fault))
         self->waiting = tcx_problem_ref(self->draft);
+    if (self->source)
+        tcx_source_drop_blanks(self->source, self->draft);
     search_next(self);
     g_signal_emit(self, read_signal, 0);
 }
@@ -192,6 +196,7 @@ void tcx_document_load(TcxDocument *self, const char *text, const char *path, co
 
     g_clear_pointer(&self->solution, tcx_solution_unref);
     g_clear_pointer(&self->picked, tcx_plan_unref);
+    g_clear_pointer(&self->network, g_free);
     settle(self, text, path, title);
     gtk_text_buffer_get_start_iter(self->buffer, &start);
     gtk_text_buffer_place_cursor(self->buffer, &start);
@@ -211,7 +216,18 @@ gboolean tcx_document_open(TcxDocument *self, const char *path, GError **error)
 
     if (text)
         tcx_document_load(self, text, tcx_is_json_name(path) ? NULL : path, name);
+    if (text && tcx_is_json_name(path))
+        self->network = g_canonicalize_filename(path, NULL);
     return text != NULL;
+}
+
+/* While the text does not parse, the last solution still knows the files. */
+gboolean tcx_document_check_output(TcxDocument *self, const char *path, GError **error)
+{
+    return tcx_save_check_apart(path, self->network, "the network's own file", error) &&
+           (self->source ? tcx_source_check_output(self->source, path, error)
+                         : !self->solution ||
+                               tcx_problem_check_output(self->solution->problem, path, error));
 }
 
 gboolean tcx_document_save(TcxDocument *self, const char *path, GError **error)
@@ -383,6 +399,7 @@ static void finalize(GObject *object)
     g_object_unref(self->buffer);
     g_object_unref(self->progress);
     g_free(self->path);
+    g_free(self->network);
     g_free(self->title);
     g_free(self->saved_text);
     g_clear_pointer(&self->solution, tcx_solution_unref);

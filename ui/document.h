@@ -5,7 +5,7 @@
  * solution or the picked order has. */
 #pragma once
 
-#include "engine/problem/tcn-edit.h"
+#include "engine/edit/tcn-edit.h"
 #include "ui/explore/solution.h"
 #include "ui/progress.h"
 
@@ -22,6 +22,9 @@ void tcx_document_load(TcxDocument *self, const char *text, const char *path, co
 char *tcx_document_read(const char *path, GError **error);
 gboolean tcx_document_open(TcxDocument *self, const char *path, GError **error);
 gboolean tcx_document_save(TcxDocument *self, const char *path, GError **error);
+
+/* Fails if saving `path` would replace a data file or the JSON network that was opened. */
+gboolean tcx_document_check_output(TcxDocument *self, const char *path, GError **error);
 
 /* Whether another program has changed the file since it was opened or saved here. */
 gboolean tcx_document_has_changed_on_disk(TcxDocument *self);

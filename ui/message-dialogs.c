@@ -42,6 +42,15 @@ void tcx_ask_about_unsaved(GtkWindow *parent, const char *title, TcxUnsavedFunc 
     ask_three_ways(dialog_new(parent, "Save Changes?", body), "_Cancel", "_Save", func);
 }
 
+void tcx_ask_about_unsaved_work(GtkWindow *parent, const char *what, TcxUnsavedFunc func)
+{
+    g_autofree char *heading = g_strdup_printf("Save the %s?", what);
+
+    ask_three_ways(dialog_new(parent, heading,
+                              "It took a while to compute, and will be lost unless it is saved."),
+                   "_Cancel", "_Save…", func);
+}
+
 void tcx_ask_about_restoring(GtkWindow *parent, const char *title, GDateTime *time,
                              TcxUnsavedFunc func)
 {

@@ -94,13 +94,11 @@ static void on_read(TcxProblemPane *self)
     }
 }
 
-/* Forced steps are moves of the old rule. */
 static void set_moves(TcxProblemPane *self, TcxMoves rule)
 {
     g_autoptr(TcxSource) source = tcx_document_copy_source(self->document);
 
-    if (source && tcx_edit_entry(&source, TCX_ENTRY_SETTING, TCX_STEPS_SETTING, NULL, NULL) &&
-        tcx_edit_entry(&source, TCX_ENTRY_SETTING, "moves", tcx_moves_names[rule], NULL))
+    if (source && tcx_edit_moves(&source, rule, NULL))
         tcx_document_apply(self->document, source);
 }
 

@@ -160,9 +160,10 @@ void tcx_run_pane_run(TcxRunPane *self)
         on_read(self);
 }
 
-static void on_take_offer(TcxRunPane *self)
+void tcx_run_pane_take_offer(TcxRunPane *self)
 {
-    start(self, tcx_runner_get_offer(self->runner));
+    if (tcx_runner_get_offer(self->runner))
+        start(self, tcx_runner_get_offer(self->runner));
 }
 
 static GtkToggleButton *chip_new(TcxBackend backend)
@@ -246,7 +247,6 @@ static void tcx_run_pane_class_init(TcxRunPaneClass *class)
     gtk_widget_class_bind_template_child(widget, TcxRunPane, calibrate);
     gtk_widget_class_bind_template_child(widget, TcxRunPane, charts);
     gtk_widget_class_bind_template_child(widget, TcxRunPane, show_charts);
-    gtk_widget_class_bind_template_callback(widget, on_take_offer);
     gtk_widget_class_bind_template_callback(widget, on_calibrate);
 }
 

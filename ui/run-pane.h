@@ -16,3 +16,6 @@ GtkCheckButton *tcx_run_pane_get_charts_toggle(TcxRunPane *self);
 
 /* Runs the selected order, as soon as any search has ended. */
 void tcx_run_pane_run(TcxRunPane *self);
+
+/* Runs the order that fits, which the runner offers after one that did not. */
+void tcx_run_pane_take_offer(TcxRunPane *self);

@@ -4,13 +4,32 @@
 #include "ui/report/describe.h"
 #include "ui/report/standing.h"
 
+/* A run that is over sooner is as quickly run again. */
+#define LONG_RUN_SECONDS 3
+
+typedef struct {
+    TcxRunner *runner;
+    TcxJob *job;
+    guint record;
+} Worker;
+
+static void worker_free(Worker *worker)
+{
+    g_clear_pointer(&worker->job, tcx_job_free);
+    g_free(worker);
+}
+
 struct _TcxRunner {
     GObject parent;
     TcxRunnerState state;
     GPtrArray *records;
-    guint current; /* the record that the job fills */
+    guint current; /* the record that is being filled, or was last */
     int repeats;
-    TcxJob *job;
+    Worker *running;
+    Worker *holding; /* the last that has finished, with its result */
+    gint64 began;
+    double long_seconds;
+    gboolean unsaved_work;
     char *saving_as;
 
     char *status;
@@ -22,6 +41,7 @@ struct _TcxRunner {
 G_DEFINE_FINAL_TYPE(TcxRunner, tcx_runner, G_TYPE_OBJECT)
 
 static guint changed_signal;
+static guint saved_signal;
 
 /* Takes the status. */
 static void announce(TcxRunner *self, TcxRunnerState state, gboolean failed, char *status)
@@ -31,6 +51,11 @@ static void announce(TcxRunner *self, TcxRunnerState state, gboolean failed, cha
     self->state = state;
     self->failed = failed;
     g_signal_emit(self, changed_signal, 0);
+}
+
+static TcxRunnerState state_at_rest(TcxRunner *self)
+{
+    return self->holding ? TCX_RUNNER_HOLDING : TCX_RUNNER_IDLE;
 }
 
 static TcxRecord *current_record(TcxRunner *self)
@@ -90,14 +115,14 @@ static void fail(TcxRunner *self, const GError *error)
 {
     const TcxProgram *program = current_record(self)->program;
 
-    g_clear_pointer(&self->job, tcx_job_free);
+    g_clear_pointer(&self->running, worker_free);
     if (error->code != TCX_ERROR_CANNOT_RUN) {
-        announce(self, TCX_RUNNER_IDLE, TRUE,
+        announce(self, state_at_rest(self), TRUE,
                  g_strdup_printf("%s failed: %s.", current_title(self), error->message));
         return;
     }
 
-    announce(self, TCX_RUNNER_IDLE, TRUE, g_strdup_printf("Cannot run: %s.", error->message));
+    announce(self, state_at_rest(self), TRUE, g_strdup_printf("Cannot run: %s.", error->message));
     if (!program->addressable &&
         program->bytes.total.value < (double)tcx_config_memory_available(&program->config))
         return;
@@ -108,6 +133,25 @@ static void fail(TcxRunner *self, const GError *error)
     g_task_set_task_data(task, tcx_program_new(program->plan, &program->config),
                          (GDestroyNotify)tcx_program_free);
     g_task_run_in_thread(task, find_offer);
+}
+
+static void append_exponent(GString *text, const TcxRecord *record)
+{
+    if (record->program->plan->problem->settings.split_exponent)
+        g_string_append_printf(text,
+                               " The result is the saved values times 2^%" G_GINT64_FORMAT ".",
+                               record->exponent);
+}
+
+static char *describe_saved(TcxRunner *self)
+{
+    const TcxRecord *record = tcx_runner_get_result(self);
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "Saved the result of %s as %s.",
+                    tcx_backend_titles[record->program->config.backend], self->saving_as);
+    append_exponent(text, record);
+    return g_string_free(text, FALSE);
 }
 
 static char *describe_outcome(TcxRunner *self)
@@ -124,11 +168,18 @@ static char *describe_outcome(TcxRunner *self)
     g_autofree char *time =
         tcx_describe_seconds(tcx_record_spread(fastest, TCX_WHOLE_REPEAT).median);
     g_autofree char *random = tcx_describe_random_tensors(fastest->program->plan->problem);
+    g_autofree char *rerun = tcx_describe_rerun(current_record(self));
+    GString *text = g_string_new(NULL);
 
-    return g_strdup_printf("The %s took %s on %s (%.1f GFLOP/s). %s", order, time,
-                           tcx_backend_titles[fastest->program->config.backend],
-                           tcx_record_flop_rate(fastest, TCX_WHOLE_REPEAT) / 1e9,
-                           random ? random : "");
+    g_string_printf(text, "The %s took %s on %s (%.1f GFLOP/s).", order, time,
+                    tcx_backend_titles[fastest->program->config.backend],
+                    tcx_record_flop_rate(fastest, TCX_WHOLE_REPEAT) / 1e9);
+    append_exponent(text, current_record(self));
+    if (random)
+        g_string_append_printf(text, " %s", random);
+    if (rerun)
+        g_string_append_printf(text, " %s", rerun);
+    return g_string_free(text, FALSE);
 }
 
 static void announce_progress(TcxRunner *self)
@@ -141,20 +192,13 @@ static void announce_progress(TcxRunner *self)
 
 static void start_current(TcxRunner *self);
 
-static void on_event(TcxJobEvent event, const GError *error, gpointer data)
+static void take_result(TcxRunner *self)
 {
-    TcxRunner *self = data;
-
-    if (event == TCX_JOB_PROGRESS) {
-        announce_progress(self);
-    } else if (event == TCX_JOB_FAILED) {
-        fail(self, error);
-    } else if (event == TCX_JOB_SAVED) {
-        announce(self, TCX_RUNNER_HOLDING, error != NULL,
-                 error ? g_strdup_printf("The result is not saved: %s.", error->message)
-                       : g_strdup_printf("Saved the result of %s as %s.", current_title(self),
-                                         self->saving_as));
-    } else if (self->current + 1 < self->records->len) {
+    g_clear_pointer(&self->holding, worker_free);
+    self->holding = g_steal_pointer(&self->running);
+    self->unsaved_work =
+        (double)(g_get_monotonic_time() - self->began) / G_USEC_PER_SEC >= self->long_seconds;
+    if (self->current + 1 < self->records->len) {
         self->current++;
         start_current(self);
     } else {
@@ -162,18 +206,49 @@ static void on_event(TcxJobEvent event, const GError *error, gpointer data)
     }
 }
 
+/* A worker may also die while it holds a result. */
+static void on_event(TcxJobEvent event, const GError *error, gpointer data)
+{
+    Worker *worker = data;
+    TcxRunner *self = worker->runner;
+
+    if (event == TCX_JOB_PROGRESS) {
+        announce_progress(self);
+    } else if (event == TCX_JOB_DONE) {
+        take_result(self);
+    } else if (event == TCX_JOB_SAVED) {
+        self->unsaved_work &= error != NULL;
+        announce(self, TCX_RUNNER_HOLDING, error != NULL,
+                 error ? g_strdup_printf("The result is not saved: %s.", error->message)
+                       : describe_saved(self));
+        if (!error)
+            g_signal_emit(self, saved_signal, 0);
+    } else if (worker == self->running) {
+        fail(self, error);
+    } else {
+        g_clear_pointer(&self->holding, worker_free);
+        if (!self->running)
+            fail(self, error);
+    }
+}
+
+/* The result before is given up only if this run needs its memory. */
 static void start_current(TcxRunner *self)
 {
+    const TcxProgram *program = current_record(self)->program;
     g_autoptr(GError) error = NULL;
 
-    g_clear_pointer(&self->job, tcx_job_free);
-    if (tcx_program_check_limit(current_record(self)->program, &error))
-        self->job = tcx_job_start(current_record(self), on_event, self, &error);
-    if (!self->job) {
+    self->running = g_memdup2(&(Worker){self, NULL, self->current}, sizeof(Worker));
+    if (tcx_program_check_limit(program, &error)) {
+        if (!tcx_program_check_fit(program, tcx_config_memory_available(&program->config), NULL))
+            g_clear_pointer(&self->holding, worker_free);
+        self->running->job = tcx_job_start(current_record(self), on_event, self->running, &error);
+    }
+    if (!self->running->job) {
         fail(self, error);
         return;
     }
-    tcx_job_take_turn(self->job, (TcxTurn){.repeats = self->repeats, .last = TRUE});
+    tcx_job_take_turn(self->running->job, (TcxTurn){.repeats = self->repeats, .last = TRUE});
     announce_progress(self);
 }
 
@@ -182,7 +257,8 @@ static void forget(TcxRunner *self)
     g_cancellable_cancel(self->offer_search);
     g_clear_object(&self->offer_search);
     g_clear_pointer(&self->offer, tcx_plan_unref);
-    g_clear_pointer(&self->job, tcx_job_free);
+    g_clear_pointer(&self->running, worker_free);
+    g_clear_pointer(&self->holding, worker_free);
     g_ptr_array_set_size(self->records, 0);
     self->current = 0;
 }
@@ -193,6 +269,7 @@ void tcx_runner_start(TcxRunner *self, TcxPlan *plan, const GArray *configs, int
 
     forget(self);
     self->repeats = repeats;
+    self->began = g_get_monotonic_time();
     for (guint i = 0; i < configs->len; i++)
         g_ptr_array_add(self->records, tcx_record_new(held, &g_array_index(configs, TcxConfig, i)));
     if (self->records->len > 0)
@@ -203,8 +280,8 @@ void tcx_runner_start(TcxRunner *self, TcxPlan *plan, const GArray *configs, int
 
 void tcx_runner_stop(TcxRunner *self)
 {
-    g_clear_pointer(&self->job, tcx_job_free);
-    announce(self, TCX_RUNNER_IDLE, FALSE, g_strdup("Stopped."));
+    g_clear_pointer(&self->running, worker_free);
+    announce(self, state_at_rest(self), FALSE, g_strdup("Stopped."));
 }
 
 void tcx_runner_reset(TcxRunner *self)
@@ -213,13 +290,28 @@ void tcx_runner_reset(TcxRunner *self)
     announce(self, TCX_RUNNER_IDLE, FALSE, g_strdup(""));
 }
 
+const TcxRecord *tcx_runner_get_result(TcxRunner *self)
+{
+    return self->holding ? self->records->pdata[self->holding->record] : NULL;
+}
+
+gboolean tcx_runner_has_unsaved_work(TcxRunner *self)
+{
+    return self->state == TCX_RUNNER_HOLDING && self->unsaved_work;
+}
+
+void tcx_runner_set_long_seconds(TcxRunner *self, double seconds)
+{
+    self->long_seconds = seconds;
+}
+
 void tcx_runner_save(TcxRunner *self, const char *path)
 {
     if (self->state != TCX_RUNNER_HOLDING)
         return;
     g_free(self->saving_as);
     self->saving_as = g_filename_display_basename(path);
-    tcx_job_save(self->job, path);
+    tcx_job_save(self->holding->job, path);
     announce(self, TCX_RUNNER_SAVING, FALSE, g_strdup_printf("Saving %s", self->saving_as));
 }
 
@@ -271,12 +363,15 @@ static void tcx_runner_class_init(TcxRunnerClass *class)
     G_OBJECT_CLASS(class)->finalize = finalize;
     changed_signal = g_signal_new("changed", TCX_TYPE_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                   NULL, G_TYPE_NONE, 0);
+    saved_signal = g_signal_new("saved", TCX_TYPE_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                G_TYPE_NONE, 0);
 }
 
 static void tcx_runner_init(TcxRunner *self)
 {
     self->records = g_ptr_array_new_with_free_func((GDestroyNotify)tcx_record_unref);
     self->status = g_strdup("");
+    self->long_seconds = LONG_RUN_SECONDS;
 }
 
 TcxRunner *tcx_runner_new(void)

@@ -1,5 +1,6 @@
 /* Runs one plan on several back ends, one after another, and holds the last result until it is
- * saved or replaced. "changed" is emitted as anything here changes. */
+ * saved or replaced. "changed" is emitted as anything here changes, and "saved" when a save has
+ * succeeded. */
 #pragma once
 
 #include "engine/run/job.h"
@@ -22,6 +23,16 @@ void tcx_runner_stop(TcxRunner *self);
 
 /* Stops, and forgets the records and the result. */
 void tcx_runner_reset(TcxRunner *self);
+
+/* The record of the result that is held, or NULL. If a later back end fails or is stopped, that of
+ * the one before it stays. */
+const TcxRecord *tcx_runner_get_result(TcxRunner *self);
+
+/* Whether that is not saved, and took long to compute. */
+gboolean tcx_runner_has_unsaved_work(TcxRunner *self);
+
+/* What counts as long, in place of a few seconds. */
+void tcx_runner_set_long_seconds(TcxRunner *self, double seconds);
 
 /* While holding a result. */
 void tcx_runner_save(TcxRunner *self, const char *path);

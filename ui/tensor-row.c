@@ -8,11 +8,14 @@ struct _TcxTensorRow {
     GtkListBoxRow parent;
     GtkEditable *term;
     GtkLabel *details;
+    GtkWidget *random_box;
+    GtkSwitch *random;
     GtkWidget *attach;
     GtkWidget *detach;
     GtkWidget *remove;
     TcxDocument *document;
     int position;
+    gboolean chosen_random; /* as the document has it */
     char *name;
     char *shown;      /* the term as the document has it */
     char *refused_at; /* the document's text when an edit here was refused, or NULL */
@@ -136,6 +139,41 @@ static void on_detach(TcxTensorRow *self)
     conclude(self, source, error);
 }
 
+static void on_random(TcxTensorRow *self)
+{
+    if (gtk_switch_get_active(self->random) == self->chosen_random)
+        return;
+
+    g_autoptr(TcxSource) source = tcx_document_copy_source(self->document);
+    g_autoptr(GError) error = NULL;
+
+    if (source)
+        tcx_edit_random(&source, self->name, !self->chosen_random, &error);
+    conclude(self, source, error);
+}
+
+static gboolean has_data_files(const TcxProblem *draft)
+{
+    for (int i = 0; i < draft->n_tensors; i++) {
+        if (draft->tensors[i].path)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* The switch matters only beside data files. */
+static void show_random(TcxTensorRow *self, const TcxProblem *draft)
+{
+    const TcxTensor *tensor = draft && self->position != TCX_EDIT_OUTPUT
+                                  ? tcx_problem_input_tensor(draft, self->position)
+                                  : NULL;
+
+    self->chosen_random = tensor && tensor->chosen_random;
+    gtk_switch_set_active(self->random, self->chosen_random);
+    gtk_widget_set_visible(self->random_box,
+                           tensor && tcx_tensor_is_random(tensor) && has_data_files(draft));
+}
+
 static gboolean on_drop(TcxTensorRow *self, const GValue *value)
 {
     const char *path = g_file_peek_path(g_value_get_object(value));
@@ -180,8 +218,10 @@ void tcx_tensor_row_show(TcxTensorRow *self, TcxDocument *document, int position
     const TcxEntry *data = input ? tcx_source_find(source, TCX_ENTRY_DATA, term->name) : NULL;
     g_autofree char *text = tcx_term_format(term);
     g_autofree char *shape = describe_shape(tcx_document_get_draft(document), position);
-    g_autofree char *file =
-        data ? g_path_get_basename(data->value) : g_strdup(input ? "random" : "output");
+    g_autofree char *file = data ? g_path_get_basename(data->value)
+                                 : g_strdup(!input         ? "output"
+                                            : term->number ? "number"
+                                                           : "random");
     g_autofree char *details = g_strconcat(shape, file, NULL);
 
     if (self->refused_at)
@@ -201,7 +241,8 @@ void tcx_tensor_row_show(TcxTensorRow *self, TcxDocument *document, int position
 
     show_details(self, details, data && fault && tcx_error_get_span(fault).end == data->span.end);
     tcx_widget_set_tooltip(self->details, data ? data->value : NULL);
-    gtk_widget_set_visible(self->attach, input);
+    show_random(self, tcx_document_get_draft(document));
+    gtk_widget_set_visible(self->attach, input && !term->number);
     gtk_widget_set_visible(self->detach, data != NULL);
     gtk_widget_set_visible(self->remove, input);
     gtk_widget_set_sensitive(self->remove, source->factors->len > 1);
@@ -228,10 +269,13 @@ static void tcx_tensor_row_class_init(TcxTensorRowClass *class)
     gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "tensor-row.ui");
     gtk_widget_class_bind_template_child(widget, TcxTensorRow, term);
     gtk_widget_class_bind_template_child(widget, TcxTensorRow, details);
+    gtk_widget_class_bind_template_child(widget, TcxTensorRow, random_box);
+    gtk_widget_class_bind_template_child(widget, TcxTensorRow, random);
     gtk_widget_class_bind_template_child(widget, TcxTensorRow, attach);
     gtk_widget_class_bind_template_child(widget, TcxTensorRow, detach);
     gtk_widget_class_bind_template_child(widget, TcxTensorRow, remove);
     gtk_widget_class_bind_template_callback(widget, tcx_tensor_row_finish_editing);
+    gtk_widget_class_bind_template_callback(widget, on_random);
     gtk_widget_class_bind_template_callback(widget, on_attach);
     gtk_widget_class_bind_template_callback(widget, on_detach);
     gtk_widget_class_bind_template_callback(widget, on_remove);

@@ -25,7 +25,8 @@ static void on_open_uri(GSimpleAction *action, GVariant *uri, gpointer self)
 
 static void on_example(GSimpleAction *action, GVariant *name, gpointer self)
 {
-    tcx_window_leave_document(self, tcx_window_load_example, text_of(name));
+    tcx_window_leave(self, TCX_WORK_EDITS | TCX_WORK_RESULT, tcx_window_load_example,
+                     text_of(name));
 }
 
 /* A save of the user's own accord must not resume a leaving that they cancelled. */
@@ -38,6 +39,7 @@ static void on_save(GSimpleAction *action, GVariant *parameter, gpointer self)
 
 static void on_export(GSimpleAction *action, GVariant *extension, gpointer self)
 {
+    TCX_WINDOW(self)->leave = NULL;
     tcx_window_choose_export(self, text_of(extension));
 }
 
@@ -62,13 +64,32 @@ static void on_redo(GSimpleAction *action, GVariant *parameter, gpointer self)
     tcx_document_step_history(TCX_WINDOW(self)->document, gtk_text_buffer_redo);
 }
 
+static void start_run(TcxWindow *self, const char *argument)
+{
+    tcx_run_pane_run(self->run_pane);
+}
+
+static void start_comparison(TcxWindow *self, const char *argument)
+{
+    tcx_compare_page_start(self->compare_page);
+}
+
 static void on_run(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-    tcx_window_finish_editing(self);
     if (tcx_window_shows_comparison(self))
-        tcx_compare_page_start(TCX_WINDOW(self)->compare_page);
+        tcx_window_leave(self, TCX_WORK_COMPARISON, start_comparison, NULL);
     else
-        tcx_run_pane_run(TCX_WINDOW(self)->run_pane);
+        tcx_window_leave(self, TCX_WORK_RESULT, start_run, NULL);
+}
+
+static void take_offer(TcxWindow *self, const char *argument)
+{
+    tcx_run_pane_take_offer(self->run_pane);
+}
+
+static void on_run_offer(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    tcx_window_leave(self, TCX_WORK_RESULT, take_offer, NULL);
 }
 
 static void on_stop_search(GSimpleAction *action, GVariant *parameter, gpointer self)
@@ -98,6 +119,7 @@ static void on_mpi_settings(GSimpleAction *action, GVariant *parameter, gpointer
 
 static void on_save_result(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
+    TCX_WINDOW(self)->leave = NULL;
     tcx_window_choose_result(self);
 }
 
@@ -106,11 +128,15 @@ static void on_copy_view(GSimpleAction *action, GVariant *parameter, gpointer se
     tcx_window_copy_view(self);
 }
 
+static void start_race(TcxWindow *self, const char *argument)
+{
+    gtk_stack_set_visible_child(self->pages, GTK_WIDGET(self->compare_page));
+    tcx_compare_page_race(self->compare_page);
+}
+
 static void on_race(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-    gtk_stack_set_visible_child(TCX_WINDOW(self)->pages,
-                                GTK_WIDGET(TCX_WINDOW(self)->compare_page));
-    tcx_compare_page_race(TCX_WINDOW(self)->compare_page);
+    tcx_window_leave(self, TCX_WORK_COMPARISON, start_race, NULL);
 }
 
 static void on_tell(GSimpleAction *action, GVariant *message, gpointer self)
@@ -178,6 +204,7 @@ void tcx_window_add_actions(TcxWindow *self)
         {.name = "undo", .activate = on_undo},
         {.name = "redo", .activate = on_redo},
         {.name = "run", .activate = on_run},
+        {.name = "run-offer", .activate = on_run_offer},
         {.name = "stop", .activate = on_stop},
         {.name = "stop-search", .activate = on_stop_search},
         {.name = "search-longer", .activate = on_search_longer},

@@ -14,7 +14,8 @@ static void export_order(TcxWindow *self, TcxCode code, const char *path)
 
     g_autofree char *text = tcx_code_write(plan, code, &error);
 
-    if (!text || (path && !tcx_save_text(path, text, &error))) {
+    if (!text || (path && !(tcx_window_check_output(self, path, FALSE, &error) &&
+                            tcx_save_text(path, text, &error)))) {
         tcx_show_error(GTK_WINDOW(self), "The Order Is Not Exported", error);
         return;
     }

@@ -130,15 +130,22 @@ void tcx_window_copy_view(TcxWindow *self)
 
 void tcx_window_export(TcxWindow *self, const char *path)
 {
+    const gboolean compares = tcx_window_shows_comparison(self);
     g_autoptr(GError) error = NULL;
 
-    if (!tcx_window_shows_comparison(self))
-        export_view(self, path);
-    else if (tcx_results_export(tcx_comparer_get_results(self->comparer), TCX_ALL_PLOTS, path,
-                                &error))
+    if (!tcx_window_check_output(self, path, FALSE, &error) ||
+        (compares && !tcx_results_export(tcx_comparer_get_results(self->comparer), TCX_ALL_PLOTS,
+                                         path, &error))) {
+        tcx_show_error(GTK_WINDOW(self),
+                       compares ? "The Comparison Is Not Exported" : "The View Is Not Exported",
+                       error);
+    } else if (compares) {
+        tcx_comparer_mark_saved(self->comparer);
         tcx_window_tell_exported(self, path);
-    else
-        tcx_show_error(GTK_WINDOW(self), "The Comparison Is Not Exported", error);
+        tcx_window_saved(self, TCX_WORK_COMPARISON);
+    } else {
+        export_view(self, path);
+    }
 }
 
 void tcx_window_choose_export(TcxWindow *self, const char *extension)

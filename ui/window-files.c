@@ -1,42 +1,26 @@
-/* Opening and saving, and the question about unsaved changes. */
+/* Opening and saving. */
 #include "ui/window-private.h"
 
+#include "engine/problem/random-inputs.h"
+#include "engine/save.h"
 #include "ui/file-dialogs.h"
 #include "ui/history.h"
 #include "ui/message-dialogs.h"
 #include "ui/widgets.h"
 
-static void go_on_leaving(TcxWindow *self)
+gboolean tcx_window_check_output(TcxWindow *self, const char *path, gboolean is_problem,
+                                 GError **error)
 {
-    const TcxLeaveFunc leave = self->leave;
-    g_autofree char *argument = g_steal_pointer(&self->leave_argument);
+    const TcxRecord *result = tcx_runner_get_result(self->runner);
 
-    self->leave = NULL;
-    if (leave)
-        leave(self, argument);
-}
-
-static void on_unsaved_choice(GtkWindow *window, TcxUnsavedChoice choice)
-{
-    TcxWindow *self = TCX_WINDOW(window);
-
-    if (choice == TCX_UNSAVED_SAVE)
-        tcx_window_choose_save(self, FALSE);
-    else if (choice == TCX_UNSAVED_DISCARD)
-        go_on_leaving(self);
-}
-
-void tcx_window_leave_document(TcxWindow *self, TcxLeaveFunc leave, const char *argument)
-{
-    tcx_window_finish_editing(self);
-    g_free(self->leave_argument);
-    self->leave_argument = g_strdup(argument);
-    self->leave = leave;
-    if (gtk_text_buffer_get_modified(tcx_document_get_buffer(self->document)))
-        tcx_ask_about_unsaved(GTK_WINDOW(self), tcx_document_get_title(self->document),
-                              on_unsaved_choice);
-    else
-        go_on_leaving(self);
+    return tcx_document_check_output(self->document, path, error) &&
+           (!result || tcx_problem_check_output(result->program->plan->problem, path, error)) &&
+           tcx_save_check_apart(path, is_problem ? NULL : tcx_document_get_path(self->document),
+                                "the problem's own file", error) &&
+           tcx_save_check_apart(path, tcx_comparer_get_path(self->comparer),
+                                "the comparison's own file", error) &&
+           tcx_save_check_apart(path, tcx_hardware_get_option(self->hardware, "hostfile"),
+                                "the host file", error);
 }
 
 void tcx_window_load_example(TcxWindow *self, const char *name)
@@ -77,22 +61,22 @@ void tcx_window_open(TcxWindow *self, const char *path)
 
 void tcx_window_ask_to_open(TcxWindow *self, const char *path)
 {
-    if (tcx_results_is_file(path))
-        tcx_window_open(self, path);
-    else
-        tcx_window_leave_document(self, tcx_window_open, path);
+    tcx_window_leave(
+        self, tcx_results_is_file(path) ? TCX_WORK_COMPARISON : TCX_WORK_EDITS | TCX_WORK_RESULT,
+        tcx_window_open, path);
 }
 
 void tcx_window_save(TcxWindow *self, const char *path)
 {
     g_autoptr(GError) error = NULL;
 
-    if (!tcx_document_save(self->document, path, &error)) {
+    if (!tcx_window_check_output(self, path, TRUE, &error) ||
+        !tcx_document_save(self->document, path, &error)) {
         tcx_show_error(GTK_WINDOW(self), "The Problem Is Not Saved", error);
         return;
     }
     remember_file(self, path);
-    go_on_leaving(self);
+    tcx_window_saved(self, TCX_WORK_EDITS);
 }
 
 char *tcx_window_get_stem(TcxWindow *self)
@@ -136,15 +120,43 @@ void tcx_window_choose_save(TcxWindow *self, gboolean always_ask)
         tcx_window_save(self, tcx_document_get_path(self->document));
 }
 
-static void on_result_chosen(GtkWidget *window, const char *path)
+/* A switch that is turned on after the run counts, since it changes no value. */
+static gboolean check_random(TcxWindow *self, const TcxRecord *result, GError **error)
 {
-    tcx_runner_save(TCX_WINDOW(window)->runner, path);
+    const TcxProblem *draft = tcx_document_get_draft(self->document);
+    g_autoptr(GError) cause = NULL;
+
+    return tcx_random_inputs_check(
+               tcx_runner_is_outdated(self->runner, draft) ? result->program->plan->problem : draft,
+               &cause) ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                    "%s. The Random switch in a tensor's row does that.", cause->message);
+}
+
+void tcx_window_save_result(TcxWindow *self, const char *path)
+{
+    const TcxRecord *result = tcx_runner_get_result(self->runner);
+    g_autoptr(GError) error = NULL;
+
+    if (!result)
+        return;
+    if (check_random(self, result, &error) && tcx_window_check_output(self, path, FALSE, &error))
+        tcx_runner_save(self->runner, path);
+    else
+        tcx_show_error(GTK_WINDOW(self), "The Result Is Not Saved", error);
 }
 
 void tcx_window_choose_result(TcxWindow *self)
 {
-    const TcxRecord *record = tcx_runner_get_records(self->runner)->pdata[0];
+    const TcxRecord *result = tcx_runner_get_result(self->runner);
+    g_autoptr(GError) error = NULL;
 
-    tcx_choose_file_to_save(GTK_WIDGET(self), "Save the Result",
-                            record->program->plan->problem->output_name, "npy", on_result_chosen);
+    if (!result)
+        return;
+    if (check_random(self, result, &error))
+        tcx_choose_file_to_save(GTK_WIDGET(self), "Save the Result",
+                                result->program->plan->problem->output_name, "npy",
+                                (TcxFileFunc)tcx_window_save_result);
+    else
+        tcx_show_error(GTK_WINDOW(self), "The Result Cannot Be Saved Yet", error);
 }

@@ -10,7 +10,14 @@
 #include "ui/stash.h"
 #include "ui/window.h"
 
-/* Something that replaces or closes the document. */
+/* What the user may not have saved, in the order in which they are asked about it. */
+typedef enum {
+    TCX_WORK_EDITS = 1,
+    TCX_WORK_RESULT = 2,
+    TCX_WORK_COMPARISON = 4,
+} TcxWork;
+
+/* Something that would lose such work. */
 typedef void (*TcxLeaveFunc)(TcxWindow *self, const char *argument);
 
 struct _TcxWindow {
@@ -38,9 +45,10 @@ struct _TcxWindow {
     TcxHardware *hardware;
     gboolean narrow;
     TcxCode code; /* that a file is being chosen for */
-    /* What waits for unsaved changes to be saved or discarded. */
+    /* What waits for work to be saved or discarded, and the TcxWork that is still to ask about. */
     TcxLeaveFunc leave;
     char *leave_argument;
+    int at_stake;
     gboolean closing; /* once the result is saved */
 
     TcxStash *stash; /* of the unsaved edits, or NULL */
@@ -74,13 +82,22 @@ void tcx_window_tell_exported(TcxWindow *self, const char *path);
 
 /* window-files.c */
 char *tcx_window_get_stem(TcxWindow *self);
-void tcx_window_leave_document(TcxWindow *self, TcxLeaveFunc leave, const char *argument);
-/* Opens a comparison at once, and a problem after asking about unsaved changes. */
+/* Fails if saving `path` would replace a file that the window reads. Only the problem may be saved
+ * over its own. */
+gboolean tcx_window_check_output(TcxWindow *self, const char *path, gboolean is_problem,
+                                 GError **error);
+/* Opens it after asking about the work that it would replace. */
 void tcx_window_ask_to_open(TcxWindow *self, const char *path);
 void tcx_window_load_example(TcxWindow *self, const char *name);
 void tcx_window_choose_open(TcxWindow *self);
 void tcx_window_choose_save(TcxWindow *self, gboolean always_ask);
 void tcx_window_choose_result(TcxWindow *self);
+
+/* window-unsaved.c */
+/* Calls `leave` once each kind of work in `at_stake` is saved or given up. */
+void tcx_window_leave(TcxWindow *self, int at_stake, TcxLeaveFunc leave, const char *argument);
+/* After a save: goes on with that, if it is what the user was asked about. */
+void tcx_window_saved(TcxWindow *self, TcxWork work);
 
 /* window-recovery.c */
 void tcx_window_keep_edits(TcxWindow *self);

@@ -156,7 +156,8 @@ static gboolean close_request(GtkWindow *window)
     if (self->closing)
         tcx_window_tell(self, "The window closes when the result is saved");
     else
-        tcx_window_leave_document(self, close_for_good, NULL);
+        tcx_window_leave(self, TCX_WORK_EDITS | TCX_WORK_RESULT | TCX_WORK_COMPARISON,
+                         close_for_good, NULL);
     return TRUE;
 }
 
@@ -175,6 +176,20 @@ static void go_on_closing(TcxWindow *self)
     self->closing = FALSE;
     if (!tcx_runner_has_failed(self->runner))
         g_idle_add_once(close_later, g_object_ref(self));
+}
+
+static void leave_later(gpointer data)
+{
+    g_autoptr(GtkWindow) window = data;
+
+    if (gtk_widget_get_visible(GTK_WIDGET(window)))
+        tcx_window_saved(TCX_WINDOW(window), TCX_WORK_RESULT);
+}
+
+/* What goes on may end the runner, which is still at work on this signal. */
+static void on_result_saved(TcxWindow *self)
+{
+    g_idle_add_once(leave_later, g_object_ref(self));
 }
 
 static void finalize(GObject *object)
@@ -250,6 +265,7 @@ static void tcx_window_init(TcxWindow *self)
     tcx_observe(self->document, "read", update_title, self);
     tcx_observe(tcx_document_get_buffer(self->document), "modified-changed", update_title, self);
     tcx_observe(self->runner, "changed", go_on_closing, self);
+    tcx_observe(self->runner, "saved", on_result_saved, self);
     tcx_observe(self, "notify::default-width", fold_for_width, self);
     tcx_observe(tcx_run_pane_get_charts_toggle(self->run_pane), "toggled", divide_height, self);
     tcx_observe(self->pages, "notify::visible-child", follow_page, self);

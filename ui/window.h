@@ -24,5 +24,6 @@ void tcx_window_offer_left_edits(TcxWindow *self);
 /* What the file choosers lead to. Each reports its outcome in the window. */
 void tcx_window_open(TcxWindow *self, const char *path);
 void tcx_window_save(TcxWindow *self, const char *path);
+void tcx_window_save_result(TcxWindow *self, const char *path);
 /* What the visible page shows. */
 void tcx_window_export(TcxWindow *self, const char *path);

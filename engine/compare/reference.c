@@ -79,6 +79,11 @@ void tcx_reference_give_up(TcxReference *reference, const char *reason)
     reference->over = TRUE;
 }
 
+static double shift(double value, gint64 bits)
+{
+    return ldexp(value, (int)CLAMP(bits, G_MININT, G_MAXINT));
+}
+
 void tcx_reference_take_digest(TcxReference *reference)
 {
     GArray *digest = reference->record->digest;
@@ -87,6 +92,7 @@ void tcx_reference_take_digest(TcxReference *reference)
 
     if (!reference->values) {
         reference->values = g_array_copy(digest);
+        reference->exponent = reference->record->exponent;
         return;
     }
     for (guint i = 0; i < digest->len; i++) {
@@ -94,13 +100,17 @@ void tcx_reference_take_digest(TcxReference *reference)
         squares += g_array_index(digest, double, i);
     }
     reference->length = length;
-    reference->terms = isfinite(squares) ? sqrt(squares) : 0;
+    reference->terms =
+        isfinite(squares)
+            ? sqrt(shift(squares, reference->record->exponent - 2 * reference->exponent))
+            : 0;
     reference->over = TRUE;
     if (!isfinite(length))
         tcx_reference_give_up(reference, "the true result is not finite");
 }
 
-TcxCheck tcx_reference_check(const TcxReference *reference, const GArray *digest, TcxDtype dtype)
+TcxCheck tcx_reference_check(const TcxReference *reference, const GArray *digest, gint64 exponent,
+                             TcxDtype dtype)
 {
     const double tolerance = sqrt(tcx_dtype_is_double(dtype) ? DBL_EPSILON : FLT_EPSILON);
     double distance = 0;
@@ -108,18 +118,13 @@ TcxCheck tcx_reference_check(const TcxReference *reference, const GArray *digest
     if (reference->fault)
         return (TcxCheck){NAN, FALSE, reference->fault};
     for (guint i = 0; i < digest->len; i++)
-        distance = hypot(distance, g_array_index(digest, double, i) -
-                                       g_array_index(reference->values, double, i));
+        distance = hypot(distance,
+                         shift(g_array_index(digest, double, i), exponent - reference->exponent) -
+                             g_array_index(reference->values, double, i));
     if (distance <= tolerance * reference->length)
         return (TcxCheck){distance == 0 ? 0 : distance / reference->length, FALSE, NULL};
-    if (distance <= tolerance * reference->terms)
+    if (isfinite(distance) && distance <= tolerance * reference->terms)
         return (TcxCheck){NAN, FALSE,
                           "its terms cancel, so that rounding cannot be told from a fault"};
     return (TcxCheck){isnan(distance) ? INFINITY : distance / reference->length, TRUE, NULL};
-}
-
-gboolean tcx_reference_fits(const TcxReference *reference, TcxDtype dtype)
-{
-    return tcx_dtype_is_double(dtype) || reference->length == 0 ||
-           (reference->length <= FLT_MAX && reference->length >= FLT_MIN / FLT_EPSILON);
 }

@@ -9,6 +9,7 @@
 typedef struct {
     TcxRecord *record; /* to run: once as it is, and once on squared inputs */
     GArray *values;    /* of double, after the first turn */
+    gint64 exponent;   /* they, and the next two, are to be multiplied by 2^this */
     /* After the second: their length, and the root of the summed squares of their terms. */
     double length;
     double terms;
@@ -31,8 +32,7 @@ typedef struct {
     const char *unchecked; /* why it is known neither to be right nor to be wrong, or NULL */
 } TcxCheck;
 
-/* A result is right if it keeps half of its type's digits. */
-TcxCheck tcx_reference_check(const TcxReference *reference, const GArray *digest, TcxDtype dtype);
-
-/* Whether numbers of the result's size neither overflow nor underflow in this type. */
-gboolean tcx_reference_fits(const TcxReference *reference, TcxDtype dtype);
+/* A result is right if it keeps half of its type's digits. The digest is to be multiplied by
+ * 2^exponent. */
+TcxCheck tcx_reference_check(const TcxReference *reference, const GArray *digest, gint64 exponent,
+                             TcxDtype dtype);

@@ -2,6 +2,7 @@
 
 #include "engine/compare/estimate.h"
 #include "engine/compare/quickest.h"
+#include "engine/problem/data-type.h"
 #include "engine/run/calibration.h"
 
 /* Contenders share a plan where they can, so that only the way of running differs. But each has its
@@ -98,7 +99,8 @@ static gboolean add_trials(TcxStage *stage, const TcxRequest *request, guint num
 
     if (contender.dtype != TCX_UNSET)
         problem->settings.dtype = contender.dtype;
-    if (!tcx_config_settle(config, error) || !tcx_config_check_available(config, error))
+    if (!tcx_problem_check_dtype(problem, &(int){0}, error) || !tcx_config_settle(config, error) ||
+        !tcx_config_check_available(config, error))
         return FALSE;
     if (request->n_orders > 0) {
         if (!stage->lineup)

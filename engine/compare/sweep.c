@@ -1,7 +1,7 @@
 #include "engine/compare/sweep.h"
 
+#include "engine/list.h"
 #include "engine/problem/override.h"
-#include "engine/search/list.h"
 
 #define MAX_VALUES 64
 

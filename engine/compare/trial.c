@@ -78,8 +78,9 @@ void tcx_trial_review(TcxTrial *trial, int repeats, double allowance)
     const int done = (int)trial->record->seconds->len;
 
     if (trial->turns++ == 0)
-        trial->check = tcx_reference_check(trial->reference, trial->record->digest,
-                                           trial->answer->plan->problem->settings.dtype);
+        trial->check =
+            tcx_reference_check(trial->reference, trial->record->digest, trial->record->exponent,
+                                trial->answer->plan->problem->settings.dtype);
     trial->settled =
         trial->turns > LEAST_WARM_TURNS && tcx_times_have_settled(seconds + 1, done - 1);
 

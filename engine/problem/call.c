@@ -1,11 +1,29 @@
 #include "engine/problem/call.h"
 
+#include "engine/problem/call-keywords.h"
+#include "engine/problem/call-operands.h"
 #include "engine/problem/einsum.h"
-#include "engine/problem/limits.h"
+#include "engine/problem/equation.h"
 #include "engine/problem/python.h"
 
-/* A name that is made from an expression keeps this many characters of it. */
-#define MOST_NAME_LENGTH 24
+/* A message shows an equation of up to this many bytes. */
+#define MOST_SHOWN_BYTES 400
+
+typedef struct {
+    TcxSource *source;
+    gsize bracket;     /* that opens its arguments */
+    GArray *arguments; /* of TcxSpan: those without keywords */
+    GArray *operands;  /* of TcxSpan, by factor; empty for one that is unpacked */
+    gboolean unpacks;  /* it has *operands, so its tensors are named as in an einsum string */
+} Call;
+
+static void call_clear(Call *call)
+{
+    g_clear_pointer(&call->arguments, g_array_unref);
+    g_clear_pointer(&call->operands, g_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
 
 static gboolean is_word(char c)
 {
@@ -60,73 +78,27 @@ gboolean tcx_call_is_next(const TcxScanner *scanner)
     return find_bracket(scanner) > 0;
 }
 
-/* "self.w[0]" gives "self_w_0". Empty if there is no letter. */
-static char *name_after(const TcxSource *source, TcxSpan span)
+gboolean tcx_call_skip(TcxScanner *scanner, GError **error)
 {
-    GString *name = g_string_new(NULL);
-    gboolean gap = FALSE;
+    TcxSource *source = scanner->source;
 
-    for (const char *at = source->text + span.start;
-         at < source->text + span.end && g_utf8_strlen(name->str, -1) < MOST_NAME_LENGTH;
-         at = g_utf8_next_char(at)) {
-        const gunichar c = g_utf8_get_char(at);
-        const gboolean kept =
-            name->len > 0 ? g_unichar_isalnum(c) || c == '_' : g_unichar_isalpha(c);
+    source->is_call = TRUE;
+    source->equation.start = scanner->at;
+    tcx_einsum_begin(source);
+    if (!tcx_python_find_end(source, &source->equation, error))
+        return FALSE;
+    scanner->at = source->equation.end;
+    scanner->end = scanner->at + strcspn(source->text + scanner->at, "\r\n");
+    if (tcx_scanner_accept(scanner, ";"))
+        source->equation.end = scanner->at;
+    if (tcx_scanner_next(scanner) == '#') {
+        TcxSpan comment = {scanner->at, scanner->end};
 
-        if (kept)
-            g_string_append_unichar(g_string_append(name, gap ? "_" : ""), c);
-        gap = !kept && name->len > 0;
+        g_array_append_val(source->comments, comment);
+        scanner->at = scanner->end;
     }
-    return g_string_free(name, FALSE);
-}
-
-static gboolean is_variable(const TcxSource *source, TcxSpan span)
-{
-    TcxScanner scanner = {(TcxSource *)source, span.start, span.end};
-    g_autofree char *name = tcx_scanner_name(&scanner, &(TcxSpan){0, 0});
-
-    return name && scanner.at == span.end && strlen(name) <= TCX_MAX_NAME_BYTES;
-}
-
-/* A data file for "B.T" is easily taken to be B's. */
-static void remark_on_operand(TcxSource *source, const char *name, TcxSpan span)
-{
-    g_autofree char *text = g_strndup(source->text + span.start, span.end - span.start);
-    static const char *const transposes[] = {".T", ".H", ".mT", ".mH", NULL};
-    const char *dot = strrchr(text, '.');
-
-    if (!source->remark && (strpbrk(text, "(*/+@") || (dot && g_strv_contains(transposes, dot))))
-        source->remark = g_strdup_printf(
-            "Operands are not evaluated, so the data of %s must already be %s.", name, text);
-}
-
-/* One variable twice is one tensor. Two other expressions may differ even if they read the same. */
-static void name_factors(TcxSource *source, const TcxSpan *operands, guint stride)
-{
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-
-    for (int variables = TRUE; variables >= FALSE; variables--) {
-        for (guint i = 0; i < source->factors->len; i++) {
-            const TcxSpan span = operands[(gsize)i * stride];
-            TcxTerm *factor = source->factors->pdata[i];
-
-            if (is_variable(source, span) != variables)
-                continue;
-
-            g_autofree char *made =
-                variables ? g_strndup(source->text + span.start, span.end - span.start)
-                          : name_after(source, span);
-            GString *name = g_string_new(*made ? made : factor->name);
-
-            while (!variables && g_hash_table_contains(taken, name->str))
-                g_string_append_printf(name, "_%u", i);
-            g_free(factor->name);
-            factor->name = g_string_free(name, FALSE);
-            g_hash_table_add(taken, factor->name);
-            if (!variables && *made)
-                remark_on_operand(source, factor->name, span);
-        }
-    }
+    return tcx_scanner_next(scanner) == 0 ||
+           tcx_scanner_expected(scanner, "nothing after the call", error);
 }
 
 static gboolean parse_subscripts(TcxSource *source, TcxSpan string, GError **error)
@@ -145,36 +117,77 @@ static gboolean parse_subscripts(TcxSource *source, TcxSpan string, GError **err
     return parsed;
 }
 
-static gboolean parse_with_string(TcxSource *source, const GArray *arguments, GError **error)
+/* Whether it is a tensor and no more. */
+static gboolean is_bare(const TcxSource *source, TcxSpan span)
 {
-    const TcxSpan string = g_array_index(arguments, TcxSpan, 0);
+    TcxExpression expression;
+
+    return tcx_expression_read(source, span, 0, &expression) &&
+           expression.tensor.end - expression.tensor.start == span.end - span.start;
+}
+
+/* What stands before the first *name and after the last has a known place among the factors. */
+static gboolean place_unpacked(Call *call, const TcxSpan *given, guint n, GError **error)
+{
+    const TcxSource *source = call->source;
+    const guint n_factors = source->factors->len;
+    guint first = n;
+    guint last = 0;
+
+    for (guint i = 0; i < n; i++) {
+        if (source->text[given[i].start] == '*') {
+            first = MIN(first, i);
+            last = i;
+        }
+    }
+    g_array_set_size(call->operands, n_factors);
+    for (guint i = 0; i < n; i++) {
+        const gboolean starred = source->text[given[i].start] == '*';
+        g_autofree char *quoted = tcx_source_quote(source, given[i]);
+
+        if (i < first || i > last)
+            g_array_index(call->operands, TcxSpan, i < first ? i : n_factors - (n - i)) = given[i];
+        else if (!is_bare(source, (TcxSpan){given[i].start + starred, given[i].end}))
+            return tcx_source_fail(source, given[i], error,
+                                   "the operand %s cannot be honoured, since it does not say which "
+                                   "tensors it acts on; list the operands one by one",
+                                   quoted);
+    }
+    return TRUE;
+}
+
+static gboolean parse_with_string(Call *call, GError **error)
+{
+    TcxSource *source = call->source;
+    const TcxSpan string = g_array_index(call->arguments, TcxSpan, 0);
+
     if (!parse_subscripts(source, string, error))
         return FALSE;
 
-    const TcxSpan *operands = &g_array_index(arguments, TcxSpan, 1);
-    guint n_operands = arguments->len - 1;
+    const guint n_factors = source->factors->len;
+    const TcxSpan *operands = &g_array_index(call->arguments, TcxSpan, 1);
+    guint n_operands = call->arguments->len - 1;
+    guint n_starred = 0;
     g_autoptr(GArray) listed = NULL;
 
-    /* torch takes the operands as a list too. */
-    if (n_operands == 1 && source->factors->len > 1 && tcx_python_is_list(source, *operands)) {
-        listed = tcx_python_split(source, &(gsize){operands->start}, FALSE, error);
-        if (!listed)
-            return FALSE;
+    /* torch takes the operands as a list too, which may have a name. */
+    if (n_operands == 1 && !source->takes_shapes && tcx_python_is_list(source, *operands)) {
+        listed = tcx_python_split(source, &(gsize){operands->start}, NULL);
         operands = (gconstpointer)listed->data;
         n_operands = listed->len;
     }
-
-    gboolean unpacked = n_operands == 0 || (n_operands == 1 && source->factors->len > 1 &&
-                                            !listed && is_variable(source, *operands));
-
     for (guint i = 0; i < n_operands; i++)
-        unpacked |= source->text[operands[i].start] == '*';
-    if (!unpacked && n_operands != source->factors->len)
-        return tcx_source_fail(
-            source, string, error, "these subscripts are for %u operand%s, but the call has %u",
-            source->factors->len, source->factors->len == 1 ? "" : "s", n_operands);
-    if (!unpacked)
-        name_factors(source, operands, 1);
+        n_starred += source->text[operands[i].start] == '*';
+    if (n_operands == 1 && n_factors > 1 && !listed && is_bare(source, *operands))
+        n_operands = 0;
+    call->unpacks = n_operands == 0 || n_starred > 0;
+    if (call->unpacks ? n_operands - n_starred > n_factors : n_operands != n_factors)
+        return tcx_source_fail(source, string, error,
+                               "these subscripts are for %u operand%s, but the call has %u",
+                               n_factors, n_factors == 1 ? "" : "s", n_operands - n_starred);
+    if (call->unpacks)
+        return place_unpacked(call, operands, n_operands, error);
+    g_array_append_vals(call->operands, operands, n_operands);
     return TRUE;
 }
 
@@ -186,12 +199,12 @@ static gboolean parse_sublist(TcxSource *source, TcxSpan list, TcxTerm *term, GE
                                "expected a list of labels such as [0, 1]; or put the subscripts "
                                "first, in straight quotes");
 
-    g_autoptr(GArray) items = tcx_python_split(source, &(gsize){list.start}, FALSE, error);
+    g_autoptr(GArray) items = tcx_python_split(source, &(gsize){list.start}, error);
 
     term->span = list;
     for (guint i = 0; items && i < items->len; i++) {
         const TcxSpan span = g_array_index(items, TcxSpan, i);
-        g_autofree char *label = g_strndup(source->text + span.start, span.end - span.start);
+        g_autofree char *label = tcx_source_copy_span(source, span);
         const gboolean ellipsis =
             g_str_equal(label, "Ellipsis") || g_str_equal(label, TCX_ELLIPSIS);
 
@@ -205,141 +218,197 @@ static gboolean parse_sublist(TcxSource *source, TcxSpan list, TcxTerm *term, GE
 }
 
 /* Each operand is followed by its labels, and the output's may come last. */
-static gboolean parse_with_sublists(TcxSource *source, const GArray *arguments, GError **error)
+static gboolean parse_with_sublists(Call *call, GError **error)
 {
+    TcxSource *source = call->source;
+    const GArray *arguments = call->arguments;
     const TcxSpan *spans = (gconstpointer)arguments->data;
 
     if (arguments->len < 2)
         return tcx_source_fail(source, source->equation, error,
                                "a call needs its subscripts, as in np.einsum(\"ij,j->i\", A, v)");
 
-    tcx_einsum_begin(source);
     for (guint i = 0; i + 1 < arguments->len; i += 2) {
         TcxTerm *factor = tcx_einsum_add_operand(source, spans[i], error);
 
         if (!factor || !parse_sublist(source, spans[i + 1], factor, error))
             return FALSE;
+        g_array_append_val(call->operands, spans[i]);
     }
-    name_factors(source, spans, 2);
     if (arguments->len % 2 == 1)
         return parse_sublist(source, spans[arguments->len - 1], source->output, error);
     return tcx_einsum_imply_output(source, error);
 }
 
-/* Removes the keyword arguments. Only dtype bears on the result, and @dtype overrides it. */
-static void take_keywords(TcxSource *source, GArray *arguments)
+/* Takes them out of the arguments. */
+static GArray *split_off_keywords(Call *call)
 {
-    static const char *const types[] = {[TCX_F32] = "float32",
-                                        [TCX_F64] = "float64",
-                                        [TCX_C64] = "complex64",
-                                        [TCX_C128] = "complex128"};
+    GArray *keywords = g_array_new(FALSE, FALSE, sizeof(TcxSpan));
+    const TcxSpan *spans = (gconstpointer)call->arguments->data;
+    guint first = call->arguments->len;
 
-    while (arguments->len > 0) {
-        const TcxSpan span = g_array_index(arguments, TcxSpan, arguments->len - 1);
-        g_autofree char *text = g_strndup(source->text + span.start, span.end - span.start);
-        TcxScanner scanner = {source, span.start, span.end};
-        g_autofree char *keyword = tcx_scanner_name(&scanner, &(TcxSpan){0, 0});
-
-        if (!g_str_has_prefix(text, "**") && !(keyword && tcx_scanner_accept(&scanner, "=")))
-            return;
-        for (gsize type = 0; g_strcmp0(keyword, "dtype") == 0 && type < G_N_ELEMENTS(types);
-             type++) {
-            if (strstr(text, types[type]) && source->settings.dtype == TCX_UNSET)
-                source->settings.dtype = (int)type;
-        }
-        g_array_set_size(arguments, arguments->len - 1);
-    }
+    while (first > 0 && tcx_is_keyword_argument(call->source, spans[first - 1]))
+        first--;
+    for (guint i = first; i < call->arguments->len; i++)
+        g_array_append_val(keywords, spans[i]);
+    g_array_set_size(call->arguments, first);
+    return keywords;
 }
 
-/* After what it is assigned to, if anything. */
-static void name_output(TcxSource *source, gsize bracket)
+static gboolean takes_shapes(const Call *call)
 {
-    const char *start = source->text + source->equation.start;
-    const char *equals = memchr(start, '=', source->text + bracket - start);
-    g_autofree char *name =
-        equals ? name_after(source, (TcxSpan){source->equation.start, equals - source->text})
-               : NULL;
+    g_autofree char *text = tcx_source_copy_span(call->source, call->source->equation);
 
-    if (name && *name) {
+    return g_regex_match_simple("contract_expression\\(|\\bshapes\\s*=\\s*True", text, 0, 0);
+}
+
+/* The problem as read so far, in the notation of an equation if its labels allow that. */
+static char *show_equation(const TcxSource *source)
+{
+    g_autofree char *equation = tcx_equation_format(source);
+
+    for (guint t = 0; t < source->factors->len; t++) {
+        const TcxTerm *factor = source->factors->pdata[t];
+
+        for (guint i = 0; i < factor->labels->len; i++) {
+            if (!g_unichar_isalpha(g_utf8_get_char(tcx_term_label(factor, i)->name)))
+                return g_strdup("the call without it");
+        }
+    }
+    return strlen(equation) > MOST_SHOWN_BYTES ? g_strdup("the call without it")
+                                               : g_steal_pointer(&equation);
+}
+
+static gboolean refuse_operand(const Call *call, int position, GError **error)
+{
+    const TcxSource *source = call->source;
+    const TcxSpan span = g_array_index(call->operands, TcxSpan, position);
+    g_autofree char *quoted = tcx_source_quote(source, span);
+    g_autofree char *equation = show_equation(source);
+
+    return tcx_source_fail(source, span, error,
+                           "the operand %s cannot be honoured: an operand is a name or a number, "
+                           "perhaps with a sign, .T or .conj(). Compute it in Python, give its "
+                           "value as the data of a tensor %s, and write %s",
+                           quoted, ((TcxTerm *)source->factors->pdata[position])->name, equation);
+}
+
+/* The "=" of the statement's last assignment, or 0. */
+static gsize find_assignment(const Call *call)
+{
+    const char *text = call->source->text;
+    gsize equals = 0;
+    int depth = 0;
+
+    for (gsize at = call->source->equation.start; at < call->bracket; at++) {
+        depth += (strchr("([{", text[at]) != NULL) - (strchr(")]}", text[at]) != NULL);
+        if (text[at] == '=' && depth == 0)
+            equals = at;
+    }
+    return equals;
+}
+
+static void name_output(TcxSource *source, TcxSpan target)
+{
+    g_autofree char *name = tcx_name_after(source, target);
+
+    if (*name) {
         g_free(source->output->name);
         source->output->name = g_steal_pointer(&name);
     }
 }
 
-/* What stands before the function's name, unless it is only an assignment or a return. */
-static char *text_before(const TcxSource *source, gsize bracket)
+/* Applies what the statement does to the call's value. FALSE if one product cannot express it. */
+static gboolean take_statement(const Call *call)
 {
-    g_autoptr(GRegex) plain = g_regex_new("^\\s*(return\\b|[^=(]*[\\w\\]]\\s*=)", 0, 0, NULL);
-    gsize end = bracket;
+    TcxSource *source = call->source;
+    const char *text = source->text;
+    const gsize equals = find_assignment(call);
+    TcxSpan value = {source->equation.start, source->equation.end};
+    TcxExpression expression;
 
-    while (end > source->equation.start &&
-           (is_word(source->text[end - 1]) || source->text[end - 1] == '.'))
-        end--;
+    value.end -= text[value.end - 1] == ';';
+    if (equals > 0) {
+        name_output(source, (TcxSpan){value.start, equals});
+        value.start = equals + 1;
+    } else if (spells(text, (TcxSpan){value.start, tcx_python_skip_name(text, value.start)},
+                      "return")) {
+        value.start += strlen("return");
+    }
+    if (!tcx_expression_read(source, value, call->bracket, &expression) ||
+        !tcx_transpose_term(source->output, expression.transposition))
+        return FALSE;
 
-    g_autofree char *text =
-        g_strndup(source->text + source->equation.start, end - source->equation.start);
-    char *rest = g_regex_replace_literal(plain, text, -1, 0, "", 0, NULL);
+    for (guint i = 0; expression.conjugated && i < source->factors->len; i++) {
+        TcxTerm *factor = source->factors->pdata[i];
+        g_autofree TcxConstant *number = g_steal_pointer(&factor->number);
 
-    return g_strstrip(rest ? rest : g_steal_pointer(&text));
+        if (number)
+            tcx_term_set_number(factor, &(TcxConstant){conjl(number->value), number->whole});
+        else
+            factor->conjugated = !factor->conjugated;
+    }
+    if (expression.conjugated)
+        source->coefficient.value = conjl(source->coefficient.value);
+    tcx_constant_multiply(&source->coefficient, &expression.coefficient);
+    return equals == 0 || !strchr("+-*/@%&|^<>!=", text[equals - 1]);
 }
 
-/* Takes in the rest of the statement, and says what of it does not count. */
-static gboolean skip_surroundings(TcxScanner *scanner, gsize bracket, GError **error)
+static gboolean refuse_statement(const Call *call, TcxSpan after, GError **error)
 {
-    TcxSource *source = scanner->source;
-    const gsize length = strcspn(source->text + scanner->at, ";#\r\n");
-    g_autofree char *before = text_before(source, bracket);
-    g_autofree char *after = g_strchomp(g_strndup(source->text + scanner->at, length));
-    g_autofree char *earlier = NULL;
+    TcxSource *source = call->source;
+    g_autofree char *before =
+        tcx_source_copy_span(source, (TcxSpan){source->equation.start, call->bracket});
+    g_autofree char *rest = tcx_source_copy_span(source, after);
+    g_autofree char *outline = g_strconcat(before, "(…)", rest, NULL);
+    g_autoptr(TcxSource) shown = tcx_source_new(outline);
+    g_autofree char *quoted = tcx_source_quote(shown, (TcxSpan){0, strlen(outline)});
+    g_autofree char *equation = show_equation(source);
 
-    scanner->end = scanner->at + length;
-    if (find_bracket(scanner) > 0)
+    if (find_bracket(&(TcxScanner){source, after.start, after.end}) > 0)
         return tcx_source_fail(
-            source, (TcxSpan){scanner->at, scanner->end}, error,
+            source, after, error,
             "this is a second call, and a problem is one; paste them one at a time");
-    source->equation.end = scanner->at += strlen(after);
-    if (*before || *after) {
-        earlier = source->remark;
-        source->remark = g_strdup_printf("The rest of “%s%seinsum(…)%s” is left out.%s%s", before,
-                                         *before && !g_str_has_suffix(before, "(") ? " " : "",
-                                         after, earlier ? " " : "", earlier ? earlier : "");
-    }
-    return TRUE;
+    return tcx_source_fail(source, source->equation, error,
+                           "%s cannot be honoured: a problem is one product, perhaps times a "
+                           "number. Do the rest in Python, and write %s",
+                           quoted, equation);
 }
 
-static gboolean finish_line(TcxScanner *scanner, GError **error)
+gboolean tcx_call_parse(TcxSource *source, GError **error)
 {
-    scanner->end = scanner->at + strcspn(scanner->source->text + scanner->at, "\r\n");
-    if (tcx_scanner_accept(scanner, ";"))
-        scanner->source->equation.end = scanner->at;
-    if (tcx_scanner_next(scanner) == '#') {
-        TcxSpan comment = {scanner->at, scanner->end};
+    const TcxSpan statement = source->equation;
+    g_auto(Call) call = {source,
+                         find_bracket(&(TcxScanner){source, statement.start, statement.end}),
+                         .operands = g_array_new(FALSE, TRUE, sizeof(TcxSpan))};
+    gsize end = call.bracket;
+    int refused = -1;
 
-        g_array_append_val(scanner->source->comments, comment);
-        scanner->at = scanner->end;
-    }
-    return tcx_scanner_next(scanner) == 0 ||
-           tcx_scanner_expected(scanner, "nothing after the call", error);
-}
-
-gboolean tcx_call_parse(TcxScanner *scanner, GError **error)
-{
-    TcxSource *source = scanner->source;
-    const gsize bracket = find_bracket(scanner);
-    gsize end = bracket;
-    g_autoptr(GArray) arguments = tcx_python_split(source, &end, TRUE, error);
-
-    if (!arguments)
+    if (call.bracket == 0)
+        return tcx_source_fail(source, statement, error, "expected nothing before the call");
+    call.arguments = tcx_python_split(source, &end, error);
+    if (!call.arguments)
         return FALSE;
-    source->equation = (TcxSpan){scanner->at, end};
-    scanner->at = end;
-    take_keywords(source, arguments);
+    source->takes_shapes = takes_shapes(&call);
 
+    g_autoptr(GArray) keywords = split_off_keywords(&call);
     const gboolean has_string =
-        arguments->len > 0 && tcx_python_is_string(source, g_array_index(arguments, TcxSpan, 0));
+        call.arguments->len > 0 &&
+        tcx_python_is_string(source, g_array_index(call.arguments, TcxSpan, 0));
 
-    if (!(has_string ? parse_with_string : parse_with_sublists)(source, arguments, error))
+    if (!(has_string ? parse_with_string : parse_with_sublists)(&call, error))
         return FALSE;
-    name_output(source, bracket);
-    return skip_surroundings(scanner, bracket, error) && finish_line(scanner, error);
+    tcx_take_operands(source, (gconstpointer)call.operands->data, !call.unpacks, &refused);
+
+    const gboolean honoured = take_statement(&call);
+
+    if (refused >= 0)
+        return refuse_operand(&call, refused, error);
+    if (!honoured)
+        return refuse_statement(&call, (TcxSpan){MIN(end, statement.end), statement.end}, error);
+    for (guint i = 0; i < keywords->len; i++) {
+        if (!tcx_take_keyword_argument(source, g_array_index(keywords, TcxSpan, i), error))
+            return FALSE;
+    }
+    return tcx_equation_check_numbers(source, error);
 }

@@ -6,7 +6,10 @@
 /* Whether a call starts on the scanner's line. */
 gboolean tcx_call_is_next(const TcxScanner *scanner);
 
-/* Reads it into the source's output and factors, and leaves the scanner at the end of the line on
- * which it closes. An operand is named after its expression, and is never evaluated. What else the
- * statement does is left out, with a remark. */
-gboolean tcx_call_parse(TcxScanner *scanner, GError **error);
+/* Marks its statement as the source's equation, and leaves the scanner at the end of the line on
+ * which that ends. */
+gboolean tcx_call_skip(TcxScanner *scanner, GError **error);
+
+/* Reads that statement into the source's output and factors, once the source has its entries. It
+ * means what it means in Python, or it is bad input. */
+gboolean tcx_call_parse(TcxSource *source, GError **error);

@@ -1,5 +1,6 @@
 #include "engine/problem/choices.h"
 
+#include "engine/problem/path.h"
 #include "engine/problem/scanner.h"
 
 static gboolean read_number(TcxScanner *scanner, const char *what, int *number, GError **error)
@@ -75,6 +76,14 @@ GArray *tcx_given_steps_new(void)
     return steps;
 }
 
+TcxGivenStep *tcx_given_steps_add(GArray *steps, gboolean from_path)
+{
+    const TcxGivenStep empty = {g_array_new(FALSE, FALSE, sizeof(int)), -1, from_path};
+
+    g_array_append_val(steps, empty);
+    return &g_array_index(steps, TcxGivenStep, steps->len - 1);
+}
+
 static gboolean read_steps(TcxScanner *scanner, TcxProblem *problem, GError **error)
 {
     g_autoptr(GByteArray) at_hand = g_byte_array_new();
@@ -86,11 +95,7 @@ static gboolean read_steps(TcxScanner *scanner, TcxProblem *problem, GError **er
         if (!tcx_scanner_accept(scanner, "("))
             return tcx_scanner_expected(scanner, "a step, such as (0 3)", error);
 
-        const TcxGivenStep empty = {g_array_new(FALSE, FALSE, sizeof(int)), .pick = -1};
-
-        g_array_append_val(problem->steps, empty);
-
-        TcxGivenStep *step = &g_array_index(problem->steps, TcxGivenStep, problem->steps->len - 1);
+        TcxGivenStep *step = tcx_given_steps_add(problem->steps, FALSE);
 
         do {
             if (!read_operand(scanner, at_hand, step->operands, error))
@@ -140,6 +145,8 @@ gboolean tcx_choices_read(TcxProblem *problem, const TcxSource *source, GError *
     const TcxEntry *steps = tcx_source_find(source, TCX_ENTRY_SETTING, TCX_STEPS_SETTING);
     const TcxEntry *places = tcx_source_find(source, TCX_ENTRY_SETTING, TCX_PLACES_SETTING);
 
+    if (source->path && !steps)
+        tcx_path_follow(problem, source->path);
     return (!steps || read_steps((TcxScanner[]){scan_value(source, steps)}, problem, error)) &&
            (!places || read_places((TcxScanner[]){scan_value(source, places)}, problem, error));
 }
@@ -152,6 +159,19 @@ void tcx_choices_append_step(GString *text, const int *operands, int n_operands,
     if (pick)
         g_string_append_printf(text, ": %s", pick);
     g_string_append_c(text, ')');
+}
+
+char *tcx_choices_format_steps(const GArray *steps, const TcxProblem *problem)
+{
+    GString *text = g_string_new(NULL);
+
+    for (guint k = 0; k < steps->len; k++) {
+        const TcxGivenStep *step = &g_array_index(steps, TcxGivenStep, k);
+
+        tcx_choices_append_step(text, (gconstpointer)step->operands->data, (int)step->operands->len,
+                                step->pick < 0 ? NULL : problem->indices[step->pick].name);
+    }
+    return g_string_free(text, FALSE);
 }
 
 char *tcx_choices_format_places(const GArray *places)

@@ -17,6 +17,9 @@ typedef struct {
 /* An array that owns the operands of its steps. */
 GArray *tcx_given_steps_new(void);
 
+/* Appends a step with no operands yet. It is valid until the next is added. */
+TcxGivenStep *tcx_given_steps_add(GArray *steps, gboolean from_path);
+
 typedef struct {
     int input;
     int x;
@@ -25,11 +28,15 @@ typedef struct {
 
 #define TCX_MAX_PLACE 1000000
 
-/* Fills the problem's steps and places. Each step takes only operands that are at hand. */
+/* Fills the problem's steps and places. Each step takes only operands that are at hand. @steps
+ * overrides the source's path. */
 gboolean tcx_choices_read(TcxProblem *problem, const TcxSource *source, GError **error);
 
 /* Appends a step to the value of @steps. `pick` is a name, or NULL. */
 void tcx_choices_append_step(GString *text, const int *operands, int n_operands, const char *pick);
+
+/* The value of @steps, from an array of TcxGivenStep. `problem` names what they sum. */
+char *tcx_choices_format_steps(const GArray *steps, const TcxProblem *problem);
 
 /* The value of @places, from an array of TcxPlace. */
 char *tcx_choices_format_places(const GArray *places);

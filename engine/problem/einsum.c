@@ -10,16 +10,24 @@ char *tcx_einsum_operand_name(guint position)
                               : g_strdup_printf("%c%u", letter, position / LETTERS);
 }
 
+/* Skips only what is surely a blank, and then peeks. */
+static gunichar next_label(TcxScanner *scanner)
+{
+    while (tcx_scanner_peek(scanner) < 0x80 && g_unichar_isspace(tcx_scanner_peek(scanner)))
+        tcx_scanner_advance(scanner);
+    return tcx_scanner_peek(scanner);
+}
+
 /* Stops before a comma, an arrow or the end. */
 static gboolean parse_labels(TcxScanner *scanner, TcxTerm *term, GError **error)
 {
-    tcx_scanner_next(scanner);
+    next_label(scanner);
     term->span = (TcxSpan){scanner->at, scanner->at};
 
-    for (gunichar c; (c = tcx_scanner_next(scanner)) != 0 && c != ',' && c != '-';) {
+    for (gunichar c; (c = next_label(scanner)) != 0 && c != ',' && c != '-';) {
         TcxSpan span = {scanner->at, scanner->at + strlen(TCX_ELLIPSIS)};
 
-        const gboolean ellipsis = tcx_scanner_accept(scanner, TCX_ELLIPSIS);
+        const gboolean ellipsis = c == '.' && tcx_scanner_accept(scanner, TCX_ELLIPSIS);
 
         if (!ellipsis && (c == '.' || c == '>'))
             return tcx_scanner_expected(scanner, "a label, \"...\", \",\" or \"->\"", error);
@@ -94,7 +102,6 @@ gboolean tcx_einsum_parse(TcxScanner *scanner, GError **error)
 {
     TcxSource *source = scanner->source;
 
-    tcx_einsum_begin(source);
     do {
         TcxTerm *operand =
             tcx_einsum_add_operand(source, (TcxSpan){scanner->at, scanner->at}, error);

@@ -20,24 +20,24 @@ static gboolean parse_labels(TcxScanner *scanner, TcxTerm *term, const char *clo
     return tcx_scanner_accept(scanner, close) || tcx_scanner_expected(scanner, what, error);
 }
 
-static gboolean refuse_reserved(TcxScanner *scanner, TcxSpan span, const char *what, GError **error)
+static gboolean refuse_reserved(TcxScanner *scanner, TcxSpan span, GError **error)
 {
+    g_autofree char *what = tcx_source_copy_span(scanner->source, span);
+
     return tcx_source_fail(scanner->source, span, error,
-                           "%s is reserved: an equation is one product of tensors, and indices "
+                           "\"%s\" is reserved: an equation is one product of tensors, and indices "
                            "that the output lacks are summed",
                            what);
 }
 
-static gboolean parse_term(TcxScanner *scanner, gboolean may_be_bare, TcxTerm **result,
-                           GError **error)
+static gboolean parse_tensor(TcxScanner *scanner, gboolean may_be_bare, TcxTerm **result,
+                             GError **error)
 {
     gunichar first = tcx_scanner_next(scanner);
     TcxSpan span = {scanner->at, scanner->at + 1};
 
     if (first == '+' || first == '-')
-        return refuse_reserved(scanner, span, first == '+' ? "\"+\"" : "\"-\"", error);
-    if (first >= '0' && first <= '9')
-        return refuse_reserved(scanner, span, "a number in an equation", error);
+        return refuse_reserved(scanner, span, error);
 
     g_autofree char *name = tcx_scanner_name(scanner, &span);
 
@@ -46,7 +46,7 @@ static gboolean parse_term(TcxScanner *scanner, gboolean may_be_bare, TcxTerm **
     if (!tcx_source_check_name(scanner->source, name, span, error))
         return FALSE;
     if (g_str_equal(name, "sum") || g_str_equal(name, "conj"))
-        return refuse_reserved(scanner, span, name[0] == 's' ? "\"sum\"" : "\"conj\"", error);
+        return refuse_reserved(scanner, span, error);
 
     g_autoptr(TcxTerm) term = tcx_term_new(name);
     const char *close = tcx_scanner_accept(scanner, "(")   ? ")"
@@ -64,6 +64,68 @@ static gboolean parse_term(TcxScanner *scanner, gboolean may_be_bare, TcxTerm **
     return TRUE;
 }
 
+static gboolean accept_unsigned(TcxScanner *scanner, TcxConstant *number)
+{
+    const gsize length = tcx_scanner_next(scanner) == 0
+                             ? 0
+                             : tcx_constant_read(scanner->source->text + scanner->at, number);
+
+    scanner->at += length;
+    return length > 0;
+}
+
+static int accept_sign(TcxScanner *scanner)
+{
+    return tcx_scanner_accept(scanner, "-") ? -1 : tcx_scanner_accept(scanner, "+") ? 1 : 0;
+}
+
+/* "0.5", or in brackets "(-2)" or "(1+2j)". */
+static gboolean accept_number(TcxScanner *scanner, TcxConstant *number)
+{
+    TcxScanner ahead = *scanner;
+
+    if (!tcx_scanner_accept(&ahead, "("))
+        return accept_unsigned(scanner, number);
+
+    *number = (TcxConstant){0, TRUE};
+    for (int sign = accept_sign(&ahead) < 0 ? -1 : 1; sign != 0; sign = accept_sign(&ahead)) {
+        TcxConstant part;
+
+        if (!accept_unsigned(&ahead, &part))
+            return FALSE;
+        *number = (TcxConstant){number->value + sign * part.value, number->whole && part.whole};
+    }
+    if (!tcx_scanner_accept(&ahead, ")"))
+        return FALSE;
+    *scanner = ahead;
+    return TRUE;
+}
+
+/* A tensor, its conjugate, or a number times `sign`. */
+static gboolean parse_factor(TcxScanner *scanner, int sign, TcxTerm **result, GError **error)
+{
+    TcxScanner ahead = *scanner;
+    TcxConstant number;
+
+    if (accept_number(scanner, &number)) {
+        number.value *= sign;
+        *result = tcx_term_new("");
+        tcx_term_set_number(*result, &number);
+        return TRUE;
+    }
+    if (g_unichar_isdigit(tcx_scanner_next(scanner)))
+        return tcx_scanner_expected(scanner, "a number that a double can hold", error);
+    if (!tcx_scanner_accept(&ahead, "conj") || !tcx_scanner_accept(&ahead, "("))
+        return parse_tensor(scanner, FALSE, result, error);
+
+    *scanner = ahead;
+    if (!parse_tensor(scanner, FALSE, result, error) || !*result)
+        return FALSE;
+    (*result)->conjugated = TRUE;
+    return tcx_scanner_accept(scanner, ")") ||
+           tcx_scanner_expected(scanner, "\")\" after the tensor in conj()", error);
+}
+
 static gboolean accept_times(TcxScanner *scanner)
 {
     return tcx_scanner_accept(scanner, "*") || tcx_scanner_accept(scanner, "×") ||
@@ -71,32 +133,68 @@ static gboolean accept_times(TcxScanner *scanner)
            tcx_scanner_accept(scanner, "∙");
 }
 
+/* The product of the coefficient and the factors that are numbers. */
+static TcxConstant gather_numbers(const TcxSource *source)
+{
+    TcxConstant product = source->coefficient;
+
+    for (guint i = 0; i < source->factors->len; i++) {
+        const TcxTerm *factor = source->factors->pdata[i];
+
+        if (factor->number)
+            tcx_constant_multiply(&product, factor->number);
+    }
+    return product;
+}
+
+gboolean tcx_equation_check_numbers(const TcxSource *source, GError **error)
+{
+    const TcxConstant product = gather_numbers(source);
+
+    return (tcx_constant_is_in_range(&source->coefficient) && tcx_constant_is_in_range(&product)) ||
+           tcx_source_fail(source, source->equation, error,
+                           "the product of the numbers is beyond the range of a double");
+}
+
 gboolean tcx_equation_parse(TcxScanner *scanner, GError **error)
 {
     TcxSource *source = scanner->source;
 
-    if (!parse_term(scanner, TRUE, &source->output, error))
+    if (!parse_tensor(scanner, TRUE, &source->output, error))
         return FALSE;
     if (!tcx_scanner_accept(scanner, "="))
         return tcx_scanner_expected(scanner, "\"=\" after the output, as in X(i) = A(i,j) v(j)",
                                     error);
+    source->coefficient.value = accept_sign(scanner) < 0 ? -1 : 1;
     do {
-        TcxTerm *factor = NULL;
+        g_autoptr(TcxTerm) factor = NULL;
 
-        if (!parse_term(scanner, FALSE, &factor, error) || !factor ||
-            !tcx_source_add_factor(source, factor, factor->span, error))
+        if (!parse_factor(scanner, 1, &factor, error) || !factor)
+            return FALSE;
+
+        const TcxSpan span = factor->span;
+
+        if (factor->number)
+            tcx_constant_multiply(&source->coefficient, factor->number);
+        else if (!tcx_source_add_factor(source, g_steal_pointer(&factor), span, error))
             return FALSE;
     } while (accept_times(scanner) || tcx_scanner_next(scanner) != 0);
-    return TRUE;
+    return (source->factors->len > 0 ||
+            tcx_scanner_expected(scanner, "a tensor, such as A(i,j)", error)) &&
+           tcx_equation_check_numbers(source, error);
 }
 
 TcxTerm *tcx_equation_parse_term(const char *text, GError **error)
 {
     g_autoptr(TcxSource) source = tcx_source_new(text);
     TcxScanner scanner = {source, 0, strlen(text)};
+    TcxScanner ahead = scanner;
+    const int sign = accept_sign(&ahead);
     g_autoptr(TcxTerm) term = NULL;
 
-    if (!parse_term(&scanner, FALSE, &term, error))
+    if (accept_number((TcxScanner[]){ahead}, &(TcxConstant){0}))
+        scanner = ahead;
+    if (!parse_factor(&scanner, sign < 0 ? -1 : 1, &term, error))
         return NULL;
     if (tcx_scanner_next(&scanner) != 0) {
         tcx_scanner_expected(&scanner, "only one tensor", error);
@@ -105,16 +203,20 @@ TcxTerm *tcx_equation_parse_term(const char *text, GError **error)
     return g_steal_pointer(&term);
 }
 
-char *tcx_equation_format(const TcxTerm *output, const GPtrArray *factors)
+char *tcx_equation_format(const TcxSource *source)
 {
-    g_autofree char *left = tcx_term_format(output);
+    const TcxConstant number = gather_numbers(source);
+    g_autofree char *left = tcx_term_format(source->output);
+    g_autofree char *coefficient = tcx_constant_format_coefficient(&number);
     GString *text = g_string_new(left);
 
-    g_string_append(text, " =");
-    for (guint i = 0; i < factors->len; i++) {
-        g_autofree char *factor = tcx_term_format(factors->pdata[i]);
+    g_string_append(g_string_append(text, " = "), coefficient);
+    for (guint i = 0; i < source->factors->len; i++) {
+        const TcxTerm *term = source->factors->pdata[i];
+        g_autofree char *factor = tcx_term_format(term);
 
-        g_string_append_printf(text, " %s", factor);
+        if (!term->number)
+            g_string_append_c(g_string_append(text, factor), ' ');
     }
-    return g_string_free(text, FALSE);
+    return g_strchomp(g_string_free(text, FALSE));
 }

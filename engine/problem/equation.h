@@ -1,4 +1,4 @@
-/* Equations: X(i,j) = A(i,k) B(k,j) */
+/* Equations: X(i,j) = -0.5 A(i,k) conj(B(k,j)) */
 #pragma once
 
 #include "engine/problem/scanner.h"
@@ -6,8 +6,11 @@
 /* Reads the rest of the line into the source's output and factors. */
 gboolean tcx_equation_parse(TcxScanner *scanner, GError **error);
 
-/* Reads all of `text` as one tensor with its indices, such as "A(i,k)". */
+/* Fails if the source's numbers multiply to one that cannot be written. */
+gboolean tcx_equation_check_numbers(const TcxSource *source, GError **error);
+
+/* Reads all of `text` as one factor, such as "A(i,k)" or "3". */
 TcxTerm *tcx_equation_parse_term(const char *text, GError **error);
 
-/* `factors` holds TcxTerm. */
-char *tcx_equation_format(const TcxTerm *output, const GPtrArray *factors);
+/* Factors that are numbers become part of the coefficient. */
+char *tcx_equation_format(const TcxSource *source);

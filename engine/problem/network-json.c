@@ -1,5 +1,7 @@
 #include "engine/problem/network-json.h"
 
+#include "engine/list.h"
+#include "engine/problem/choices.h"
 #include "engine/problem/equation.h"
 #include "engine/problem/limits.h"
 #include "engine/text-file.h"
@@ -123,6 +125,62 @@ static gboolean read_sizes(TcxSource *source, JsonNode *sizes, const char *key, 
     return TRUE;
 }
 
+/* Adds the steps below a node of OMEinsum's tree, and returns the operand that it stands for, or
+ * -1. `used` has a flag for each input. */
+static int read_tree(TcxSource *source, JsonNode *node, gboolean *used, GError **error)
+{
+    const int n_inputs = (int)source->factors->len;
+    JsonNode *leaf = member(node, "tensorindex");
+    JsonNode *args = member(node, "args");
+
+    if (leaf) {
+        const gint64 number = holds(leaf, G_TYPE_INT64) ? json_node_get_int(leaf) : 0;
+
+        if (number >= 1 && number <= n_inputs && !used[number - 1]) {
+            used[number - 1] = TRUE;
+            return (int)number - 1;
+        }
+        tcx_source_fail(source, NOWHERE, error,
+                        "in \"tree\", each \"tensorindex\" must be another number from 1 to %d",
+                        n_inputs);
+        return -1;
+    }
+    if (!holds(args, JSON_TYPE_ARRAY) || json_array_get_length(json_node_get_array(args)) == 0) {
+        tcx_source_fail(source, NOWHERE, error,
+                        "in \"tree\", each node needs a \"tensorindex\" or a list of \"args\"");
+        return -1;
+    }
+
+    g_autoptr(GArray) operands = tcx_ids_new();
+
+    for (guint i = 0; i < json_array_get_length(json_node_get_array(args)); i++) {
+        const int operand =
+            read_tree(source, json_array_get_element(json_node_get_array(args), i), used, error);
+
+        if (operand < 0)
+            return -1;
+        tcx_ids_add(operands, operand);
+    }
+    g_array_append_vals(tcx_given_steps_add(source->path, TRUE)->operands, operands->data,
+                        operands->len);
+    return n_inputs + (int)source->path->len - 1;
+}
+
+static gboolean read_order(TcxSource *source, JsonNode *root, GError **error)
+{
+    JsonNode *slices = member(root, "slices");
+    g_autofree gboolean *used = g_new0(gboolean, source->factors->len);
+
+    if (holds(slices, JSON_TYPE_ARRAY) && json_array_get_length(json_node_get_array(slices)) > 0)
+        return tcx_source_fail(source, NOWHERE, error,
+                               "its \"slices\" cannot be followed; delete that key, and slice with "
+                               "a memory limit");
+    if (!member(root, "tree"))
+        return TRUE;
+    source->path = tcx_given_steps_new();
+    return read_tree(source, member(root, "tree"), used, error) >= 0;
+}
+
 TcxSource *tcx_network_json_load(const char *path, GError **error)
 {
     g_autoptr(JsonNode) root = tcx_read_json(path, TCX_MAX_FILE_MIB, error);
@@ -147,7 +205,8 @@ TcxSource *tcx_network_json_load(const char *path, GError **error)
 
     if (!read_inputs(source, member(einsum, keys->inputs), keys->inputs, error) ||
         !read_labels(source, member(einsum, keys->output), place, source->output, error) ||
-        !read_sizes(source, member(root, keys->sizes), keys->sizes, error))
+        !read_sizes(source, member(root, keys->sizes), keys->sizes, error) ||
+        !read_order(source, root, error))
         return NULL;
     return g_steal_pointer(&source);
 }
@@ -214,7 +273,7 @@ char *tcx_network_json_to_tcn(const char *path, GError **error)
         return NULL;
     rename_labels(source);
 
-    g_autofree char *equation = tcx_equation_format(source->output, source->factors);
+    g_autofree char *equation = tcx_equation_format(source);
     GString *text = g_string_new(equation);
 
     for (guint i = 0; i < source->entries->len; i++) {
@@ -223,5 +282,12 @@ char *tcx_network_json_to_tcn(const char *path, GError **error)
         g_string_append_printf(text, "%s%s = %s", i % SIZES_PER_LINE == 0 ? "\n" : ", ",
                                entry->name, entry->value);
     }
-    return g_string_free(g_string_append_c(text, '\n'), FALSE);
+
+    g_autoptr(TcxProblem) problem = source->path ? tcx_problem_draft(source, error) : NULL;
+    g_autofree char *steps =
+        problem && problem->steps ? tcx_choices_format_steps(problem->steps, problem) : NULL;
+
+    if (steps)
+        g_string_append_printf(text, "\n@" TCX_STEPS_SETTING " %s", steps);
+    return g_string_free(g_string_append_c(text, '\n'), source->path && !problem);
 }

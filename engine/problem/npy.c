@@ -155,7 +155,7 @@ TcxDtype tcx_npy_dtype(const TcxNpyHeader *header)
 {
     if (header->kind == 'c')
         return header->item_size == tcx_dtype_size(TCX_C64) ? TCX_C64 : TCX_C128;
-    return header->kind == 'f' && header->item_size <= sizeof(float) ? TCX_F32 : TCX_F64;
+    return header->kind != 'f' ? TCX_I64 : header->item_size <= sizeof(float) ? TCX_F32 : TCX_F64;
 }
 
 static double half_to_double(guint64 bits)
@@ -171,7 +171,7 @@ static double half_to_double(guint64 bits)
 }
 
 /* A real item, or half of a complex one. */
-static double decode(const TcxNpyHeader *header, const guint8 *item, gsize size)
+static long double decode(const TcxNpyHeader *header, const guint8 *item, gsize size)
 {
     const gboolean big = header->swapped == (G_BYTE_ORDER == G_LITTLE_ENDIAN);
     /* Starting from all ones extends the sign of a negative integer. */
@@ -193,42 +193,73 @@ static double decode(const TcxNpyHeader *header, const guint8 *item, gsize size)
     case 'b':
         return bits != 0;
     case 'i':
-        return (double)(gint64)bits;
+        return (long double)(gint64)bits;
     case 'u':
-        return (double)bits;
+        return (long double)bits;
     default:
         return size == 2 ? half_to_double(bits) : size == 4 ? narrow.value : wide.value;
     }
 }
 
-static TcxNumber decode_item(const TcxNpyHeader *header, const guint8 *item)
+static TcxLongNumber decode_item(const TcxNpyHeader *header, const guint8 *item)
 {
     const gsize half = header->item_size / 2;
 
     if (header->kind == 'c')
-        return tcx_number(decode(header, item, half), decode(header, item + half, half));
+        return tcx_long_number(decode(header, item, half), decode(header, item + half, half));
     return decode(header, item, header->item_size);
 }
 
-static gboolean read_items(const TcxNpyFile *file, gint64 count, TcxDtype dtype, void *data)
+static char kind_of(TcxDtype dtype)
+{
+    return (char)(dtype == TCX_I64 ? 'i' : tcx_dtype_is_complex(dtype) ? 'c' : 'f');
+}
+
+static void add_to_checksum(guint64 *checksum, const char *data, gsize bytes)
+{
+    for (gsize done = 0; done < bytes; done += sizeof(guint64)) {
+        guint64 word = 0;
+
+        memcpy(&word, data + done, MIN(sizeof word, bytes - done));
+        *checksum = (*checksum ^ *checksum >> 32 ^ word) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
+    }
+}
+
+/* These two return what is wrong, or NULL. */
+static const char *read_raw(const TcxNpyFile *file, gsize count, void *data)
+{
+    if (fread(data, file->header.item_size, count, file->stream) != count)
+        return ferror(file->stream) ? g_strerror(errno) : "it is cut short";
+    if (file->checksum)
+        add_to_checksum(file->checksum, data, count * file->header.item_size);
+    return NULL;
+}
+
+static const char *read_items(const TcxNpyFile *file, gint64 count, TcxDtype dtype, void *data)
 {
     const TcxNpyHeader *header = &file->header;
     const gsize size = header->item_size;
     guint8 buffer[BUFFER_BYTES];
 
-    if (header->kind == (tcx_dtype_is_complex(dtype) ? 'c' : 'f') &&
-        size == tcx_dtype_size(dtype) && !header->swapped)
-        return fread(data, size, count, file->stream) == (gsize)count;
+    if (header->kind == kind_of(dtype) && size == tcx_dtype_size(dtype) && !header->swapped &&
+        !tcx_dtype_is_long(dtype))
+        return read_raw(file, count, data);
 
     for (gint64 done = 0; done < count;) {
         const gsize items = MIN(sizeof buffer / size, (gsize)(count - done));
+        const char *fault = read_raw(file, items, buffer);
 
-        if (fread(buffer, size, items, file->stream) != items)
-            return FALSE;
-        for (gsize i = 0; i < items; i++)
-            tcx_number_store(dtype, data, done++, decode_item(header, buffer + i * size));
+        if (fault)
+            return fault;
+        for (gsize i = 0; i < items; i++) {
+            const TcxLongNumber value = decode_item(header, buffer + i * size);
+
+            if (dtype == TCX_I64 && !tcx_fits_int64(creall(value)))
+                return "it holds an integer past the range of int64; use --dtype f64 to round it";
+            tcx_long_number_store(dtype, data, done++, value);
+        }
     }
-    return TRUE;
+    return NULL;
 }
 
 gboolean tcx_npy_open(TcxNpyFile *file, const char *path, GError **error)
@@ -252,8 +283,10 @@ gboolean tcx_npy_read(const TcxNpyFile *file, gint64 first, gint64 count, TcxDty
     if (fseeko(file->stream, file->header.data_offset + first * (gint64)file->header.item_size,
                SEEK_SET) != 0)
         return fail(error, file->path, g_strerror(errno));
-    return read_items(file, count, dtype, data) ||
-           fail(error, file->path, ferror(file->stream) ? g_strerror(errno) : "it is cut short");
+
+    const char *fault = read_items(file, count, dtype, data);
+
+    return !fault || fail(error, file->path, fault);
 }
 
 GBytes *tcx_npy_format_header(TcxDtype dtype, int rank, const gint64 *shape)
@@ -261,7 +294,7 @@ GBytes *tcx_npy_format_header(TcxDtype dtype, int rank, const gint64 *shape)
     GString *text = g_string_new(NULL);
 
     g_string_printf(text, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (", NATIVE_ORDER,
-                    tcx_dtype_is_complex(dtype) ? 'c' : 'f', tcx_dtype_size(dtype));
+                    kind_of(dtype), tcx_dtype_size(dtype));
     for (int axis = 0; axis < rank; axis++)
         g_string_append_printf(text, "%s%" G_GINT64_FORMAT, axis > 0 ? ", " : "", shape[axis]);
     g_string_append(text, rank == 1 ? ",), }" : "), }");

@@ -22,13 +22,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TcxNpyHeader, tcx_npy_header_clear)
 /* Also checks that the file is long enough for its shape. Errors name the file. */
 gboolean tcx_npy_read_header(const char *path, TcxNpyHeader *header, GError **error);
 
-/* The narrowest type that holds the file's values; integers and booleans count as f64. */
+/* The narrowest type for the file's values; integers and booleans count as i64. */
 TcxDtype tcx_npy_dtype(const TcxNpyHeader *header);
 
 typedef struct {
     const char *path; /* the caller's */
     TcxNpyHeader header;
     FILE *stream;
+    guint64 *checksum; /* if the caller sets it, this follows the bytes that are read */
 } TcxNpyFile;
 
 /* `file` starts zeroed. Close it even if this fails. */
@@ -36,7 +37,8 @@ gboolean tcx_npy_open(TcxNpyFile *file, const char *path, GError **error);
 void tcx_npy_close(TcxNpyFile *file);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TcxNpyFile, tcx_npy_close)
 
-/* Reads `count` elements from number `first` on, in the file's order, into `data` as `dtype`. */
+/* Reads `count` elements from number `first` on, in the file's order, into `data` as `dtype`.
+ * That is i64 only for integers and booleans, and fails on one that is past its range. */
 gboolean tcx_npy_read(const TcxNpyFile *file, gint64 first, gint64 count, TcxDtype dtype,
                       void *data, GError **error);
 

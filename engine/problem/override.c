@@ -1,5 +1,6 @@
 #include "engine/problem/override.h"
 
+#include "engine/problem/random-inputs.h"
 #include "engine/problem/tcn.h"
 
 static void add_entry(TcxSource *source, TcxEntryKind kind, const char *name, const char *value,
@@ -51,13 +52,32 @@ gboolean tcx_override_sizes(TcxSource *source, const char *sizes, GError **error
     return TRUE;
 }
 
-static gboolean check_count(const TcxSource *source, guint given, const char *what, GError **error)
+/* The factors that the given things are for: all of them, or else all but the numbers and those in
+ * `random`. */
+static GPtrArray *match_factors(const TcxSource *source, guint given, gboolean for_numbers,
+                                GHashTable *random, const char *what, GError **error)
 {
-    return given == source->factors->len ||
-           tcx_fail(error, TCX_ERROR_BAD_INPUT,
-                    "the problem has %u operand%s, but %u %s%s given; give one for each, in order",
-                    source->factors->len, source->factors->len == 1 ? "" : "s", given, what,
-                    given == 1 ? " is" : "s are");
+    for (int skips = 0; skips <= 2; skips++) {
+        g_autoptr(GPtrArray) factors = g_ptr_array_new();
+
+        for (guint i = 0; i < source->factors->len; i++) {
+            TcxTerm *factor = source->factors->pdata[i];
+
+            if (!(factor->number && (skips > 0 || !for_numbers)) &&
+                !(skips > 1 && random && g_hash_table_contains(random, factor->name)))
+                g_ptr_array_add(factors, factor);
+        }
+        if (factors->len == given)
+            return g_steal_pointer(&factors);
+        if (skips == 2)
+            tcx_fail(
+                error, TCX_ERROR_BAD_INPUT,
+                "the problem has %u operand%s%s, but %u %s%s given; give one for each, in order",
+                factors->len, factors->len == 1 ? "" : "s",
+                factors->len < source->factors->len ? " with data" : "", given, what,
+                given == 1 ? " is" : "s are");
+    }
+    return NULL;
 }
 
 gboolean tcx_override_shapes(TcxSource *source, const char *shapes, GError **error)
@@ -68,11 +88,14 @@ gboolean tcx_override_shapes(TcxSource *source, const char *shapes, GError **err
 
     if (strpbrk(shapes, "(["))
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "--shapes takes no brackets; write 5x8,60x9");
-    if (!check_count(source, g_strv_length(each), "shape", error))
-        return FALSE;
 
+    g_autoptr(GPtrArray) factors =
+        match_factors(source, g_strv_length(each), TRUE, NULL, "shape", error);
+
+    if (!factors)
+        return FALSE;
     for (guint i = 0; each[i]; i++) {
-        TcxTerm *factor = source->factors->pdata[i];
+        TcxTerm *factor = factors->pdata[i];
         g_auto(GStrv) sizes = g_strsplit(g_strstrip(each[i]), "x", -1);
 
         factor->shape = g_array_new(FALSE, FALSE, sizeof(gint64));
@@ -91,16 +114,28 @@ gboolean tcx_override_shapes(TcxSource *source, const char *shapes, GError **err
     return TRUE;
 }
 
-gboolean tcx_override_data(TcxSource *source, const char *const *paths, GError **error)
+void tcx_override_random(TcxSource *source, const char *names)
+{
+    add_entry(source, TCX_ENTRY_SETTING, TCX_RANDOM_SETTING, names, 0);
+}
+
+gboolean tcx_override_data(TcxSource *source, const char *const *paths, const char *random,
+                           GError **error)
 {
     g_autofree char *current = g_get_current_dir();
+    g_autoptr(GHashTable) skipped = tcx_random_inputs_name(source, random ? random : "");
+    g_autoptr(GHashTable) setting = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) factors =
+        match_factors(source, g_strv_length((char **)paths), FALSE, skipped, "data file", error);
 
-    if (!check_count(source, g_strv_length((char **)paths), "data file", error))
+    if (!factors)
         return FALSE;
 
+    g_hash_table_add(setting, TCX_RANDOM_SETTING);
+    tcx_source_forget(source, TCX_ENTRY_SETTING, setting);
     tcx_source_forget(source, TCX_ENTRY_DATA, NULL);
     for (guint i = 0; paths[i]; i++) {
-        const TcxTerm *factor = source->factors->pdata[i];
+        const TcxTerm *factor = factors->pdata[i];
         g_autofree char *path = g_path_is_absolute(paths[i]) || !source->folder
                                     ? g_strdup(paths[i])
                                     : g_build_filename(current, paths[i], NULL);

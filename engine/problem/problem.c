@@ -1,8 +1,13 @@
 #include "engine/problem/problem.h"
 
+#include "engine/save.h"
+
 TcxProblem *tcx_problem_new(void)
 {
-    return g_atomic_rc_box_new0(TcxProblem);
+    TcxProblem *problem = g_atomic_rc_box_new0(TcxProblem);
+
+    problem->coefficient = TCX_CONSTANT_ONE;
+    return problem;
 }
 
 TcxProblem *tcx_problem_ref(TcxProblem *problem)
@@ -20,6 +25,7 @@ static void clear(gpointer data)
         g_free(problem->tensors[i].name);
         g_free(problem->tensors[i].path);
         g_free(problem->tensors[i].shape);
+        g_free(problem->tensors[i].number);
     }
     for (int i = 0; i < problem->n_inputs; i++) {
         g_free(problem->inputs[i].axes);
@@ -59,6 +65,7 @@ TcxProblem *tcx_problem_copy(const TcxProblem *problem, int room)
         copy->tensors[i] = *tensor;
         copy->tensors[i].name = g_strdup(tensor->name);
         copy->tensors[i].path = g_strdup(tensor->path);
+        copy->tensors[i].number = g_memdup2(tensor->number, sizeof *tensor->number);
         copy->tensors[i].shape = g_memdup2(tensor->shape, tensor->rank * sizeof(gint64));
     }
     for (int i = 0; i < problem->n_inputs; i++) {
@@ -136,12 +143,30 @@ TcxCount tcx_problem_size(const TcxProblem *problem, const int *indices, int n)
     return size;
 }
 
+int *tcx_problem_find_originals(const TcxProblem *problem)
+{
+    g_autofree int *firsts = g_new0(int, 2 * (gsize)problem->n_tensors); /* each plus one */
+    int *originals = g_new0(int, problem->n_inputs);
+
+    for (int input = 0; input < problem->n_inputs; input++) {
+        int *first =
+            &firsts[2 * problem->inputs[input].tensor + tcx_problem_conjugates(problem, input)];
+
+        *first = *first > 0 ? *first : input + 1;
+        originals[input] = *first - 1;
+    }
+    return originals;
+}
+
 TcxCount tcx_problem_inputs_size(const TcxProblem *problem)
 {
+    g_autofree int *originals = tcx_problem_find_originals(problem);
     TcxCount size = tcx_count(0);
 
-    for (int i = 0; i < problem->n_tensors; i++)
-        size = tcx_count_add(size, tcx_tensor_size(&problem->tensors[i]));
+    for (int input = 0; input < problem->n_inputs; input++) {
+        if (originals[input] == input)
+            size = tcx_count_add(size, tcx_tensor_size(tcx_problem_input_tensor(problem, input)));
+    }
     return size;
 }
 
@@ -174,7 +199,8 @@ TcxCount tcx_tensor_size(const TcxTensor *tensor)
 
 gboolean tcx_tensor_matches(const TcxTensor *tensor, const TcxNpyHeader *header)
 {
-    gboolean same = header->fortran == tensor->fortran && (int)header->shape->len == tensor->rank;
+    gboolean same = header->fortran == tensor->fortran && tcx_npy_dtype(header) == tensor->stored &&
+                    (int)header->shape->len == tensor->rank;
 
     for (int axis = 0; same && axis < tensor->rank; axis++)
         same = g_array_index(header->shape, gint64, axis) == tensor->shape[axis];
@@ -194,13 +220,25 @@ gboolean tcx_problem_data_has_changed(const TcxProblem *problem)
     return FALSE;
 }
 
+gboolean tcx_problem_check_output(const TcxProblem *problem, const char *path, GError **error)
+{
+    for (int i = 0; i < problem->n_tensors; i++) {
+        g_autofree char *role = g_strconcat("the data of ", problem->tensors[i].name, NULL);
+
+        if (!tcx_save_check_apart(path, problem->tensors[i].path, role, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static gboolean same_input(const TcxProblem *a, const TcxProblem *b, int input)
 {
     const TcxTensor *one = tcx_problem_input_tensor(a, input);
     const TcxTensor *other = tcx_problem_input_tensor(b, input);
-    /* Random values follow from the name. */
+    /* Random values follow from the name, and a number is its name. */
     gboolean same = one->rank == other->rank && g_strcmp0(one->path, other->path) == 0 &&
-                    (one->path || g_str_equal(one->name, other->name));
+                    (one->path || g_str_equal(one->name, other->name)) &&
+                    a->inputs[input].conjugated == b->inputs[input].conjugated;
 
     for (int axis = 0; same && axis < one->rank; axis++)
         same = one->shape[axis] == other->shape[axis] &&
@@ -211,7 +249,10 @@ static gboolean same_input(const TcxProblem *a, const TcxProblem *b, int input)
 gboolean tcx_problem_same_result(const TcxProblem *a, const TcxProblem *b)
 {
     gboolean same = a->n_inputs == b->n_inputs && a->n_output == b->n_output &&
-                    a->settings.dtype == b->settings.dtype && a->settings.seed == b->settings.seed;
+                    a->coefficient.value == b->coefficient.value &&
+                    a->settings.dtype == b->settings.dtype &&
+                    a->settings.seed == b->settings.seed &&
+                    a->settings.split_exponent == b->settings.split_exponent;
 
     for (int input = 0; same && input < a->n_inputs; input++)
         same = same_input(a, b, input);
@@ -233,7 +274,8 @@ gboolean tcx_problem_same_question(const TcxProblem *a, const TcxProblem *b)
         const TcxTensor *one = tcx_problem_input_tensor(a, input);
         const TcxTensor *other = tcx_problem_input_tensor(b, input);
 
-        same = g_str_equal(one->name, other->name) && one->fortran == other->fortran;
+        same = g_str_equal(one->name, other->name) && one->fortran == other->fortran &&
+               one->stored == other->stored;
     }
     return same;
 }

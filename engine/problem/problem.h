@@ -15,8 +15,11 @@ typedef struct {
 /* An array of values. Several inputs share one when a tensor appears twice. */
 typedef struct {
     char *name;
-    char *path; /* absolute, or NULL for random values */
+    char *path;      /* absolute, or NULL for a number or random values */
+    TcxDtype stored; /* in the file */
     gboolean fortran;
+    TcxConstant *number;    /* its one value, or NULL */
+    gboolean chosen_random; /* the user said that it is meant to be random */
     int rank;
     gint64 *shape;
 } TcxTensor;
@@ -28,6 +31,7 @@ typedef struct {
     int *axes; /* the index of each of the tensor's axes, or TCX_BROADCAST */
     int n_indices;
     int *indices; /* each index once, in the order written */
+    gboolean conjugated;
 } TcxInput;
 
 typedef struct {
@@ -38,7 +42,9 @@ typedef struct {
     TcxTensor *tensors;
     int n_inputs;
     TcxInput *inputs;
-    int n_probes; /* 0, but in a problem that checks another: see engine/run/digest.h */
+    TcxConstant coefficient; /* multiplies the product */
+    int n_probes;            /* 0, but in a problem that checks another: see engine/run/digest.h */
+    gboolean whole_random;   /* that other problem is of integers, and so are the random values */
     char *output_name;
     TcxSettings settings; /* its dtype is always set */
     GArray *steps;        /* these two may be NULL: see choices.h */
@@ -55,9 +61,12 @@ TcxProblem *tcx_problem_draft(const TcxSource *source, GError **error);
 gboolean tcx_problem_check_sizes(const TcxProblem *problem, const TcxSource *source,
                                  GError **error);
 
-/* Whether a data file is gone, or no longer has the shape and order that it had. */
+/* Whether a data file is gone, or no longer has the shape, order and type that it had. */
 gboolean tcx_problem_data_has_changed(const TcxProblem *problem);
 gboolean tcx_tensor_matches(const TcxTensor *tensor, const TcxNpyHeader *header);
+
+/* Fails if saving `path` would replace one of its data files. */
+gboolean tcx_problem_check_output(const TcxProblem *problem, const char *path, GError **error);
 
 /* Whether the two have the same result, whatever their objective and moves. */
 gboolean tcx_problem_same_result(const TcxProblem *a, const TcxProblem *b);
@@ -92,7 +101,11 @@ TcxCount tcx_problem_size(const TcxProblem *problem, const int *indices, int n);
 
 TcxCount tcx_problem_output_size(const TcxProblem *problem);
 
-/* The elements of all its tensors. */
+/* By input: the first that has the same values. A tensor that appears twice is held once, but its
+ * conjugate is held apart. Free with g_free(). */
+int *tcx_problem_find_originals(const TcxProblem *problem);
+
+/* The elements that are held for its inputs. */
 TcxCount tcx_problem_inputs_size(const TcxProblem *problem);
 
 /* By index. Free with g_free(). */
@@ -103,6 +116,17 @@ TcxCount tcx_tensor_size(const TcxTensor *tensor);
 static inline TcxCount tcx_problem_bytes(const TcxProblem *problem, TcxCount elements)
 {
     return tcx_count_times(elements, (double)tcx_dtype_size(problem->settings.dtype));
+}
+
+static inline gboolean tcx_tensor_is_random(const TcxTensor *tensor)
+{
+    return !tensor->path && !tensor->number;
+}
+
+/* Real numbers are their own conjugates. */
+static inline gboolean tcx_problem_conjugates(const TcxProblem *problem, int input)
+{
+    return problem->inputs[input].conjugated && tcx_dtype_is_complex(problem->settings.dtype);
 }
 
 static inline const TcxTensor *tcx_problem_input_tensor(const TcxProblem *problem, int input)

@@ -38,6 +38,24 @@ static gsize end_of_gap(const char *text, gsize at)
                : at;
 }
 
+gsize tcx_python_skip_gap(const char *text, gsize at, gsize end)
+{
+    while (at < end && end_of_gap(text, at) > at)
+        at = end_of_gap(text, at);
+    return MIN(at, end);
+}
+
+gsize tcx_python_skip_name(const char *text, gsize at)
+{
+    for (const gsize start = at;; at = g_utf8_next_char(text + at) - text) {
+        const gunichar c = g_utf8_get_char(text + at);
+
+        if (!(c == '_' || g_unichar_isalpha(c) ||
+              (at > start && (g_unichar_isalnum(c) || g_unichar_ismark(c)))))
+            return at;
+    }
+}
+
 static gboolean fail_at(const TcxSource *source, gsize at, const char *reason, GError **error)
 {
     return tcx_source_fail(source,
@@ -45,7 +63,46 @@ static gboolean fail_at(const TcxSource *source, gsize at, const char *reason, G
                            "%s", reason);
 }
 
-static gboolean split(TcxSource *source, gsize *at, GArray *comments, GArray *items, GError **error)
+/* Past the string or the character at `at`; 0 if the string is not closed. */
+static gsize end_of_token(const TcxSource *source, gsize at, GError **error)
+{
+    const char *text = source->text;
+    const gsize end =
+        is_quote(text[at]) ? end_of_string(text, at) : (gsize)(g_utf8_next_char(text + at) - text);
+
+    if (end == 0)
+        fail_at(source, at, "this string is not closed", error);
+    return end;
+}
+
+gboolean tcx_python_find_end(TcxSource *source, TcxSpan *statement, GError **error)
+{
+    const char *text = source->text;
+    gsize outermost = 0;
+    int depth = 0;
+
+    for (gsize i = statement->start, next = 0; text[i] && (depth > 0 || !strchr("#;\r\n", text[i]));
+         i = next) {
+        next = end_of_gap(text, i);
+        if (text[i] == '#')
+            g_array_append_vals(source->comments, &(TcxSpan){i, next}, 1);
+        if (text[i] == '\\') {
+            next += strspn(text + next, " \t");
+            next += text[next] == '\r';
+            next += text[next] == '\n';
+        }
+        if (next > i)
+            continue;
+        statement->end = next = end_of_token(source, i, error);
+        if (next == 0)
+            return FALSE;
+        outermost = depth == 0 ? i : outermost;
+        depth += (strchr("([{", text[i]) != NULL) - (strchr(")]}", text[i]) != NULL);
+    }
+    return depth <= 0 || fail_at(source, outermost, "this bracket is not closed", error);
+}
+
+static gboolean split(const TcxSource *source, gsize *at, GArray *items, GError **error)
 {
     const char *text = source->text;
     TcxSpan item = {0, 0};
@@ -55,15 +112,12 @@ static gboolean split(TcxSource *source, gsize *at, GArray *comments, GArray *it
         const gboolean closes = strchr(")]}", text[i]) != NULL;
 
         next = end_of_gap(text, i);
-        if (text[i] == '#' && comments)
-            g_array_append_vals(comments, &(TcxSpan){i, next}, 1);
         if (next > i)
             continue;
 
-        next =
-            is_quote(text[i]) ? end_of_string(text, i) : (gsize)(g_utf8_next_char(text + i) - text);
+        next = end_of_token(source, i, error);
         if (next == 0)
-            return fail_at(source, i, "this string is not closed", error);
+            return FALSE;
         if (depth > 0 || !(closes || text[i] == ',')) {
             depth += (strchr("([{", text[i]) != NULL) - closes;
             item = (TcxSpan){item.end > 0 ? item.start : i, next};
@@ -83,21 +137,18 @@ static gboolean split(TcxSource *source, gsize *at, GArray *comments, GArray *it
     return fail_at(source, *at, "this bracket is not closed", error);
 }
 
-GArray *tcx_python_split(TcxSource *source, gsize *at, gboolean note_comments, GError **error)
+GArray *tcx_python_split(const TcxSource *source, gsize *at, GError **error)
 {
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(TcxSpan));
 
-    return split(source, at, note_comments ? source->comments : NULL, items, error)
-               ? g_steal_pointer(&items)
-               : NULL;
+    return split(source, at, items, error) ? g_steal_pointer(&items) : NULL;
 }
 
 gboolean tcx_python_is_list(const TcxSource *source, TcxSpan item)
 {
     gsize end = item.start;
-    g_autoptr(GArray) items = strchr("[(", source->text[end])
-                                  ? tcx_python_split((TcxSource *)source, &end, FALSE, NULL)
-                                  : NULL;
+    g_autoptr(GArray) items =
+        strchr("[(", source->text[end]) ? tcx_python_split(source, &end, NULL) : NULL;
 
     return items && end == item.end;
 }

@@ -1,12 +1,21 @@
-/* As much of Python's syntax as it takes to cut a pasted call into its arguments. */
+/* As much of Python's syntax as it takes to cut a pasted statement into its parts. */
 #pragma once
 
 #include "engine/problem/source.h"
 
+/* Past the white space, comments and continued lines at `at`, but not past `end`. */
+gsize tcx_python_skip_gap(const char *text, gsize at, gsize end);
+
+/* Past the identifier at `at`, if there is one. */
+gsize tcx_python_skip_name(const char *text, gsize at);
+
+/* Finds where the statement that begins at `statement->start` ends, and adds the comments inside it
+ * to the source's. */
+gboolean tcx_python_find_end(TcxSource *source, TcxSpan *statement, GError **error);
+
 /* The items between the bracket at `*at` and its partner, as TcxSpan without the white space and
- * the comments around them. Moves `*at` past the partner. With `note_comments`, adds those to the
- * source's. */
-GArray *tcx_python_split(TcxSource *source, gsize *at, gboolean note_comments, GError **error);
+ * the comments around them. Moves `*at` past the partner. */
+GArray *tcx_python_split(const TcxSource *source, gsize *at, GError **error);
 
 /* These take such an item. */
 gboolean tcx_python_is_list(const TcxSource *source, TcxSpan item);

@@ -1,7 +1,10 @@
 /* From a source to a problem: finds the tensors, numbers the indices and settles their sizes. */
 #include "engine/problem/choices.h"
+#include "engine/problem/data-type.h"
 #include "engine/problem/npy.h"
 #include "engine/problem/problem.h"
+#include "engine/problem/random-inputs.h"
+#include "engine/problem/spaces.h"
 
 #define MAX_NAMES_IN_MESSAGE 8
 
@@ -10,6 +13,7 @@ typedef struct {
     TcxProblem *problem;
     GHashTable *tensor_ids; /* name to id + 1 */
     GHashTable *index_ids;  /* name to id + 1 */
+    GHashTable *blanks;     /* labels that are only white space */
     TcxSpan *data_spans;    /* by tensor: where its file is named */
     int *size_givers;       /* by index: the input whose shape gave its size */
     int ellipsis_rank;
@@ -20,6 +24,7 @@ static void resolver_clear(Resolver *resolver)
     g_clear_pointer(&resolver->problem, tcx_problem_unref);
     g_hash_table_unref(resolver->tensor_ids);
     g_hash_table_unref(resolver->index_ids);
+    g_hash_table_unref(resolver->blanks);
     g_free(resolver->data_spans);
     g_free(resolver->size_givers);
 }
@@ -34,6 +39,20 @@ static int look_up(GHashTable *ids, const char *name)
 static const TcxTerm *factor_at(const Resolver *resolver, int input)
 {
     return resolver->source->factors->pdata[input];
+}
+
+static gboolean is_blank(const Resolver *resolver, const TcxLabel *label)
+{
+    return tcx_label_is_space(label->name) && g_hash_table_contains(resolver->blanks, label->name);
+}
+
+static int count_labels(const Resolver *resolver, const TcxTerm *term)
+{
+    int count = 0;
+
+    for (guint i = 0; i < term->labels->len; i++)
+        count += !is_blank(resolver, tcx_term_label(term, i));
+    return count;
 }
 
 /* "operand 1 (B, from b.npy)" */
@@ -77,29 +96,42 @@ static gboolean set_shape(Resolver *resolver, TcxTensor *tensor, const GArray *s
     return TRUE;
 }
 
+static gboolean has_sizes(const TcxSource *source)
+{
+    for (guint i = 0; i < source->entries->len; i++) {
+        if (g_array_index(source->entries, TcxEntry, i).kind == TCX_ENTRY_SIZE)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Sizes or shapes that are given beside a call override the shapes in it. */
 static gboolean find_tensors(Resolver *resolver, GError **error)
 {
     TcxProblem *problem = resolver->problem;
+    const gboolean sized = has_sizes(resolver->source);
 
     for (int input = 0; input < problem->n_inputs; input++) {
         const TcxTerm *factor = factor_at(resolver, input);
+        const GArray *shape = factor->shape || sized ? factor->shape : factor->written_shape;
         int id = look_up(resolver->tensor_ids, factor->name);
 
         if (id < 0) {
             id = problem->n_tensors++;
             problem->tensors[id].name = g_strdup(factor->name);
-            problem->tensors[id].rank = (int)factor->labels->len;
+            problem->tensors[id].rank = -1;
+            problem->tensors[id].number = g_memdup2(factor->number, sizeof *factor->number);
             g_hash_table_insert(resolver->tensor_ids, factor->name, GINT_TO_POINTER(id + 1));
         }
         problem->inputs[input].tensor = id;
-        if (factor->shape &&
-            !set_shape(resolver, &problem->tensors[id], factor->shape, factor->span, error))
+        problem->inputs[input].conjugated = factor->conjugated;
+        if (shape && !set_shape(resolver, &problem->tensors[id], shape, factor->span, error))
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean attach_file(Resolver *resolver, const TcxEntry *entry, int *dtype, GError **error)
+static gboolean attach_file(Resolver *resolver, const TcxEntry *entry, GError **error)
 {
     const TcxSource *source = resolver->source;
     const int id = look_up(resolver->tensor_ids, entry->name);
@@ -124,45 +156,52 @@ static gboolean attach_file(Resolver *resolver, const TcxEntry *entry, int *dtyp
     if (!tcx_npy_read_header(path, &header, &cause))
         return tcx_source_fail(source, entry->span, error, "%s", cause->message);
 
-    const TcxDtype held = tcx_npy_dtype(&header);
-    const int asked = resolver->problem->settings.dtype;
-
-    if (asked != TCX_UNSET && tcx_dtype_is_complex(held) && !tcx_dtype_is_complex(asked))
-        return tcx_source_fail(source, entry->span, error,
-                               "%s holds complex numbers, which %s cannot; use c64 or c128",
-                               entry->name, tcx_dtype_names[asked]);
-
     tensor->path = g_steal_pointer(&path);
+    tensor->stored = tcx_npy_dtype(&header);
     tensor->fortran = header.fortran;
     resolver->data_spans[id] = entry->span;
-    *dtype = (int)(*dtype == TCX_UNSET ? held : tcx_dtype_promote(*dtype, held));
     return set_shape(resolver, tensor, header.shape, entry->span, error);
 }
 
 static gboolean attach_files(Resolver *resolver, GError **error)
 {
     const GArray *entries = resolver->source->entries;
-    TcxSettings *settings = &resolver->problem->settings;
-    int dtype = TCX_UNSET;
 
     for (guint i = 0; i < entries->len; i++) {
         const TcxEntry *entry = &g_array_index(entries, TcxEntry, i);
 
-        if (entry->kind == TCX_ENTRY_DATA && !attach_file(resolver, entry, &dtype, error))
+        if (entry->kind == TCX_ENTRY_DATA && !attach_file(resolver, entry, error))
             return FALSE;
     }
-    if (settings->dtype == TCX_UNSET)
-        settings->dtype = dtype == TCX_UNSET ? TCX_F64 : dtype;
     return TRUE;
+}
+
+static gboolean settle_dtype(const Resolver *resolver, GError **error)
+{
+    TcxProblem *problem = resolver->problem;
+    g_autoptr(GError) cause = NULL;
+    int tensor = -1;
+
+    if (problem->settings.dtype == TCX_UNSET)
+        problem->settings.dtype = (int)tcx_problem_usual_dtype(problem);
+    if (tcx_problem_check_dtype(problem, &tensor, &cause))
+        return TRUE;
+    return tcx_source_fail(resolver->source,
+                           tensor >= 0 && problem->tensors[tensor].path
+                               ? resolver->data_spans[tensor]
+                               : resolver->source->equation,
+                           error, "%s", cause->message);
 }
 
 static gboolean check_rank(Resolver *resolver, int input, GError **error)
 {
     const TcxTerm *factor = factor_at(resolver, input);
-    const TcxTensor *tensor = tcx_problem_input_tensor(resolver->problem, input);
+    TcxTensor *tensor = &resolver->problem->tensors[resolver->problem->inputs[input].tensor];
     const gboolean ellipsis = tcx_term_holds(factor, TCX_ELLIPSIS);
-    const int named = (int)factor->labels->len - ellipsis;
+    const int named = count_labels(resolver, factor) - ellipsis;
 
+    if (tensor->rank < 0)
+        tensor->rank = named;
     if (ellipsis && !tensor->shape)
         return tcx_source_fail(
             resolver->source, factor->span, error,
@@ -205,12 +244,15 @@ static void number_term(Resolver *resolver, const TcxTerm *term, int ellipsis_ra
     for (guint i = 0; i < term->labels->len; i++) {
         const char *name = tcx_term_label(term, i)->name;
 
+        if (is_blank(resolver, tcx_term_label(term, i)))
+            continue;
         if (!g_str_equal(name, TCX_ELLIPSIS)) {
             *axes++ = number_index(resolver, name);
             continue;
         }
         for (int left = ellipsis_rank; left > 0; left--) {
-            g_autofree char *made = g_strdup_printf(".%d", resolver->ellipsis_rank - left);
+            const int from_end = term->ellipsis_reversed ? ellipsis_rank + 1 - left : left;
+            g_autofree char *made = g_strdup_printf(".%d", resolver->ellipsis_rank - from_end);
 
             *axes++ = number_index(resolver, made);
         }
@@ -272,7 +314,7 @@ static gboolean number_indices(Resolver *resolver, GError **error)
         const int rank = tcx_problem_input_tensor(problem, input)->rank;
 
         problem->inputs[input].axes = g_new0(int, rank + 1);
-        number_term(resolver, factor, rank + 1 - (int)factor->labels->len,
+        number_term(resolver, factor, rank + 1 - count_labels(resolver, factor),
                     problem->inputs[input].axes);
     }
     return check_output(resolver, error);
@@ -396,6 +438,7 @@ TcxProblem *tcx_problem_draft(const TcxSource *source, GError **error)
         .problem = tcx_problem_new(),
         .tensor_ids = g_hash_table_new(g_str_hash, g_str_equal),
         .index_ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .blanks = g_hash_table_new(g_str_hash, g_str_equal),
         .data_spans = g_new0(TcxSpan, n_inputs),
     };
     TcxProblem *problem = resolver.problem;
@@ -405,8 +448,11 @@ TcxProblem *tcx_problem_draft(const TcxSource *source, GError **error)
     problem->tensors = g_new0(TcxTensor, n_inputs);
     problem->output_name = g_strdup(source->output->name);
     problem->settings = source->settings;
+    problem->coefficient = source->coefficient;
 
     if (!find_tensors(&resolver, error) || !attach_files(&resolver, error) ||
+        !settle_dtype(&resolver, error) || !tcx_random_inputs_read(problem, source, error) ||
+        (source->is_einsum && !tcx_find_blanks(source, problem, resolver.blanks, error)) ||
         !number_indices(&resolver, error) || !take_shapes(&resolver, error) ||
         !take_written_sizes(&resolver, error))
         return NULL;

@@ -4,8 +4,15 @@
 
 const char *const tcx_moves_names[] = {"single", "index", "pair", NULL};
 const char *const tcx_objective_names[] = {"memory", "peak", "largest", "madds", "time", NULL};
-const char *const tcx_dtype_names[] = {"f32", "f64", "c64", "c128", NULL};
+const char *const tcx_dtype_names[] = {"f32", "f64", "c64", "c128", "i64", NULL};
 const char *const tcx_strategy_names[] = {"order", "full", "direct", NULL};
+
+const char *tcx_dtype_name(TcxDtype dtype)
+{
+    if (tcx_dtype_is_long(dtype))
+        return tcx_dtype_is_complex(dtype) ? "complex long double" : "long double";
+    return tcx_dtype_names[dtype];
+}
 
 gboolean tcx_choose_name(const char *const *names, const char *what, const char *value, int *choice,
                          GError **error)
@@ -77,9 +84,12 @@ gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *v
         SEED,
         STEPS,
         PLACES,
+        RANDOM,
+        SPLIT_EXPONENT,
     };
-    static const char *const names[] = {"version", "moves", "objective", "dtype", "memory-limit",
-                                        "seed",    "steps", "places",    NULL};
+    static const char *const names[] = {"version",      "moves",          "objective", "dtype",
+                                        "memory-limit", "seed",           "steps",     "places",
+                                        "random",       "split-exponent", NULL};
     int which = 0;
 
     if (!tcx_choose_name(names, "setting", name, &which, error))
@@ -100,8 +110,12 @@ gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *v
         return tcx_choose_name(tcx_dtype_names, "data type", value, &settings->dtype, error);
     case MEMORY_LIMIT:
         return read_bytes(value, &settings->memory_limit, error);
+    case SPLIT_EXPONENT:
+        return tcx_choose_name((const char *[]){"false", "true", NULL}, "value of split-exponent",
+                               *value ? value : "true", &settings->split_exponent, error);
     case STEPS:
     case PLACES:
+    case RANDOM:
         return TRUE;
     default:
         return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &settings->seed, NULL) ||

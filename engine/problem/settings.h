@@ -33,6 +33,9 @@ extern const char *const tcx_objective_names[];
 extern const char *const tcx_dtype_names[];
 extern const char *const tcx_strategy_names[];
 
+/* Of the long types too, which cannot be chosen. */
+const char *tcx_dtype_name(TcxDtype dtype);
+
 #define TCX_UNSET (-1)
 
 typedef struct {
@@ -41,12 +44,13 @@ typedef struct {
     int dtype;     /* a TcxDtype or TCX_UNSET */
     guint64 seed;
     gint64 memory_limit; /* in bytes, or 0 for none */
+    gboolean split_exponent;
 } TcxSettings;
 
-#define TCX_SETTINGS_INIT ((TcxSettings){TCX_UNSET, TCX_UNSET, TCX_UNSET, 0, 0})
+#define TCX_SETTINGS_INIT ((TcxSettings){TCX_UNSET, TCX_UNSET, TCX_UNSET, 0, 0, FALSE})
 
-/* Sets "version", "moves", "objective", "dtype", "memory-limit" or "seed" from its text. Passes
- * over "steps" and "places", which need the problem: see choices.h. */
+/* Sets "version", "moves", "objective", "dtype", "memory-limit", "seed" or "split-exponent"
+ * from its text. Passes over "steps", "places" and "random", which need the problem. */
 gboolean tcx_settings_set(TcxSettings *settings, const char *name, const char *value,
                           GError **error);
 

@@ -1,6 +1,9 @@
 #include "engine/problem/source.h"
 
 #include "engine/problem/limits.h"
+#include "engine/save.h"
+
+#define MOST_QUOTED 80
 
 static void clear_label(gpointer label)
 {
@@ -28,7 +31,16 @@ void tcx_term_free(TcxTerm *term)
     g_free(term->name);
     g_array_unref(term->labels);
     g_clear_pointer(&term->shape, g_array_unref);
+    g_clear_pointer(&term->written_shape, g_array_unref);
+    g_free(term->number);
     g_free(term);
+}
+
+void tcx_term_set_number(TcxTerm *term, const TcxConstant *number)
+{
+    g_free(term->name);
+    term->name = tcx_constant_format(number);
+    term->number = g_memdup2(number, sizeof *number);
 }
 
 gboolean tcx_term_holds(const TcxTerm *term, const char *index)
@@ -42,12 +54,15 @@ gboolean tcx_term_holds(const TcxTerm *term, const char *index)
 
 char *tcx_term_format(const TcxTerm *term)
 {
-    GString *text = g_string_new(term->name);
+    if (term->number)
+        return g_strdup(term->name);
 
-    g_string_append_c(text, '(');
+    GString *text = g_string_new(term->conjugated ? "conj(" : "");
+
+    g_string_append_c(g_string_append(text, term->name), '(');
     for (guint i = 0; i < term->labels->len; i++)
         g_string_append_printf(text, "%s%s", i > 0 ? "," : "", tcx_term_label(term, i)->name);
-    g_string_append_c(text, ')');
+    g_string_append(text, term->conjugated ? "))" : ")");
     return g_string_free(text, FALSE);
 }
 
@@ -61,6 +76,7 @@ TcxSource *tcx_source_new(const char *text)
     g_array_set_clear_func(source->entries, clear_entry);
     source->comments = g_array_new(FALSE, FALSE, sizeof(TcxSpan));
     source->settings = TCX_SETTINGS_INIT;
+    source->coefficient = TCX_CONSTANT_ONE;
     return source;
 }
 
@@ -70,6 +86,7 @@ void tcx_source_free(TcxSource *source)
     g_free(source->folder);
     g_free(source->file);
     g_free(source->remark);
+    g_clear_pointer(&source->path, g_array_unref);
     g_clear_pointer(&source->output, tcx_term_free);
     g_ptr_array_unref(source->factors);
     g_array_unref(source->entries);
@@ -104,6 +121,20 @@ gboolean tcx_source_has_index(const TcxSource *source, const char *name)
             return TRUE;
     }
     return FALSE;
+}
+
+void tcx_source_drop_unheld_outputs(TcxSource *source)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (guint i = source->output->labels->len; i-- > 0;) {
+        char *name = tcx_term_label(source->output, i)->name;
+
+        if (g_hash_table_contains(seen, name) || !tcx_source_has_index(source, name))
+            g_array_remove_index(source->output->labels, i);
+        else
+            g_hash_table_add(seen, name);
+    }
 }
 
 void tcx_source_forget(TcxSource *source, TcxEntryKind kind, GHashTable *names)
@@ -177,6 +208,43 @@ char *tcx_source_data_path(const TcxSource *source, const TcxEntry *entry)
     /* Left uncanonicalised: ".." after a linked folder is for the system to follow. */
     g_autofree char *folder = source->folder ? g_strdup(source->folder) : g_get_current_dir();
     return g_build_filename(folder, entry->value, NULL);
+}
+
+gboolean tcx_source_check_output(const TcxSource *source, const char *path, GError **error)
+{
+    for (guint i = 0; i < source->entries->len; i++) {
+        const TcxEntry *entry = &g_array_index(source->entries, TcxEntry, i);
+
+        if (entry->kind != TCX_ENTRY_DATA)
+            continue;
+
+        g_autofree char *input = tcx_source_data_path(source, entry);
+        g_autofree char *role = g_strconcat("the data of ", entry->name, NULL);
+
+        if (!tcx_save_check_apart(path, input, role, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+char *tcx_source_copy_span(const TcxSource *source, TcxSpan span)
+{
+    return g_strndup(source->text + span.start, span.end - span.start);
+}
+
+char *tcx_source_quote(const TcxSource *source, TcxSpan span)
+{
+    const char *at = source->text + span.start;
+    const char *end = source->text + span.end;
+    GString *text = g_string_new("“");
+
+    for (int count = 0; at < end && count < MOST_QUOTED; at = g_utf8_next_char(at)) {
+        if (g_ascii_isspace(*at) && text->str[text->len - 1] == ' ')
+            continue;
+        g_string_append_unichar(text, g_ascii_isspace(*at) ? ' ' : g_utf8_get_char(at));
+        count++;
+    }
+    return g_string_free(g_string_append(text, at < end ? "…”" : "”"), FALSE);
 }
 
 gboolean tcx_source_fail(const TcxSource *source, TcxSpan span, GError **error, const char *format,

@@ -1,6 +1,7 @@
 /* A problem as it was written: names and their places in the text, before sizes are settled. */
 #pragma once
 
+#include "engine/problem/constant.h"
 #include "engine/problem/settings.h"
 
 /* An index as written. In an einsum string it may be the ellipsis. */
@@ -11,12 +12,22 @@ typedef struct {
 
 #define TCX_ELLIPSIS "..."
 
+/* White space beyond ASCII, which may be a label or a blank: see spaces.h. */
+static inline gboolean tcx_label_is_space(const char *label)
+{
+    return (guchar)*label >= 0x80 && g_unichar_isspace(g_utf8_get_char(label));
+}
+
 /* A tensor with its indices: a factor of the equation, or its output. */
 typedef struct {
     char *name;
     GArray *labels; /* of TcxLabel */
     TcxSpan span;
-    GArray *shape; /* of gint64, if it was given apart from the text; else NULL */
+    GArray *shape;         /* of gint64, if it was given apart from the text; else NULL */
+    GArray *written_shape; /* likewise, if a call has it in place of the array */
+    gboolean conjugated;
+    gboolean ellipsis_reversed; /* the axes that it stands for are transposed too */
+    TcxConstant *number;        /* if a call has a number for this operand; else NULL */
 } TcxTerm;
 
 typedef enum {
@@ -40,14 +51,18 @@ typedef struct {
     char *file;   /* how errors name the file; may be NULL */
 
     gboolean is_einsum;
+    gboolean is_call;
+    gboolean takes_shapes; /* the call is one that takes shapes in place of arrays */
     TcxSpan equation;
-    TcxTerm *output;    /* worked out already if an einsum string leaves it implicit */
-    GPtrArray *factors; /* of TcxTerm */
-    guint n_labels;     /* that readers have added */
-    GArray *entries;    /* of TcxEntry */
-    GArray *comments;   /* of TcxSpan */
+    TcxConstant coefficient; /* the numbers and signs that multiply the product */
+    TcxTerm *output;         /* worked out already if an einsum string leaves it implicit */
+    GPtrArray *factors;      /* of TcxTerm */
+    guint n_labels;          /* that readers have added */
+    GArray *entries;         /* of TcxEntry */
+    GArray *comments;        /* of TcxSpan */
     TcxSettings settings;
-    char *remark; /* for the user: what of a pasted call does not count; or NULL */
+    GArray *path; /* of TcxGivenStep: the order that a call or a network has; or NULL */
+    char *remark; /* for the user, on how a call was read; or NULL */
 } TcxSource;
 
 TcxSource *tcx_source_new(const char *text);
@@ -61,11 +76,22 @@ gboolean tcx_source_has_factor(const TcxSource *source, const char *name);
 /* In a factor. */
 gboolean tcx_source_has_index(const TcxSource *source, const char *name);
 
+/* Takes out of the output what no factor holds, and what it holds twice. */
+void tcx_source_drop_unheld_outputs(TcxSource *source);
+
 /* Drops the entries of this kind whose names are in the set; with NULL, all of the kind. */
 void tcx_source_forget(TcxSource *source, TcxEntryKind kind, GHashTable *names);
 
 /* The absolute path of a data entry's file. */
 char *tcx_source_data_path(const TcxSource *source, const TcxEntry *entry);
+
+/* Fails if saving `path` would replace one of its data files. */
+gboolean tcx_source_check_output(const TcxSource *source, const char *path, GError **error);
+
+char *tcx_source_copy_span(const TcxSource *source, TcxSpan span);
+
+/* For a message: in quotes, on one line, and cut short if it is long. */
+char *tcx_source_quote(const TcxSource *source, TcxSpan span);
 
 /* Sets a bad-input error that begins with the place of `span`, and returns FALSE. */
 gboolean tcx_source_fail(const TcxSource *source, TcxSpan span, GError **error, const char *format,
@@ -91,7 +117,10 @@ static inline const TcxLabel *tcx_term_label(const TcxTerm *term, guint position
     return &g_array_index(term->labels, TcxLabel, position);
 }
 
+/* Makes the term a number, which is also its name. */
+void tcx_term_set_number(TcxTerm *term, const TcxConstant *number);
+
 gboolean tcx_term_holds(const TcxTerm *term, const char *index);
 
-/* "A(i,p)" */
+/* "A(i,p)", "conj(A(i,p))" or "3.0" */
 char *tcx_term_format(const TcxTerm *term);

@@ -4,6 +4,7 @@
 #include "engine/problem/einsum.h"
 #include "engine/problem/equation.h"
 #include "engine/problem/limits.h"
+#include "engine/problem/random-inputs.h"
 #include "engine/text-file.h"
 
 #define DIGITS "0123456789"
@@ -80,6 +81,23 @@ static gboolean parse_size(TcxScanner *scanner, TcxEntry *entry, GError **error)
     return TRUE;
 }
 
+/* A space that labels an index in an einsum string has been skipped as a blank. */
+static char *take_space_label(const TcxScanner *scanner, TcxSpan *span)
+{
+    const char *text = scanner->source->text;
+    const char *at = text + scanner->at;
+
+    while (at > text && (at[-1] == ' ' || at[-1] == '\t'))
+        at--;
+
+    const char *label = g_utf8_find_prev_char(text, at);
+
+    if (!label || !tcx_label_is_space(label))
+        return NULL;
+    span->start = MIN(span->start, (gsize)(label - text));
+    return g_strndup(label, at - label);
+}
+
 static gboolean parse_entry(TcxScanner *scanner, TcxEntry *entry, GError **error)
 {
     TcxSpan span;
@@ -90,10 +108,12 @@ static gboolean parse_entry(TcxScanner *scanner, TcxEntry *entry, GError **error
     gboolean bars = tcx_scanner_accept(scanner, "|");
     gunichar first = tcx_scanner_next(scanner);
 
-    if (first == 0 || first == '=' || first == ',')
+    if (first == (bars ? '|' : '='))
+        entry->name = take_space_label(scanner, &entry->span);
+    if (!entry->name && (first == 0 || first == '=' || first == ','))
         return tcx_scanner_expected(scanner, "the name of an index or a tensor", error);
-
-    entry->name = tcx_scanner_label(scanner, &span);
+    if (!entry->name)
+        entry->name = tcx_scanner_label(scanner, &span);
     if (!tcx_source_check_name(scanner->source, entry->name,
                                (TcxSpan){entry->span.start, scanner->at}, error))
         return FALSE;
@@ -160,7 +180,7 @@ static gboolean parse_setting(TcxScanner *scanner, GError **error)
         return tcx_scanner_expected(scanner, "a setting, such as @objective madds", error);
     if (!tcx_source_check_name(source, name, line, error))
         return FALSE;
-    if (tcx_source_find(source, TCX_ENTRY_SETTING, name))
+    if (!g_str_equal(name, TCX_RANDOM_SETTING) && tcx_source_find(source, TCX_ENTRY_SETTING, name))
         return tcx_source_fail(source, line, error, "@%s is set twice", name);
     tcx_scanner_accept(scanner, "=");
     tcx_scanner_next(scanner);
@@ -215,6 +235,22 @@ static Marks survey(TcxScanner *scanner, gboolean with_comments)
     return marks;
 }
 
+/* A space at either end of an einsum string may be a label. */
+static void take_in_spaces(TcxScanner *scanner)
+{
+    const char *text = scanner->source->text;
+
+    while (scanner->at > 0 && !strchr("\r\n", text[scanner->at - 1]) &&
+           g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(text + scanner->at))))
+        scanner->at = g_utf8_prev_char(text + scanner->at) - text;
+    for (const char *at = text + scanner->end;
+         !strchr("\r\n", *at) && g_unichar_isspace(g_utf8_get_char(at));
+         at = g_utf8_next_char(at)) {
+        if (tcx_label_is_space(at))
+            scanner->end = g_utf8_next_char(at) - text;
+    }
+}
+
 static gboolean parse_equation(TcxScanner *scanner, Marks marks, GError **error)
 {
     TcxSource *source = scanner->source;
@@ -228,7 +264,11 @@ static gboolean parse_equation(TcxScanner *scanner, Marks marks, GError **error)
                                      "on one line"
                                    : "expected a size such as i = 5, a data file such as "
                                      "A = \"a.npy\", or a comment after #");
-    source->equation = line;
+    if (einsum) {
+        take_in_spaces(scanner);
+        tcx_einsum_begin(source);
+    }
+    source->equation = (TcxSpan){scanner->at, scanner->end};
     return einsum ? tcx_einsum_parse(scanner, error) : tcx_equation_parse(scanner, error);
 }
 
@@ -237,7 +277,7 @@ static gboolean parse_line(TcxScanner *scanner, GError **error)
     const gunichar first = tcx_scanner_next(scanner);
 
     if (!scanner->source->output && tcx_call_is_next(scanner))
-        return tcx_call_parse(scanner, error);
+        return tcx_call_skip(scanner, error);
 
     const Marks marks = survey(scanner, TRUE);
 
@@ -259,6 +299,8 @@ static gboolean parse_lines(TcxSource *source, GError **error)
             return FALSE;
         start = scanner.end + strcspn(text + scanner.end, "\r\n");
     }
+    if (source->is_call)
+        return tcx_call_parse(source, error);
     return source->output ||
            tcx_source_fail(source, (TcxSpan){0, 0}, error,
                            "there is no equation; write one such as X(i,j) = A(i,k) B(k,j)");
@@ -288,10 +330,10 @@ TcxSource *tcx_tcn_parse_inline(const char *text, GError **error)
         return tcx_tcn_parse(text, NULL, error);
 
     g_autoptr(TcxSource) source = tcx_source_new(text);
-    TcxScanner scanner = {source, 0, strlen(text)};
+    TcxScanner scanner = {source, strspn(text, " \t"), strlen(text)};
 
     const gboolean parsed = tcx_call_is_next(&scanner)
-                                ? tcx_call_parse(&scanner, error)
+                                ? tcx_call_skip(&scanner, error) && tcx_call_parse(source, error)
                                 : parse_equation(&scanner, survey(&scanner, FALSE), error);
 
     return parsed ? g_steal_pointer(&source) : NULL;

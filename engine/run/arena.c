@@ -1,6 +1,6 @@
 #include "engine/run/arena.h"
 
-#include "engine/search/list.h"
+#include "engine/list.h"
 
 static gint64 end_of(const TcxArenaBlock *block)
 {

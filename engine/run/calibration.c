@@ -174,7 +174,8 @@ gboolean tcx_calibrate(const TcxConfig *config, TcxDtype dtype, GCancellable *ca
 
 gboolean tcx_can_calibrate_unasked(const TcxConfig *config)
 {
-    return !tcx_config_is_oversubscribed(config) && tcx_config_check_available(config, NULL);
+    return config->buffers == TCX_BUFFERS_OWN && !tcx_config_is_oversubscribed(config) &&
+           tcx_config_check_available(config, NULL);
 }
 
 /* Two at once would slow each other. */

@@ -10,7 +10,8 @@
 gboolean tcx_calibrate(const TcxConfig *config, TcxDtype dtype, GCancellable *cancellable,
                        TcxRates *rates, GError **error);
 
-/* Whether the back end is available, and has a core for each of its workers. */
+/* Whether the back end is available, and has a core for each of its workers. The library, whose
+ * buffers are lent, starts no process. */
 gboolean tcx_can_calibrate_unasked(const TcxConfig *config);
 
 /* The rates that were kept, or else new ones, which are kept then; where that is not so, the usual

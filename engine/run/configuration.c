@@ -154,6 +154,15 @@ gboolean tcx_config_settle(TcxConfig *config, GError **error)
     return TRUE;
 }
 
+TcxDtype tcx_config_dtype(const TcxConfig *config, TcxDtype dtype)
+{
+    if (dtype == TCX_I64)
+        return config->widenings > 0 ? TCX_I64 : TCX_F64;
+    for (int i = 0; i < config->widenings; i++)
+        dtype = tcx_dtype_widen(dtype);
+    return dtype;
+}
+
 TcxConfig tcx_config_default(TcxBackend backend)
 {
     TcxConfig config = TCX_CONFIG_INIT(backend);

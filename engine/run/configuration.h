@@ -17,6 +17,13 @@ extern const char *const tcx_algorithm_names[];
 extern const char *const tcx_handout_names[];
 extern const char *const tcx_force_cannon_names[];
 
+/* Whose memory the inputs and the output are in. */
+typedef enum {
+    TCX_BUFFERS_OWN,
+    TCX_BUFFERS_LENT,   /* the caller's: see lent-run.h */
+    TCX_BUFFERS_COPIED, /* the run works on copies of the caller's, and both count */
+} TcxBuffers;
+
 /* Until it is settled, 0 threads, 0 ranks and TCX_N_ISAS ask for the most and the best. */
 typedef struct {
     TcxBackend backend;
@@ -26,7 +33,8 @@ typedef struct {
     TcxAlgorithm algorithm;
     TcxStrategy strategy;
     gboolean plain; /* plain loops in every step */
-    gboolean lent;  /* the inputs and the output are the caller's: see lent-run.h */
+    TcxBuffers buffers;
+    int widenings; /* see tcx_config_dtype() */
     /* Interned, or NULL. */
     const char *launcher;
     const char *hostfile;
@@ -45,6 +53,10 @@ gboolean tcx_config_applies(TcxBackend backend, const char *name);
  * machine supports, and an instruction set that this one lacks. The rest of this file, and any
  * program, takes only settled configurations. */
 gboolean tcx_config_settle(TcxConfig *config, GError **error);
+
+/* The type that a problem of `dtype` is computed in. Each widening takes the next with a larger
+ * range. Integers start in f64, for its kernels, and one widening gives i64. */
+TcxDtype tcx_config_dtype(const TcxConfig *config, TcxDtype dtype);
 
 /* Settled. */
 TcxConfig tcx_config_default(TcxBackend backend);

@@ -2,13 +2,18 @@
 
 #include "engine/run/gpu.h"
 #include "engine/run/input.h"
+#include "engine/run/scaling.h"
 #include "kernels/cuda/backend.h"
+
+/* A block of threads that measures or multiplies an array gets at least this many numbers. */
+#define NUMBERS_PER_BLOCK 16384
 
 typedef struct {
     TcxRun run;
     const TcxCudaModule *module;
     TcxCudaDevice *device;
     void *stage;
+    TcxCudaSurvey *surveys; /* on the device */
     gint64 held;
 } DeviceRun;
 
@@ -38,13 +43,13 @@ static gboolean upload(TcxRun *run, int input, GError **error)
     DeviceRun *self = (DeviceRun *)run;
     const TcxProgram *program = self->run.program;
     const TcxProblem *problem = program->plan->problem;
-    const gint64 element = (gint64)tcx_dtype_size(problem->settings.dtype);
+    const gint64 element = (gint64)tcx_dtype_size(program->dtype);
     const gint64 count = (gint64)tcx_tensor_size(tcx_problem_input_tensor(problem, input)).value;
     const gint64 room = (gint64)TCX_CUDA_STAGE_BYTES / element;
     char *place = self->run.inputs + program->input_offsets[input];
     g_auto(TcxReader) reader = {0};
 
-    if (!tcx_reader_open(&reader, problem, problem->inputs[input].tensor, error))
+    if (!tcx_reader_open(&reader, run, input, error))
         return FALSE;
     for (gint64 first = 0; first < count; first += room) {
         const gint64 part = MIN(room, count - first);
@@ -76,10 +81,12 @@ static gboolean run_slice(DeviceRun *self, gboolean clears, double *timings, GEr
     for (int k = first; sound && k < n_steps; k++)
         sound = (!clears || k < n_steps - 1 ||
                  check(module->clear(tcx_run_output(run), tcx_run_output_bytes(run)), error)) &&
+                (!run->scaling || tcx_scaling_before(run->scaling, k, k, error)) &&
                 check(tcx_cuda_execute(module, self->device, tcx_slices_kernel(&run->cursor, k),
                                        tcx_run_operands(run, k), tcx_run_result(run, k),
                                        run->workspace),
                       error) &&
+                (!run->scaling || tcx_scaling_after(run->scaling, k, error)) &&
                 check(module->mark(self->device, k + 1), error);
     for (int k = first; sound && k < n_steps; k++) {
         sound = check(module->elapsed(self->device, k, k + 1, &seconds), error);
@@ -93,9 +100,11 @@ static gboolean run_slice(DeviceRun *self, gboolean clears, double *timings, GEr
 static gboolean repeat(TcxRun *run, double *timings, GError **error)
 {
     memset(timings, 0, tcx_program_n_timings(run->program) * sizeof *timings);
+    if (run->scaling)
+        tcx_scaling_begin(run->scaling);
     for (tcx_slices_begin(&run->cursor, run->program, 0, 1); tcx_slices_next(&run->cursor);) {
-        if (!run_slice((DeviceRun *)run, run->program->adds && run->cursor.number == 1, timings,
-                       error))
+        if (!run_slice((DeviceRun *)run, tcx_run_clears_output(run) && run->cursor.number == 1,
+                       timings, error))
             return FALSE;
     }
     return TRUE;
@@ -104,7 +113,7 @@ static gboolean repeat(TcxRun *run, double *timings, GError **error)
 static gboolean visit(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error)
 {
     DeviceRun *self = (DeviceRun *)run;
-    const gint64 element = (gint64)tcx_dtype_size(run->program->plan->problem->settings.dtype);
+    const gint64 element = (gint64)tcx_dtype_size(run->program->dtype);
     const gint64 count = tcx_run_output_elements(run);
     const gint64 room = (gint64)TCX_CUDA_STAGE_BYTES / element;
 
@@ -118,6 +127,46 @@ static gboolean visit(TcxRun *run, TcxOutputFunc func, gpointer data, GError **e
         func(first, part, self->stage, data);
     }
     return TRUE;
+}
+
+static TcxCudaArray array_of(const DeviceRun *self, TcxArray elements, double factor)
+{
+    const TcxDtype dtype = self->run.program->dtype;
+    const gint64 count = elements.count * tcx_dtype_parts(dtype);
+
+    return (TcxCudaArray){tcx_dtype_is_double(dtype),
+                          elements.data,
+                          count,
+                          (int)CLAMP(count / NUMBERS_PER_BLOCK, 1, TCX_CUDA_MOST_SURVEYS),
+                          self->surveys,
+                          factor};
+}
+
+static gboolean survey(TcxRun *run, TcxArray elements, TcxMagnitudes *magnitudes, GError **error)
+{
+    const DeviceRun *self = (DeviceRun *)run;
+    const TcxCudaArray array = array_of(self, elements, 1);
+    const TcxCudaSurvey *surveys = self->stage;
+
+    if (!check(self->module->survey(&array), error) ||
+        !check(self->module->download(self->stage, self->surveys, array.blocks * sizeof *surveys),
+               error))
+        return FALSE;
+    for (const TcxCudaSurvey *one = surveys; one < surveys + array.blocks; one++) {
+        if (one->largest > 0)
+            tcx_magnitudes_add(magnitudes, TCX_F64, (double[]){one->largest, one->least}, 2);
+        magnitudes->has_zero |= one->has_zero;
+        magnitudes->has_nonfinite |= one->has_nonfinite;
+    }
+    return TRUE;
+}
+
+static gboolean multiply(TcxRun *run, TcxArray elements, double factor, GError **error)
+{
+    const DeviceRun *self = (DeviceRun *)run;
+    const TcxCudaArray array = array_of(self, elements, factor);
+
+    return check(self->module->scale(&array), error);
 }
 
 static gint64 measure(TcxRun *run)
@@ -143,6 +192,8 @@ static gboolean allocate(DeviceRun *self, GError **error)
 {
     const TcxProgram *program = self->run.program;
     const gint64 arena = (gint64)program->bytes.peak.value;
+    const gint64 tensors = program->input_room + arena +
+                           tcx_round_up((gint64)program->kernel_workspace, TCX_ALIGNMENT);
     size_t before = 0;
     size_t after = 0;
     void *block = NULL;
@@ -152,7 +203,7 @@ static gboolean allocate(DeviceRun *self, GError **error)
         return FALSE;
 
     const char *fault = self->module->allocate(
-        self->device, MAX(program->input_room + arena + program->kernel_workspace, 1), &block);
+        self->device, tensors + TCX_CUDA_MOST_SURVEYS * sizeof(TcxCudaSurvey), &block);
 
     if (fault) {
         g_autofree char *needed = tcx_count_format_bytes(program->bytes.total);
@@ -163,6 +214,7 @@ static gboolean allocate(DeviceRun *self, GError **error)
     self->run.inputs = block;
     self->run.arena = self->run.inputs + program->input_room;
     self->run.workspace = self->run.arena + arena;
+    self->surveys = (void *)(self->run.inputs + tensors);
     if (!check(self->module->free_bytes(&after), error))
         return FALSE;
     self->held = MAX((gint64)before - (gint64)after, 0);
@@ -171,7 +223,8 @@ static gboolean allocate(DeviceRun *self, GError **error)
 
 TcxRun *tcx_device_run_new(const TcxProgram *program, GError **error)
 {
-    static const TcxRunOps ops = {load, repeat, visit, measure, finish, release};
+    static const TcxRunOps ops = {
+        load, repeat, visit, measure, finish, release, survey, multiply, .hides_faults = TRUE};
 
     if (!tcx_config_check_available(&program->config, error))
         return NULL;

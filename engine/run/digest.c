@@ -25,6 +25,13 @@ void tcx_digest_clear(TcxDigest *digest)
     g_clear_pointer(&digest->values, g_array_unref);
 }
 
+static TcxNumber load(const TcxProblem *problem, const void *elements, gint64 position)
+{
+    return problem->settings.dtype == TCX_I64
+               ? (double)((const gint64 *)elements)[position]
+               : tcx_number_load(problem->settings.dtype, elements, position);
+}
+
 static void add_value(TcxDigest *digest, gint64 place, TcxNumber value)
 {
     g_array_index(digest->values, double, 2 * place) += creal(value);
@@ -48,7 +55,7 @@ static void project(TcxDigest *digest, gint64 first, gint64 count, const void *e
         wheels[index].digit = first % problem->indices[index].size;
 
     for (gint64 i = 0; i < count; i++) {
-        const TcxNumber element = tcx_number_load(problem->settings.dtype, elements, i);
+        const TcxNumber element = load(problem, elements, i);
 
         for (int index = changed; index <= last; index++) {
             tcx_random_probes(index, wheels[index].digit, wheels[index].weights);
@@ -72,7 +79,7 @@ void tcx_digest_add(gint64 first, gint64 count, const void *elements, gpointer d
     if (self->projects)
         project(self, first, count, elements);
     for (gint64 i = 0; !self->projects && i < count; i++)
-        add_value(self, first + i, tcx_number_load(self->problem->settings.dtype, elements, i));
+        add_value(self, first + i, load(self->problem, elements, i));
 }
 
 static void add_probes(TcxProblem *problem)
@@ -104,6 +111,8 @@ TcxProblem *tcx_digest_problem(const TcxProblem *problem)
 
     copy->settings.dtype = tcx_dtype_promote(problem->settings.dtype, TCX_F64);
     copy->settings.memory_limit = 0;
+    copy->settings.split_exponent = TRUE;
+    copy->whole_random |= problem->settings.dtype == TCX_I64;
     copy->settings.moves = TCX_UNSET;
     copy->settings.objective = TCX_UNSET;
     if (count_output(problem) > MOST_WHOLE_ELEMENTS)

@@ -45,7 +45,8 @@ gint64 tcx_fit_limit(const TcxProblem *problem, guint64 available)
 
 static double element_bytes(const Fitter *fitter)
 {
-    return (double)tcx_dtype_size(fitter->problem->settings.dtype);
+    return (double)tcx_dtype_size(
+        tcx_config_dtype(fitter->config, fitter->problem->settings.dtype));
 }
 
 /* Holds the plan to the limit, and returns the bytes by which it is still over. */
@@ -64,12 +65,11 @@ static double find_excess(Fitter *fitter, TcxPlan *plan)
 static double find_room(const Fitter *fitter, int ranks)
 {
     const TcxProblem *problem = fitter->problem;
-    double room = ((double)fitter->limit - tcx_program_least_workspace(problem, fitter->config)) *
-                  ranks / element_bytes(fitter);
+    const double room =
+        ((double)fitter->limit - tcx_program_least_workspace(problem, fitter->config)) * ranks /
+        element_bytes(fitter);
 
-    for (int i = 0; i < problem->n_tensors; i++)
-        room -= tcx_count_to_double(tcx_tensor_size(&problem->tensors[i]));
-    return floor(room);
+    return floor(room - tcx_count_to_double(tcx_problem_inputs_size(problem)));
 }
 
 static double output_elements(const Fitter *fitter)
@@ -182,6 +182,7 @@ static TcxPlan *find_leanest(Fitter *fitter, const TcxQuestion *question, TcxEff
     return plan;
 }
 
+/* With no `question`, the order stays that of the first misfit. */
 static TcxPlan *find_slices(Fitter *fitter, const TcxQuestion *question, TcxEffort effort)
 {
     TcxPlan *whole = tcx_plans_get(fitter->misfits, 0);
@@ -195,8 +196,9 @@ static TcxPlan *find_slices(Fitter *fitter, const TcxQuestion *question, TcxEffo
     room.elements -= MIN(tcx_program_usual_workspace(fitter->config) / element_bytes(fitter),
                          (room.elements - output) * WORKSPACE_SHARE);
 
-    TcxPlan *plan =
-        room.elements > output ? tcx_search_slices(question, fitter->misfits, room, effort) : NULL;
+    TcxPlan *plan = room.elements <= output ? NULL
+                    : question ? tcx_search_slices(question, fitter->misfits, room, effort)
+                               : tcx_slice_order(fitter->problem, whole, room);
 
     for (int round = 0; plan; round++) {
         const double excess = find_excess(fitter, plan);
@@ -212,7 +214,7 @@ static TcxPlan *find_slices(Fitter *fitter, const TcxQuestion *question, TcxEffo
         g_autoptr(TcxPlan) finest =
             tcx_slice_fully(fitter->problem, i == 0 ? whole : last_misfit(fitter));
 
-        finest->objective = question->objective;
+        finest->objective = question ? question->objective : whole->objective;
         if (find_excess(fitter, finest) <= 0)
             return g_steal_pointer(&finest);
     }
@@ -349,4 +351,49 @@ TcxAnswer *tcx_search_to_fit(TcxProblem *problem, const TcxSearch *search, const
             return NULL;
     }
     return g_steal_pointer(&answer);
+}
+
+static TcxConfig configure_retry(const TcxProgram *program)
+{
+    TcxConfig config = program->config;
+
+    if (config.buffers == TCX_BUFFERS_LENT)
+        config.buffers = TCX_BUFFERS_COPIED;
+    else
+        config.widenings++;
+    if (config.backend == TCX_BACKEND_GPU &&
+        !tcx_dtype_is_tuned(tcx_config_dtype(&config, program->plan->problem->settings.dtype))) {
+        config.backend = TCX_BACKEND_OPENMP;
+        config.options = tcx_config_default(TCX_BACKEND_OPENMP).options;
+    }
+    return config;
+}
+
+TcxProgram *tcx_fit_retry(const TcxProgram *program, GError **error)
+{
+    const TcxConfig config = configure_retry(program);
+    const guint64 available =
+        config.buffers == TCX_BUFFERS_OWN ? tcx_config_memory_available(&config) : TCX_ANY_MEMORY;
+    TcxProblem *problem = program->plan->problem;
+    g_autoptr(GPtrArray) misfits = tcx_plans_new();
+    Fitter fitter = {problem,
+                     &config,
+                     available,
+                     tcx_fit_limit(problem, available),
+                     .misfits = misfits,
+                     .least = {1, G_MAXINT}};
+
+    g_ptr_array_add(misfits, tcx_plan_copy(program->plan));
+    if (find_excess(&fitter, misfits->pdata[0]) <= 0)
+        return tcx_program_new(misfits->pdata[0], &config);
+
+    g_autoptr(TcxPlan) sliced =
+        config.strategy == TCX_STRATEGY_ORDER ? find_slices(&fitter, NULL, (TcxEffort){0}) : NULL;
+
+    if (sliced)
+        return tcx_program_new(sliced, &config);
+    refuse(&fitter, error);
+    g_prefix_error(error, "these values need %s, and then ",
+                   config.widenings > 0 ? "a wider data type" : "rescaled copies of the inputs");
+    return NULL;
 }

@@ -15,3 +15,7 @@ gint64 tcx_fit_limit(const TcxProblem *problem, guint64 available);
  * and says how much would do. */
 TcxAnswer *tcx_search_to_fit(TcxProblem *problem, const TcxSearch *search, const TcxConfig *config,
                              guint64 available, GError **error);
+
+/* What to run after TCX_ERROR_RETRY: the same order on copies of lent buffers, or else in the next
+ * wider type, and sliced if only that fits. A type that a GPU lacks runs on the processor. */
+TcxProgram *tcx_fit_retry(const TcxProgram *program, GError **error);

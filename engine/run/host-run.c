@@ -3,7 +3,7 @@
 #include "engine/run/fused-run.h"
 #include "engine/run/input.h"
 #include "engine/run/memory.h"
-#include "kernels/number.h"
+#include "engine/run/scaling.h"
 
 #include <malloc.h>
 
@@ -64,7 +64,7 @@ static gboolean read_input(TcxRun *run, int input, GError **error)
     const gint64 count = (gint64)tcx_tensor_size(tcx_problem_input_tensor(problem, input)).value;
     g_auto(TcxReader) reader = {0};
 
-    return tcx_reader_open(&reader, problem, problem->inputs[input].tensor, error) &&
+    return tcx_reader_open(&reader, run, input, error) &&
            tcx_reader_read(&reader, 0, count, run->inputs + run->program->input_offsets[input],
                            error);
 }
@@ -74,17 +74,16 @@ gboolean tcx_host_run_load(TcxRun *run, GError **error)
     return tcx_run_load_tensors(run, read_input, error);
 }
 
-/* The padding between the tensors is squared too, and never read. */
-void tcx_host_run_square_inputs(TcxRun *run)
+gboolean tcx_host_run_survey(TcxRun *run, TcxArray array, TcxMagnitudes *magnitudes, GError **error)
 {
-    const TcxDtype dtype = run->program->plan->problem->settings.dtype;
+    tcx_magnitudes_add(magnitudes, run->program->dtype, array.data, array.count);
+    return TRUE;
+}
 
-    for (gint64 i = 0; i < run->program->input_room / (gint64)tcx_dtype_size(dtype); i++) {
-        const TcxNumber value = tcx_number_load(dtype, run->inputs, i);
-
-        tcx_number_store(dtype, run->inputs, i,
-                         creal(value) * creal(value) + cimag(value) * cimag(value));
-    }
+gboolean tcx_host_run_multiply(TcxRun *run, TcxArray array, double factor, GError **error)
+{
+    tcx_multiply_elements(run->program->dtype, array.data, array.count, factor);
+    return TRUE;
 }
 
 double tcx_host_run_slices(TcxRun *run, int share, int ways, double *seconds)
@@ -94,7 +93,9 @@ double tcx_host_run_slices(TcxRun *run, int share, int ways, double *seconds)
     const double start = tcx_run_clock();
 
     memset(seconds, 0, n_steps * sizeof *seconds);
-    if (program->adds)
+    if (run->scaling)
+        tcx_scaling_begin(run->scaling);
+    if (tcx_run_clears_output(run))
         memset(tcx_run_output(run), 0, tcx_run_output_bytes(run));
 
     double mark = program->adds ? tcx_run_clock() : start;
@@ -107,14 +108,18 @@ double tcx_host_run_slices(TcxRun *run, int share, int ways, double *seconds)
 
             const TcxFusion *fusion = tcx_fusion_of(program->fusions, k);
 
+            if (run->scaling)
+                tcx_scaling_before(run->scaling, k, fusion ? fusion->last : k, NULL);
             if (fusion) {
                 tcx_fused_run(run, fusion, seconds);
                 k = fusion->last;
                 mark = tcx_run_clock();
-                continue;
+            } else {
+                program->ops->execute(tcx_slices_kernel(&run->cursor, k), tcx_run_operands(run, k),
+                                      tcx_run_result(run, k), run->workspace);
             }
-            program->ops->execute(tcx_slices_kernel(&run->cursor, k), tcx_run_operands(run, k),
-                                  tcx_run_result(run, k), run->workspace);
+            if (run->scaling)
+                tcx_scaling_after(run->scaling, k, NULL);
 
             const double end = tcx_run_clock();
 
@@ -125,13 +130,13 @@ double tcx_host_run_slices(TcxRun *run, int share, int ways, double *seconds)
     return mark - start;
 }
 
-static gboolean repeat(TcxRun *run, double *timings, GError **error)
+gboolean tcx_host_run_repeat(TcxRun *run, double *timings, GError **error)
 {
     timings[0] = tcx_host_run_slices(run, 0, 1, timings + 1);
     return TRUE;
 }
 
-static gboolean visit(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error)
+gboolean tcx_host_run_visit(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error)
 {
     func(0, tcx_run_output_elements(run), tcx_run_output(run), data);
     return TRUE;
@@ -139,9 +144,10 @@ static gboolean visit(TcxRun *run, TcxOutputFunc func, gpointer data, GError **e
 
 TcxRun *tcx_host_run_new(const TcxProgram *program, GError **error)
 {
-    static const TcxRunOps ops = {
-        tcx_host_run_load,   repeat, visit, tcx_host_run_measure, tcx_host_run_finish,
-        tcx_host_run_release};
+    static const TcxRunOps ops = {tcx_host_run_load,   tcx_host_run_repeat,
+                                  tcx_host_run_visit,  tcx_host_run_measure,
+                                  tcx_host_run_finish, tcx_host_run_release,
+                                  tcx_host_run_survey, .multiply = tcx_host_run_multiply};
     g_autoptr(TcxRun) run = tcx_run_extend(sizeof(TcxRun), &ops, program);
 
     if (!tcx_host_run_allocate(run, tcx_memory_available(), error))

@@ -1,30 +1,29 @@
 #include "engine/run/input.h"
 
-#include "kernels/number.h"
-
-gboolean tcx_reader_open(TcxReader *reader, const TcxProblem *problem, int tensor, GError **error)
+gboolean tcx_reader_open(TcxReader *reader, const TcxRun *run, int input, GError **error)
 {
+    const TcxProblem *problem = run->program->plan->problem;
+    const int tensor = problem->inputs[input].tensor;
     const TcxTensor *own = &problem->tensors[tensor];
 
-    reader->dtype = problem->settings.dtype;
+    reader->run = run;
+    reader->input = input;
     reader->probed = tensor - (problem->n_tensors - problem->n_probes);
+    if (run->lent_inputs || own->number)
+        return TRUE;
     if (!own->path) {
         reader->random = tcx_random_for(problem, tensor);
         return TRUE;
     }
     if (!tcx_npy_open(&reader->file, own->path, error))
         return FALSE;
+    reader->file.checksum = run->checksums ? &run->checksums[tensor] : NULL;
 
     g_autofree char *name = g_filename_display_name(own->path);
 
-    if (!tcx_tensor_matches(own, &reader->file.header))
-        return tcx_fail(error, TCX_ERROR_BAD_INPUT,
-                        "%s: its shape or order has changed since the problem was planned", name);
-    if (reader->file.header.kind == 'c' && !tcx_dtype_is_complex(reader->dtype))
-        return tcx_fail(error, TCX_ERROR_BAD_INPUT,
-                        "%s holds complex numbers, which %s cannot; use c64 or c128", name,
-                        tcx_dtype_names[reader->dtype]);
-    return TRUE;
+    return tcx_tensor_matches(own, &reader->file.header) ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                    "%s: its shape, order or type has changed since the problem was planned", name);
 }
 
 void tcx_reader_close(TcxReader *reader)
@@ -38,18 +37,49 @@ static void fill_probes(const TcxReader *reader, gint64 first, gint64 count, voi
 
     for (gint64 i = 0; i < count; i++) {
         tcx_random_probes(reader->probed, (first + i) / TCX_N_PROBES, weights);
-        tcx_number_store(reader->dtype, data, i, weights[(first + i) % TCX_N_PROBES]);
+        tcx_long_number_store(reader->run->program->dtype, data, i,
+                              weights[(first + i) % TCX_N_PROBES]);
     }
+}
+
+static void copy_lent(const TcxReader *reader, gint64 first, gint64 count, void *data)
+{
+    const TcxProgram *program = reader->run->program;
+    const TcxDtype own = program->plan->problem->settings.dtype;
+    const char *buffer = reader->run->lent_inputs[reader->input];
+
+    if (own == program->dtype)
+        memcpy(data, buffer + first * tcx_dtype_size(own), count * tcx_dtype_size(own));
+    for (gint64 i = 0; own != program->dtype && i < count; i++)
+        tcx_long_number_store(program->dtype, data, i,
+                              tcx_long_number_load(own, buffer, first + i));
 }
 
 gboolean tcx_reader_read(const TcxReader *reader, gint64 first, gint64 count, void *data,
                          GError **error)
 {
-    if (reader->file.stream)
-        return tcx_npy_read(&reader->file, first, count, reader->dtype, data, error);
-    if (reader->probed >= 0)
+    const TcxRun *run = reader->run;
+    const TcxProblem *problem = run->program->plan->problem;
+    const TcxConstant *number = tcx_problem_input_tensor(problem, reader->input)->number;
+    const TcxDtype dtype = run->program->dtype;
+    const gboolean changes = run->squares || tcx_problem_conjugates(problem, reader->input);
+
+    if (number)
+        tcx_long_number_store(dtype, data, 0, number->value);
+    else if (run->lent_inputs)
+        copy_lent(reader, first, count, data);
+    else if (reader->probed >= 0)
         fill_probes(reader, first, count, data);
-    else
-        tcx_random_fill(reader->random, first, count, reader->dtype, data);
+    else if (!reader->file.stream)
+        tcx_random_fill(reader->random, first, count, dtype, data);
+    else if (!tcx_npy_read(&reader->file, first, count, dtype, data, error))
+        return FALSE;
+
+    for (gint64 i = 0; changes && i < count; i++) {
+        const TcxLongNumber value = tcx_long_number_load(dtype, data, i);
+
+        tcx_long_number_store(dtype, data, i,
+                              run->squares ? creall(value * conjl(value)) : conjl(value));
+    }
     return TRUE;
 }

@@ -1,5 +1,6 @@
 #include "engine/run/job.h"
 
+#include "engine/run/fit.h"
 #include "engine/run/process.h"
 
 #include <glib/gstdio.h>
@@ -13,6 +14,7 @@ struct TcxJob {
     GDataInputStream *lines;
     GQueue outbox; /* of lines */
     gboolean worker_is_ready;
+    TcxTurn turn; /* the last that was asked for */
     gboolean saving;
     char *temporary; /* of the save, once the worker has made it */
 };
@@ -24,8 +26,8 @@ static void clear(gpointer data)
     tcx_record_unref(job->record);
     g_free(job->temporary);
     g_queue_clear_full(&job->outbox, g_free);
-    g_object_unref(job->lines);
-    tcx_process_free(job->process);
+    g_clear_object(&job->lines);
+    g_clear_pointer(&job->process, tcx_process_free);
 }
 
 /* A worker that has died cannot take the line; the end of its output reports that. */
@@ -89,6 +91,49 @@ static void take_repeats(TcxRecord *record, GVariant *payload)
     record->slice = 0;
 }
 
+static gboolean start_worker(TcxJob *job, GError **error)
+{
+    const TcxProgram *program = job->record->program;
+
+    if (!tcx_config_check_available(&program->config, error) ||
+        !tcx_program_check_fit(program, tcx_config_memory_available(&program->config), error))
+        return FALSE;
+
+    TcxProcess *process = tcx_process_start(&program->config, error);
+
+    if (!process)
+        return FALSE;
+    g_clear_object(&job->lines);
+    g_clear_pointer(&job->process, tcx_process_free);
+    job->process = process;
+    job->lines = g_data_input_stream_new(g_subprocess_get_stdout_pipe(process->child));
+    job->worker_is_ready = FALSE;
+    send(job, TCX_MESSAGE_RUN, tcx_protocol_pack_run(program->plan, &program->config));
+    return TRUE;
+}
+
+/* Takes the turn again in a new worker, with a wider type. */
+static gboolean retry(TcxJob *job, GError **error)
+{
+    TcxRecord *record = job->record;
+
+    tcx_process_stop(job->process);
+
+    TcxProgram *wider = tcx_fit_retry(record->program, error);
+
+    if (!wider)
+        return FALSE;
+    tcx_program_free(record->program);
+    record->program = wider;
+    record->loaded = FALSE;
+    record->measured_bytes = -1;
+    tcx_record_truncate(record, 0);
+    if (!start_worker(job, error))
+        return FALSE;
+    tcx_job_take_turn(job, job->turn);
+    return TRUE;
+}
+
 static void take(TcxJob *job, TcxMessage kind, GVariant *payload)
 {
     TcxRecord *record = job->record;
@@ -117,6 +162,9 @@ static void take(TcxJob *job, TcxMessage kind, GVariant *payload)
     case TCX_MESSAGE_TRAIL:
         append_doubles(g_array_set_size(record->trail, 0), payload);
         return;
+    case TCX_MESSAGE_SCALE:
+        g_variant_get(payload, "(bx)", &record->rescaled, &record->exponent);
+        return;
     case TCX_MESSAGE_DIGEST:
         append_doubles(g_array_set_size(record->digest, 0), payload);
         return;
@@ -133,7 +181,10 @@ static void take(TcxJob *job, TcxMessage kind, GVariant *payload)
         break;
     default:
         g_variant_get(payload, "(i&s)", &code, &message);
-        error = g_error_new_literal(TCX_ERROR, code, message);
+        if (code != TCX_ERROR_RETRY)
+            error = g_error_new_literal(TCX_ERROR, code, message);
+        else if (retry(job, &error))
+            break;
         event = job->saving ? TCX_JOB_SAVED : TCX_JOB_FAILED;
     }
     tell(job, event, error);
@@ -177,31 +228,22 @@ static void read_line(TcxJob *job)
 
 TcxJob *tcx_job_start(TcxRecord *record, TcxJobFunc notify, gpointer data, GError **error)
 {
-    const TcxProgram *program = record->program;
-
-    if (!tcx_config_check_available(&program->config, error) ||
-        !tcx_program_check_fit(program, tcx_config_memory_available(&program->config), error))
-        return NULL;
-
-    TcxProcess *process = tcx_process_start(&program->config, error);
-
-    if (!process)
-        return NULL;
-
     TcxJob *job = g_rc_box_new0(TcxJob);
 
     job->record = tcx_record_ref(record);
     job->notify = notify;
     job->data = data;
-    job->process = process;
-    job->lines = g_data_input_stream_new(g_subprocess_get_stdout_pipe(process->child));
-    send(job, TCX_MESSAGE_RUN, tcx_protocol_pack_run(program->plan, &program->config));
+    if (!start_worker(job, error)) {
+        g_rc_box_release_full(job, clear);
+        return NULL;
+    }
     read_line(job);
     return job;
 }
 
 void tcx_job_take_turn(TcxJob *job, TcxTurn turn)
 {
+    job->turn = turn;
     job->record->repeats = (int)job->record->seconds->len + turn.repeats;
     send(job, TCX_MESSAGE_TURN,
          g_variant_new("(ibbb)", turn.repeats, turn.digest, turn.last, turn.squares));

@@ -2,27 +2,35 @@
 
 #include "engine/run/host-run.h"
 #include "engine/run/memory.h"
+#include "engine/run/repeat.h"
+#include "engine/run/result.h"
 
 typedef struct {
     TcxRun run;
     const void **inputs;
-    double *seconds; /* by step */
+    double *timings;
 } LentRun;
 
 static void release(TcxRun *run)
 {
     tcx_host_run_release(run);
     g_free(((LentRun *)run)->inputs);
-    g_free(((LentRun *)run)->seconds);
+    g_free(((LentRun *)run)->timings);
 }
 
 TcxRun *tcx_lent_run_new(const TcxProgram *program, GError **error)
 {
-    static const TcxRunOps ops = {.release = release};
+    static const TcxRunOps ops = {.repeat = tcx_host_run_repeat,
+                                  .visit = tcx_host_run_visit,
+                                  .release = release,
+                                  .survey = tcx_host_run_survey,
+                                  .multiply = tcx_host_run_multiply};
+    const gboolean copies = program->config.buffers == TCX_BUFFERS_COPIED;
     const int n_steps = tcx_plan_n_steps(program->plan);
     const TcxProblem *problem = program->plan->problem;
-    const double lent = tcx_count_to_double(tcx_count_add(
-        program->bytes.inputs, tcx_problem_bytes(problem, tcx_problem_output_size(problem))));
+    const double lent = tcx_count_to_double(
+        tcx_problem_bytes(problem, tcx_count_add(tcx_problem_inputs_size(problem),
+                                                 tcx_problem_output_size(problem))));
     const guint64 held = program->addressable ? (guint64)lent : 0;
 
     if (!tcx_program_check_fit(program, tcx_memory_available() + held, error))
@@ -31,11 +39,13 @@ TcxRun *tcx_lent_run_new(const TcxProgram *program, GError **error)
     g_autoptr(TcxRun) run = tcx_run_extend(sizeof(LentRun), &ops, program);
 
     run->lent_inputs = ((LentRun *)run)->inputs = g_new(const void *, problem->n_inputs);
-    ((LentRun *)run)->seconds = g_new(double, n_steps);
-    /* The output's block comes last, so the arena ends where that would begin. */
-    run->arena = tcx_memory_allocate(program->blocks[n_steps - 1].offset);
+    ((LentRun *)run)->timings = g_new(double, tcx_program_n_timings(program));
+    run->inputs = copies ? tcx_memory_allocate(program->input_room) : NULL;
+    /* A lent output's block comes last, so the arena ends where that would begin. */
+    run->arena = tcx_memory_allocate(copies ? (gint64)program->bytes.peak.value
+                                            : program->blocks[n_steps - 1].offset);
     run->workspace = tcx_memory_allocate((gint64)program->kernel_workspace);
-    if (run->arena && run->workspace)
+    if ((run->inputs || !copies) && run->arena && run->workspace)
         return g_steal_pointer(&run);
     tcx_host_run_fail_allocation(program, error);
     return NULL;
@@ -47,13 +57,42 @@ static gboolean check_input(const TcxRun *run, int input, const void *buffer, co
     const TcxProblem *problem = run->program->plan->problem;
     const TcxCount size = tcx_tensor_size(tcx_problem_input_tensor(problem, input));
     const gsize bytes = (gsize)tcx_problem_bytes(problem, size).value;
+    const gsize room = (gsize)tcx_problem_bytes(problem, tcx_problem_output_size(problem)).value;
     const guintptr start = MAX((guintptr)buffer, (guintptr)output);
 
+    if (tcx_problem_input_tensor(problem, input)->number)
+        return TRUE;
     if (bytes > 0 && !buffer)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "input %d has no buffer", input);
-    return start >= MIN((guintptr)buffer + bytes, (guintptr)output + tcx_run_output_bytes(run)) ||
+    return start >= MIN((guintptr)buffer + bytes, (guintptr)output + room) ||
            tcx_fail(error, TCX_ERROR_BAD_INPUT,
                     "the output overlaps input %d; give it a buffer of its own", input);
+}
+
+typedef struct {
+    char *output;
+    gsize element;
+} Sink;
+
+static void store(gint64 first, gint64 count, const void *elements, gpointer data)
+{
+    const Sink *sink = data;
+
+    memcpy(sink->output + first * sink->element, elements, count * sink->element);
+}
+
+static gboolean compute(TcxRun *run, void *output, GError **error)
+{
+    Sink sink = {output, tcx_dtype_size(run->program->plan->problem->settings.dtype)};
+
+    run->lent_output = run->inputs ? NULL : output;
+    run->checked = FALSE;
+    if (run->inputs && !tcx_host_run_load(run, error))
+        return FALSE;
+    run->load_faults = tcx_take_range_faults();
+    return tcx_run_repeat(run, ((LentRun *)run)->timings, error) &&
+           ((run->lent_output && !tcx_run_converts_output(run)) ||
+            tcx_run_visit_result(run, store, &sink, error));
 }
 
 gboolean tcx_lent_run_execute(TcxRun *run, const void *const *inputs, void *output, GError **error)
@@ -70,7 +109,12 @@ gboolean tcx_lent_run_execute(TcxRun *run, const void *const *inputs, void *outp
         /* Kernels take the address even of an empty operand. */
         own->inputs[input] = inputs[input] ? inputs[input] : run->arena;
     }
-    run->lent_output = output;
-    tcx_host_run_slices(run, 0, 1, own->seconds);
-    return TRUE;
+
+    /* The caller's flags are left as they were. */
+    const int earlier = tcx_take_range_faults();
+    const gboolean computed = compute(run, output, error);
+
+    tcx_take_range_faults();
+    tcx_raise_range_faults(earlier);
+    return computed;
 }

@@ -1,11 +1,11 @@
-/* A run in this process, on inputs and an output that stay in the caller's own buffers. */
+/* A run in this process, on inputs and an output in the caller's own buffers. */
 #pragma once
 
 #include "engine/run/run.h"
 
-/* For a program whose configuration is `lent`, on the processor. Of its ops it has only release().
- */
+/* For a program on the processor whose buffers are lent or copied. */
 TcxRun *tcx_lent_run_new(const TcxProgram *program, GError **error);
 
-/* Takes a buffer for each input. Refuses one that is missing, or that the output overlaps. */
+/* Takes a buffer for each input. Refuses one that is missing, or that the output overlaps. Else
+ * fails as tcx_run_repeat() does. */
 gboolean tcx_lent_run_execute(TcxRun *run, const void *const *inputs, void *output, GError **error);

@@ -80,11 +80,12 @@ static void set_strides(const TcxLowering *lowering, TcxStep *step, int tensor, 
     }
 }
 
-void tcx_lowering_init(TcxLowering *lowering, const TcxPlan *plan)
+void tcx_lowering_init(TcxLowering *lowering, const TcxPlan *plan, TcxDtype dtype)
 {
     const int n_inputs = plan->problem->n_inputs;
 
     lowering->plan = plan;
+    lowering->dtype = dtype;
     lowering->layouts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     lowering->consumers = tcx_plan_consumers(plan);
     lowering->sizes = tcx_problem_list_sizes(plan->slice);
@@ -132,7 +133,7 @@ TcxStep *tcx_lowering_step(const TcxLowering *lowering, int k)
     const TcxPlanStep *from = tcx_plan_step(lowering->plan, k);
     g_autoptr(GArray) walked = tcx_lowering_indices(lowering, k);
     const TcxList indices = tcx_ids_list(walked);
-    TcxStep *step = tcx_step_new(problem->settings.dtype, from->operands.n, indices.n);
+    TcxStep *step = tcx_step_new(lowering->dtype, from->operands.n, indices.n);
 
     for (int i = 0; i < indices.n; i++)
         step->sizes[i] = lowering->sizes[indices.at[i]];

@@ -6,6 +6,7 @@
 
 typedef struct {
     const TcxPlan *plan;
+    TcxDtype dtype;     /* that it is computed in */
     GPtrArray *layouts; /* by operand: the index of each axis, outermost first, as ids */
     int *consumers;     /* by step: the step that reads its result, or for the last its own */
     gint64 *sizes; /* by index: those of one slice. The caller may lower them for a shorter one */
@@ -13,7 +14,7 @@ typedef struct {
 } TcxLowering;
 
 /* Chooses layouts that suit the processor's kernels. The output is in C order. */
-void tcx_lowering_init(TcxLowering *lowering, const TcxPlan *plan);
+void tcx_lowering_init(TcxLowering *lowering, const TcxPlan *plan, TcxDtype dtype);
 void tcx_lowering_clear(TcxLowering *lowering);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TcxLowering, tcx_lowering_clear)
 

@@ -80,7 +80,7 @@ static TcxShare *share_step(const TcxProgram *program, const TcxLowering *loweri
 
 static gint64 bytes_of(const TcxProgram *program, gint64 elements)
 {
-    return elements * (gint64)tcx_dtype_size(program->plan->problem->settings.dtype);
+    return elements * (gint64)tcx_dtype_size(program->dtype);
 }
 
 static gint64 add_input(TcxProgram *program, gint64 elements)
@@ -96,23 +96,28 @@ static gint64 add_input(TcxProgram *program, gint64 elements)
 static void place_whole_inputs(TcxProgram *program)
 {
     const TcxProblem *problem = program->plan->problem;
-    g_autofree gint64 *offsets = g_new(gint64, problem->n_tensors);
 
-    for (int i = 0; i < problem->n_tensors; i++)
-        offsets[i] = add_input(program, (gint64)tcx_tensor_size(&problem->tensors[i]).value);
-    for (int input = 0; input < problem->n_inputs; input++)
-        program->input_offsets[input] = offsets[problem->inputs[input].tensor];
+    for (int input = 0; input < problem->n_inputs; input++) {
+        const TcxCount size = tcx_tensor_size(tcx_problem_input_tensor(problem, input));
+
+        program->input_offsets[input] = program->originals[input] == input
+                                            ? add_input(program, (gint64)size.value)
+                                            : program->input_offsets[program->originals[input]];
+    }
 }
 
 static void place_shared_inputs(TcxProgram *program)
 {
+    program->readers = g_new0(int, program->plan->problem->n_inputs);
     for (int k = 0; k < tcx_plan_n_steps(program->plan); k++) {
         const TcxList operands = tcx_plan_step(program->plan, k)->operands;
 
         for (int i = 0; i < operands.n; i++) {
-            if (operands.at[i] < program->plan->problem->n_inputs)
-                program->input_offsets[operands.at[i]] =
-                    add_input(program, tcx_share_home_elements(tcx_program_share(program, k), i));
+            if (operands.at[i] >= program->plan->problem->n_inputs)
+                continue;
+            program->readers[operands.at[i]] = k;
+            program->input_offsets[operands.at[i]] =
+                add_input(program, tcx_share_home_elements(tcx_program_share(program, k), i));
         }
     }
 }
@@ -220,7 +225,8 @@ static void place_results(TcxProgram *program, const TcxLowering *lowering)
 {
     const TcxPlan *plan = program->plan;
     const int last = tcx_plan_n_steps(plan) - 1;
-    const gboolean apart = tcx_plan_n_sliced(plan) > 0 || program->config.lent;
+    const gboolean apart =
+        tcx_plan_n_sliced(plan) > 0 || program->config.buffers == TCX_BUFFERS_LENT;
 
     g_free(program->blocks);
     program->blocks = g_new0(TcxArenaBlock, last + 1);
@@ -252,10 +258,14 @@ static void place_results(TcxProgram *program, const TcxLowering *lowering)
 
 double tcx_program_least_workspace(const TcxProblem *problem, const TcxConfig *config)
 {
-    const double tensors = (double)OVERHEAD_PER_TENSOR * problem->n_inputs;
+    double tensors = (double)OVERHEAD_PER_TENSOR * problem->n_inputs;
 
+    if (config->buffers == TCX_BUFFERS_COPIED)
+        tensors += tcx_count_to_double(
+            tcx_problem_bytes(problem, tcx_count_add(tcx_problem_inputs_size(problem),
+                                                     tcx_problem_output_size(problem))));
     if (config->backend == TCX_BACKEND_GPU)
-        return tensors + DEVICE_PAGE_BYTES;
+        return tensors + DEVICE_PAGE_BYTES + TCX_CUDA_MOST_SURVEYS * sizeof(TcxCudaSurvey);
     return tensors + OVERHEAD_BYTES +
            (config->backend == TCX_BACKEND_MPI ? MPI_OVERHEAD_BYTES : 0) +
            (double)OVERHEAD_PER_THREAD * config->options.threads;
@@ -305,7 +315,7 @@ static void lower(TcxProgram *program)
     const gint64 limit = program->plan->limit;
     g_auto(TcxLowering) lowering = {0};
 
-    tcx_lowering_init(&lowering, program->plan);
+    tcx_lowering_init(&lowering, program->plan, program->dtype);
     set_up_loops(program, &lowering);
     choose_layouts(program, &lowering);
     if (may_fuse(program))
@@ -338,17 +348,23 @@ static void lower(TcxProgram *program)
 TcxProgram *tcx_program_new(TcxPlan *plan, const TcxConfig *config)
 {
     const TcxProblem *problem = plan->problem;
-    const double element = (double)tcx_dtype_size(problem->settings.dtype);
+    const TcxDtype dtype = tcx_config_dtype(config, problem->settings.dtype);
+    const double element = (double)tcx_dtype_size(dtype);
     TcxProgram *program = g_new0(TcxProgram, 1);
     TcxBytes *bytes = &program->bytes;
 
     program->plan = tcx_plan_ref(plan);
     program->config = *config;
     program->config.options.room = 0;
-    program->ops = choose_ops(config, tcx_plan_n_sliced(plan) > 0);
-    for (int i = 0; i < problem->n_tensors; i++)
-        bytes->inputs = tcx_count_add(
-            bytes->inputs, tcx_count_times(tcx_tensor_size(&problem->tensors[i]), element));
+    program->dtype = dtype;
+    if (!tcx_dtype_is_tuned(dtype)) {
+        program->config.plain = TRUE;
+        program->config.algorithm = TCX_ALGORITHM_CLASSIC;
+        program->config.force_cannon = FALSE;
+    }
+    program->ops = choose_ops(&program->config, tcx_plan_n_sliced(plan) > 0);
+    program->originals = tcx_problem_find_originals(problem);
+    bytes->inputs = tcx_count_times(tcx_problem_inputs_size(problem), element);
     bytes->peak = tcx_count_times(tcx_plan_held(plan), element);
 
     program->addressable =
@@ -366,6 +382,8 @@ void tcx_program_free(TcxProgram *program)
     g_clear_pointer(&program->fusions, g_ptr_array_unref);
     g_free(program->chunk_bytes);
     g_free(program->input_offsets);
+    g_free(program->originals);
+    g_free(program->readers);
     g_free(program->blocks);
     tcx_plan_unref(program->plan);
     g_free(program);

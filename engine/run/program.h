@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     TcxPlan *plan;
     TcxConfig config;
+    TcxDtype dtype; /* that its tensors are held and computed in */
     TcxBytes bytes;
     /* FALSE if a count is past what any machine could address. The rest is then not filled in, and
      * `bytes` is the cost model's. */
@@ -38,6 +39,8 @@ typedef struct {
     gint64 *chunk_bytes; /* by input and then the output, and by loop: from one chunk to the next */
     gboolean adds;       /* the output starts as zeros, and each slice adds to it */
     gint64 *input_offsets; /* by input, in bytes */
+    int *originals;        /* by input: the first that has the same values */
+    int *readers;          /* by input: the step that reads it; only where ranks share each step */
     gint64 input_room;
     TcxArenaBlock *blocks; /* by step: its result, in bytes */
     gsize kernel_workspace;

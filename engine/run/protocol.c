@@ -2,6 +2,8 @@
 
 #include "engine/search/sliced.h"
 
+#define PROBLEM_FORMAT "(iibitb@aya(sx)a(sayibayax)a(ibai))"
+
 char *tcx_protocol_format(TcxMessage kind, GVariant *payload)
 {
     g_autoptr(GVariant) message = g_variant_ref_sink(g_variant_new("(iv)", kind, payload));
@@ -34,6 +36,18 @@ static TcxList unpack_ints(GVariant *array)
     return (TcxList){at, (int)n};
 }
 
+/* Text would round a long double, so it goes as its bytes. A tensor that is no number has none. */
+static GVariant *pack_constant(const TcxConstant *constant)
+{
+    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, constant, constant ? sizeof *constant : 0,
+                                     1);
+}
+
+static TcxConstant *unpack_constant(GVariant *bytes)
+{
+    return g_memdup2(g_variant_get_data(bytes), g_variant_get_size(bytes));
+}
+
 static GVariant *pack_problem(const TcxProblem *problem)
 {
     GVariantBuilder indices;
@@ -44,34 +58,38 @@ static GVariant *pack_problem(const TcxProblem *problem)
     for (int i = 0; i < problem->n_indices; i++)
         g_variant_builder_add(&indices, "(sx)", problem->indices[i].name, problem->indices[i].size);
 
-    g_variant_builder_init(&tensors, G_VARIANT_TYPE("a(saybax)"));
+    g_variant_builder_init(&tensors, G_VARIANT_TYPE("a(sayibayax)"));
     for (int i = 0; i < problem->n_tensors; i++) {
         const TcxTensor *tensor = &problem->tensors[i];
 
-        g_variant_builder_add(&tensors, "(s^ayb@ax)", tensor->name,
-                              tensor->path ? tensor->path : "", tensor->fortran,
+        g_variant_builder_add(&tensors, "(s^ayib@ay@ax)", tensor->name,
+                              tensor->path ? tensor->path : "", tensor->stored, tensor->fortran,
+                              pack_constant(tensor->number),
                               g_variant_new_fixed_array(G_VARIANT_TYPE_INT64, tensor->shape,
                                                         tensor->rank, sizeof(gint64)));
     }
 
-    g_variant_builder_init(&inputs, G_VARIANT_TYPE("a(iai)"));
+    g_variant_builder_init(&inputs, G_VARIANT_TYPE("a(ibai)"));
     for (int i = 0; i < problem->n_inputs; i++)
         g_variant_builder_add(
-            &inputs, "(i@ai)", problem->inputs[i].tensor,
+            &inputs, "(ib@ai)", problem->inputs[i].tensor, problem->inputs[i].conjugated,
             pack_ints(problem->inputs[i].axes, tcx_problem_input_tensor(problem, i)->rank));
 
-    return g_variant_new("(iiita(sx)a(saybax)a(iai))", problem->n_output, problem->n_probes,
-                         problem->settings.dtype, problem->settings.seed, &indices, &tensors,
-                         &inputs);
+    return g_variant_new(PROBLEM_FORMAT, problem->n_output, problem->n_probes,
+                         problem->whole_random, problem->settings.dtype, problem->settings.seed,
+                         problem->settings.split_exponent, pack_constant(&problem->coefficient),
+                         &indices, &tensors, &inputs);
 }
 
 static void unpack_tensor(GVariantIter *tensors, TcxTensor *tensor)
 {
     g_autoptr(GVariant) shape = NULL;
+    g_autoptr(GVariant) number = NULL;
     gsize rank = 0;
 
-    g_variant_iter_next(tensors, "(s^ayb@ax)", &tensor->name, &tensor->path, &tensor->fortran,
-                        &shape);
+    g_variant_iter_next(tensors, "(s^ayib@ay@ax)", &tensor->name, &tensor->path, &tensor->stored,
+                        &tensor->fortran, &number, &shape);
+    tensor->number = unpack_constant(number);
     if (*tensor->path == '\0')
         g_clear_pointer(&tensor->path, g_free);
 
@@ -87,10 +105,13 @@ static TcxProblem *unpack_problem(GVariant *packed)
     g_autoptr(GVariantIter) indices = NULL;
     g_autoptr(GVariantIter) tensors = NULL;
     g_autoptr(GVariantIter) inputs = NULL;
+    g_autoptr(GVariant) coefficient = NULL;
 
     problem->settings = TCX_SETTINGS_INIT;
-    g_variant_get(packed, "(iiita(sx)a(saybax)a(iai))", &problem->n_output, &problem->n_probes,
-                  &problem->settings.dtype, &problem->settings.seed, &indices, &tensors, &inputs);
+    g_variant_get(packed, PROBLEM_FORMAT, &problem->n_output, &problem->n_probes,
+                  &problem->whole_random, &problem->settings.dtype, &problem->settings.seed,
+                  &problem->settings.split_exponent, &coefficient, &indices, &tensors, &inputs);
+    g_variant_store(coefficient, &problem->coefficient);
 
     problem->n_indices = (int)g_variant_iter_n_children(indices);
     problem->indices = g_new0(TcxIndex, problem->n_indices);
@@ -107,7 +128,8 @@ static TcxProblem *unpack_problem(GVariant *packed)
     for (int i = 0; i < problem->n_inputs; i++) {
         g_autoptr(GVariant) axes = NULL;
 
-        g_variant_iter_next(inputs, "(i@ai)", &problem->inputs[i].tensor, &axes);
+        g_variant_iter_next(inputs, "(ib@ai)", &problem->inputs[i].tensor,
+                            &problem->inputs[i].conjugated, &axes);
         problem->inputs[i].axes = (int *)tcx_list_copy(unpack_ints(axes)).at;
     }
     tcx_problem_list_indices(problem);
@@ -118,9 +140,9 @@ static GVariant *pack_config(const TcxConfig *config)
 {
     const TcxKernelOptions *options = &config->options;
 
-    return g_variant_new("(iiiiiibiib)", config->backend, options->threads, options->isa,
+    return g_variant_new("(iiiiiibiibi)", config->backend, options->threads, options->isa,
                          options->handout, options->cutoff, config->ranks, config->force_cannon,
-                         config->algorithm, config->strategy, config->plain);
+                         config->algorithm, config->strategy, config->plain, config->widenings);
 }
 
 static void unpack_config(GVariant *packed, TcxConfig *config)
@@ -128,9 +150,9 @@ static void unpack_config(GVariant *packed, TcxConfig *config)
     TcxKernelOptions *options = &config->options;
 
     *config = (TcxConfig){0};
-    g_variant_get(packed, "(iiiiiibiib)", &config->backend, &options->threads, &options->isa,
+    g_variant_get(packed, "(iiiiiibiibi)", &config->backend, &options->threads, &options->isa,
                   &options->handout, &options->cutoff, &config->ranks, &config->force_cannon,
-                  &config->algorithm, &config->strategy, &config->plain);
+                  &config->algorithm, &config->strategy, &config->plain, &config->widenings);
 }
 
 GVariant *tcx_protocol_pack_run(const TcxPlan *plan, const TcxConfig *config)

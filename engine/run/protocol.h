@@ -25,6 +25,7 @@ typedef enum {
     TCX_MESSAGE_REPEATS, /* ad: the timings of one or more repeats */
     TCX_MESSAGE_BYTES,   /* x: the most that it has held */
     TCX_MESSAGE_TRAIL,   /* ad: see TcxRecord */
+    TCX_MESSAGE_SCALE,   /* (bx): whether the run rescales, and the exponent of its result */
     TCX_MESSAGE_DIGEST,  /* ad */
     TCX_MESSAGE_DONE,    /* d: seconds to download the output, or 0. The turn is over */
     TCX_MESSAGE_WRITING, /* ay: the temporary file of a save, to remove if the worker dies */
@@ -35,9 +36,9 @@ typedef enum {
 /* What a worker does when it is asked to run. */
 typedef struct {
     int repeats;
-    gboolean digest;  /* then take the digest of the output */
+    gboolean digest;  /* then take the digest of the result, less its exponent */
     gboolean last;    /* then keep only the output, to be saved */
-    gboolean squares; /* first square the inputs' sizes; on the processor's back ends only */
+    gboolean squares; /* first load the inputs again, as their absolute squares */
 } TcxTurn;
 
 /* One line, without a line break. Sinks a floating payload. */

@@ -42,12 +42,18 @@ TcxRandom tcx_random_for(const TcxProblem *problem, int tensor)
 
     for (const char *c = problem->tensors[tensor].name; *c; c++)
         stream = mix(stream + (guchar)*c);
-    return (TcxRandom){stream, scale_of(problem, tensor)};
+    return (TcxRandom){stream, scale_of(problem, tensor),
+                       problem->settings.dtype == TCX_I64 || problem->whole_random};
+}
+
+guint64 tcx_random_bits(guint64 stream, gint64 position)
+{
+    return mix(stream + position * GOLDEN_RATIO);
 }
 
 static double uniform(guint64 stream, gint64 position)
 {
-    return (double)(mix(stream + position * GOLDEN_RATIO) >> 11) * 0x1p-52 - 1;
+    return (double)(tcx_random_bits(stream, position) >> 11) * 0x1p-52 - 1;
 }
 
 void tcx_random_fill(TcxRandom random, gint64 first, gint64 count, TcxDtype dtype, void *data)
@@ -57,10 +63,14 @@ void tcx_random_fill(TcxRandom random, gint64 first, gint64 count, TcxDtype dtyp
     for (gint64 i = 0; i < count; i++) {
         const double imaginary =
             tcx_dtype_is_complex(dtype) ? uniform(second_stream, first + i) : 0;
+        const double real = uniform(random.stream, first + i);
+        const TcxNumber value =
+            random.whole ? round(real) : tcx_number(real * random.scale, imaginary * random.scale);
 
-        tcx_number_store(
-            dtype, data, i,
-            tcx_number(uniform(random.stream, first + i) * random.scale, imaginary * random.scale));
+        if (tcx_dtype_is_tuned(dtype))
+            tcx_number_store(dtype, data, i, value);
+        else
+            tcx_long_number_store(dtype, data, i, value);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "engine/run/host-run.h"
 #include "engine/run/input.h"
 #include "engine/run/memory.h"
+#include "engine/run/scaling.h"
 #include "kernels/mpi/execute.h"
 
 typedef struct {
@@ -27,8 +28,7 @@ static gboolean load_box(RankRun *self, const TcxShare *share, int operand, int 
 
     if (count == 0 || tcx_step_length(step, G_MAXUINT64) == 0)
         return TRUE;
-    if (!tcx_reader_open(&reader, program->plan->problem,
-                         program->plan->problem->inputs[input].tensor, error))
+    if (!tcx_reader_open(&reader, &self->run, input, error))
         return FALSE;
 
     tcx_walk_init(&walk, step, operand, &box, NULL);
@@ -79,12 +79,18 @@ static void run_shares(TcxRun *run, TcxWorld *world, Seconds *own)
 {
     double mark = tcx_run_clock();
 
+    if (run->scaling)
+        tcx_scaling_begin(run->scaling);
     for (int k = 0; k < tcx_plan_n_steps(run->program->plan); k++) {
         if (run->on_step)
             run->on_step(k, mark, run->on_step_data);
         world->talking = 0;
+        if (run->scaling)
+            tcx_scaling_before(run->scaling, k, k, NULL);
         tcx_share_execute(tcx_program_share(run->program, k), world, tcx_run_operands(run, k),
                           tcx_run_result(run, k), run->workspace);
+        if (run->scaling)
+            tcx_scaling_after(run->scaling, k, NULL);
 
         const double end = tcx_run_clock();
 
@@ -97,12 +103,20 @@ static void run_shares(TcxRun *run, TcxWorld *world, Seconds *own)
 /* The ranks' outputs are added up in pieces, and piece p ends on rank p modulo their number. */
 static gint64 piece_elements(const TcxRun *run)
 {
-    return TCX_STAGE_BYTES / (gint64)tcx_dtype_size(run->program->plan->problem->settings.dtype);
+    return TCX_STAGE_BYTES / (gint64)tcx_dtype_size(run->program->dtype);
+}
+
+/* Of one real number. Unsigned sums wrap around, as the kernel's do. */
+static MPI_Datatype mpi_type_of(TcxDtype dtype)
+{
+    if (!tcx_dtype_is_tuned(dtype))
+        return dtype == TCX_I64 ? MPI_UINT64_T : MPI_LONG_DOUBLE;
+    return tcx_dtype_is_double(dtype) ? MPI_DOUBLE : MPI_FLOAT;
 }
 
 static void run_slices(TcxRun *run, TcxWorld *world, Seconds *own)
 {
-    const TcxDtype dtype = run->program->plan->problem->settings.dtype;
+    const TcxDtype dtype = run->program->dtype;
     const int n_steps = tcx_plan_n_steps(run->program->plan);
     const gint64 count = tcx_run_output_elements(run);
     const gint64 piece = piece_elements(run);
@@ -111,17 +125,18 @@ static void run_slices(TcxRun *run, TcxWorld *world, Seconds *own)
     tcx_host_run_slices(run, world->rank, world->ranks, seconds);
     for (int k = 0; k < n_steps; k++)
         own[k][TCX_COMPUTING] = seconds[k];
+    if (run->scaling)
+        tcx_scaling_align_ranks(run->scaling);
     for (gint64 first = 0; first < count; first += piece)
         tcx_world_add(world, (char *)tcx_run_output(run) + first * tcx_dtype_size(dtype),
-                      (int)MIN(piece, count - first) * tcx_dtype_parts(dtype),
-                      tcx_dtype_is_double(dtype) ? MPI_DOUBLE : MPI_FLOAT,
+                      (int)MIN(piece, count - first) * tcx_dtype_parts(dtype), mpi_type_of(dtype),
                       (int)(first / piece % world->ranks));
 }
 
 static gboolean visit_pieces(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error)
 {
     const TcxWorld *world = ((RankRun *)run)->world;
-    const gsize element = tcx_dtype_size(run->program->plan->problem->settings.dtype);
+    const gsize element = tcx_dtype_size(run->program->dtype);
     const gint64 count = tcx_run_output_elements(run);
     const gint64 piece = piece_elements(run);
 
@@ -225,17 +240,32 @@ static gboolean visit(TcxRun *run, TcxOutputFunc func, gpointer data, GError **e
     return TRUE;
 }
 
+static void take_most(double *values, int n)
+{
+    tcx_world_reduce(values, n, MPI_MAX);
+}
+
 TcxRun *tcx_rank_run_new(const TcxProgram *program, TcxWorld *world, GError **error)
 {
-    static const TcxRunOps ops = {
-        load, repeat, visit, tcx_host_run_measure, tcx_host_run_finish, tcx_host_run_release};
-    static const TcxRunOps sliced_ops = {tcx_host_run_load,   repeat,
-                                         visit_pieces,        tcx_host_run_measure,
-                                         tcx_host_run_finish, tcx_host_run_release};
+    static const TcxRunOps ops = {load,
+                                  repeat,
+                                  visit,
+                                  tcx_host_run_measure,
+                                  tcx_host_run_finish,
+                                  tcx_host_run_release,
+                                  tcx_host_run_survey,
+                                  tcx_host_run_multiply,
+                                  .take_most = take_most};
+    static const TcxRunOps sliced_ops = {tcx_host_run_load,     repeat,
+                                         visit_pieces,          tcx_host_run_measure,
+                                         tcx_host_run_finish,   tcx_host_run_release,
+                                         tcx_host_run_survey,   tcx_host_run_multiply,
+                                         .take_most = take_most};
     g_autoptr(TcxRun) run =
         tcx_run_extend(sizeof(RankRun), program->ops ? &sliced_ops : &ops, program);
 
     ((RankRun *)run)->world = world;
+    run->rank = world->rank;
     for (int k = 0; program->addressable && !program->ops && k < tcx_plan_n_steps(program->plan);
          k++)
         tcx_share_start(tcx_program_share(program, k), world);

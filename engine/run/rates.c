@@ -163,7 +163,7 @@ double tcx_rates_predict(const TcxRates *rates, const TcxProgram *program)
 
 TcxForecast tcx_forecast(const TcxProgram *program)
 {
-    const TcxRates rates = tcx_rates_find(&program->config, program->plan->problem->settings.dtype);
+    const TcxRates rates = tcx_rates_find(&program->config, program->dtype);
 
     return (TcxForecast){tcx_rates_predict(&rates, program), rates.measured};
 }

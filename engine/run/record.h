@@ -4,14 +4,17 @@
 #include "engine/run/program.h"
 
 typedef struct {
-    TcxProgram *program;
-    int repeats; /* asked for so far */
+    TcxProgram *program; /* a job replaces it if the values need a wider type */
+    int repeats;         /* asked for so far */
     gboolean loaded;
     int step;        /* the last one known to have started */
     gint64 slice;    /* and its slice: with MPI, rank 0's */
     GArray *seconds; /* of double, by repeat; the first is cold */
     GArray *timings; /* of double: tcx_program_n_timings() for each repeat */
     GArray *digest;  /* of double; empty until a turn has taken it */
+    gboolean rescaled;
+    gint64
+        exponent; /* the result, or its digest once there is one, is to be multiplied by 2^this */
     double load_seconds;
     double upload_seconds; /* part of the loading */
     double download_seconds;

@@ -2,6 +2,7 @@
 
 #include "engine/run/device-run.h"
 #include "engine/run/host-run.h"
+#include "engine/run/scaling.h"
 
 #include <time.h>
 
@@ -14,6 +15,7 @@ TcxRun *tcx_run_new(const TcxProgram *program, GError **error)
 void tcx_run_free(TcxRun *run)
 {
     run->ops->release(run);
+    g_clear_pointer(&run->scaling, tcx_scaling_free);
     g_free(run->operands);
     g_free(run);
 }
@@ -28,32 +30,88 @@ double tcx_run_clock(void)
 
 TcxRun *tcx_run_extend(gsize size, const TcxRunOps *ops, const TcxProgram *program)
 {
+    const TcxProblem *problem = program->plan->problem;
     TcxRun *run = g_malloc0(size);
 
     run->ops = ops;
     run->program = run->cursor.program = program;
-    run->operands = g_new(const void *, program->plan->problem->n_inputs);
+    run->operands = g_new(const void *, problem->n_inputs);
+    run->coefficient = problem->coefficient.value;
+    for (int index = 0; index < problem->n_indices; index++)
+        run->has_no_terms |= problem->indices[index].size == 0;
     return run;
 }
 
 gboolean tcx_run_load_tensors(TcxRun *run, gboolean (*load)(TcxRun *run, int input, GError **error),
                               GError **error)
 {
-    const TcxProblem *problem = run->program->plan->problem;
-    g_autofree gboolean *loaded = g_new0(gboolean, problem->n_tensors);
-
-    for (int input = 0; input < problem->n_inputs; input++) {
-        if (!loaded[problem->inputs[input].tensor] && !load(run, input, error))
+    for (int input = 0; input < run->program->plan->problem->n_inputs; input++) {
+        if (run->program->originals[input] == input && !load(run, input, error))
             return FALSE;
-        loaded[problem->inputs[input].tensor] = TRUE;
     }
     return TRUE;
 }
 
+void tcx_run_take_most(TcxRun *run, double *values, int n)
+{
+    if (run->ops->take_most)
+        run->ops->take_most(values, n);
+}
+
+void tcx_run_join_magnitudes(TcxRun *run, TcxMagnitudes *magnitudes)
+{
+    double all[] = {magnitudes->largest, -magnitudes->least, magnitudes->has_zero,
+                    magnitudes->has_nonfinite};
+
+    tcx_run_take_most(run, all, G_N_ELEMENTS(all));
+    *magnitudes = (TcxMagnitudes){all[0], -all[1], all[2] > 0, all[3] > 0};
+}
+
+int tcx_run_join_faults(TcxRun *run, int faults)
+{
+    double all[] = {faults & FE_OVERFLOW, faults & FE_UNDERFLOW};
+
+    tcx_run_take_most(run, all, G_N_ELEMENTS(all));
+    return (int)all[0] | (int)all[1];
+}
+
 static const char *find_input(const TcxRun *run, int input)
 {
-    return run->lent_inputs ? run->lent_inputs[input]
-                            : run->inputs + run->program->input_offsets[input];
+    return run->inputs ? run->inputs + run->program->input_offsets[input] : run->lent_inputs[input];
+}
+
+/* This rank's box. An input lies where the step that reads it wants it. */
+static gint64 count_shared(const TcxRun *run, int operand)
+{
+    const TcxPlan *plan = run->program->plan;
+    const gboolean is_input = operand < plan->problem->n_inputs;
+    const int k = is_input ? run->program->readers[operand] : operand - plan->problem->n_inputs;
+    const TcxShare *share = tcx_program_share(run->program, k);
+    const int tensor = is_input ? tcx_list_find(tcx_plan_step(plan, k)->operands, operand)
+                                : share->step->n_operands;
+    TcxBox box;
+
+    tcx_grid_box(&share->tensors[tensor].home, share->step, run->rank, &box);
+    return tcx_box_elements(&box, share->step, tcx_step_indices(share->step, tensor));
+}
+
+TcxArray tcx_run_array(const TcxRun *run, int operand)
+{
+    const TcxPlan *plan = run->program->plan;
+    const int step = operand - plan->problem->n_inputs;
+    TcxArray array;
+
+    if (step < 0)
+        array = (TcxArray){
+            (void *)find_input(run, operand),
+            (gint64)tcx_tensor_size(tcx_problem_input_tensor(plan->problem, operand)).value};
+    else if (step == tcx_plan_n_steps(plan) - 1)
+        array = (TcxArray){tcx_run_output(run), tcx_run_output_elements(run)};
+    else
+        array = (TcxArray){tcx_run_result(run, step), tcx_slices_elements(&run->cursor, step)};
+    if (tcx_program_share(run->program, 0))
+        array.count = count_shared(run, operand);
+    return array;
 }
 
 const void *const *tcx_run_operands(TcxRun *run, int step)
@@ -94,6 +152,5 @@ gint64 tcx_run_output_elements(const TcxRun *run)
 
 gsize tcx_run_output_bytes(const TcxRun *run)
 {
-    return tcx_run_output_elements(run) *
-           tcx_dtype_size(run->program->plan->problem->settings.dtype);
+    return tcx_run_output_elements(run) * tcx_dtype_size(run->program->dtype);
 }

@@ -50,3 +50,19 @@ gint64 tcx_slices_offset(const TcxSliceCursor *cursor, int tensor)
         offset += cursor->rounds[loop] * cursor->program->chunk_bytes[tensor * n_loops + loop];
     return offset;
 }
+
+gint64 tcx_slices_elements(const TcxSliceCursor *cursor, int step)
+{
+    const TcxPlan *plan = cursor->program->plan;
+    gint64 elements = (gint64)tcx_plan_step(plan, step)->size.value;
+
+    for (int loop = 0; loop < tcx_plan_n_sliced(plan); loop++) {
+        const TcxSlice *slice = tcx_plan_slice(plan, loop);
+
+        if (cursor->shape & cursor->program->short_shapes[loop] &&
+            tcx_list_find(tcx_plan_step(plan, step)->result, slice->index) >= 0)
+            elements = elements / slice->chunk *
+                       (plan->problem->indices[slice->index].size % slice->chunk);
+    }
+    return elements;
+}

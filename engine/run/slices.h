@@ -23,6 +23,9 @@ gboolean tcx_slices_next(TcxSliceCursor *cursor);
 /* In bytes: where the slice starts in an input, or in the output if `tensor` is n_inputs. */
 gint64 tcx_slices_offset(const TcxSliceCursor *cursor, int tensor);
 
+/* The elements of an intermediate in this slice, which may have short chunks. */
+gint64 tcx_slices_elements(const TcxSliceCursor *cursor, int step);
+
 static inline const TcxKernel *tcx_slices_kernel(const TcxSliceCursor *cursor, int step)
 {
     return cursor->program->kernels[cursor->shape * tcx_plan_n_steps(cursor->program->plan) + step];

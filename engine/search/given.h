@@ -1,8 +1,8 @@
 /* The start of an order, where the user has given one. */
 #pragma once
 
+#include "engine/list.h"
 #include "engine/problem/choices.h"
-#include "engine/search/list.h"
 
 /* One of the two at most. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Gives each different list of ints a number, counting from 0, and stores it once. */
 #pragma once
 
-#include "engine/search/list.h"
+#include "engine/list.h"
 
 typedef struct TcxInterner TcxInterner;
 

@@ -1,7 +1,10 @@
 /* Each element of the result by a plain loop over the summed indices: no packing, no tiles and
- * none of the tuned kernels' code, so that it can also be their reference. */
+ * none of the tuned kernels' code, so that it can also be their reference. It also serves
+ * the types that have no tuned kernels. */
+#include "kernels/magnitudes.h"
 #include "kernels/number.h"
 #include "kernels/openmp/threads.h"
+#include "kernels/residue.h"
 
 #define CYCLES_PER_FACTOR 4.0
 
@@ -15,6 +18,7 @@ typedef struct {
     TcxKernel kernel;
     TcxStep *step;
     int threads;
+    gboolean modular;
     int inner; /* the summed index of the innermost loop, or -1 */
     guint64 kept;
     gsize thread_bytes;
@@ -28,6 +32,7 @@ static TcxKernel *prepare(const TcxStep *step, const TcxKernelOptions *options)
     plain->kept = tcx_step_indices(step, step->n_operands);
     plain->threads =
         tcx_step_length(step, G_MAXUINT64) < LEAST_THREADED_WORK ? 1 : options->threads;
+    plain->modular = options->modular;
     plain->inner = -1;
     for (int index = 0; index < step->n_indices; index++) {
         if (!tcx_indices_have(plain->kept, index) &&
@@ -72,6 +77,11 @@ static gboolean advance(const TcxStep *step, guint64 indices, gint64 *digits, gi
     return FALSE;
 }
 
+static gint64 inner_stride(const Plain *plain, int operand)
+{
+    return plain->inner < 0 ? 0 : tcx_step_stride(plain->step, operand, plain->inner);
+}
+
 /* The terms of up to LINE positions, from `first` on. Inlined for each type, which keeps real data
  * in real arithmetic. */
 static inline __attribute__((always_inline)) TcxNumber sum_terms(const Plain *plain, TcxDtype dtype,
@@ -85,7 +95,7 @@ static inline __attribute__((always_inline)) TcxNumber sum_terms(const Plain *pl
     TcxNumber sum = 0;
 
     for (int i = 0; i < plain->step->n_operands; i++) {
-        const gint64 stride = plain->inner < 0 ? 0 : tcx_step_stride(plain->step, i, plain->inner);
+        const gint64 stride = inner_stride(plain, i);
 
         for (int k = 0; k < count; k++) {
             const TcxNumber factor =
@@ -102,21 +112,98 @@ static inline __attribute__((always_inline)) TcxNumber sum_terms(const Plain *pl
     return sum;
 }
 
-static TcxNumber sum_line(const Plain *plain, const void *const *operands, const gint64 *offsets)
+static TcxLongNumber sum_long_terms(const Plain *plain, const void *const *operands,
+                                    const gint64 *offsets, gint64 first, int count)
+{
+    const gboolean is_complex = tcx_dtype_is_complex(plain->step->dtype);
+    TcxLongNumber sum = 0;
+
+    for (int k = 0; k < count; k++) {
+        TcxLongNumber term = 0;
+
+        for (int i = 0; i < plain->step->n_operands; i++) {
+            const TcxLongNumber factor = tcx_long_number_load(
+                plain->step->dtype, operands[i], offsets[i] + (first + k) * inner_stride(plain, i));
+
+            term = i == 0 ? factor : is_complex ? term * factor : creall(term) * creall(factor);
+        }
+        sum += term;
+    }
+    return sum;
+}
+
+/* Unsigned arithmetic wraps around 2^64. */
+static guint64 sum_integer_terms(const Plain *plain, const void *const *operands,
+                                 const gint64 *offsets, gint64 first, int count)
+{
+    guint64 terms[LINE] = {0};
+    guint64 sum = 0;
+
+    for (int i = 0; i < plain->step->n_operands; i++) {
+        const gint64 stride = inner_stride(plain, i);
+        const gint64 *factors = (const gint64 *)operands[i] + offsets[i] + first * stride;
+
+        for (int k = 0; !plain->modular && k < count; k++)
+            terms[k] = (i == 0 ? 1 : terms[k]) * (guint64)factors[k * stride];
+        for (int k = 0; plain->modular && k < count; k++) {
+            const gint64 residue = tcx_residue(factors[k * stride]);
+
+            terms[k] = i == 0 ? residue : tcx_residue_multiply((gint64)terms[k], residue);
+        }
+    }
+    for (int k = 0; k < count; k++)
+        sum += terms[k];
+    return sum;
+}
+
+/* The type says which of these counts. */
+typedef struct {
+    TcxNumber number;
+    TcxLongNumber long_number;
+    guint64 integer;
+} Sum;
+
+static void add_line(const Plain *plain, const void *const *operands, const gint64 *offsets,
+                     Sum *sum)
 {
     const TcxDtype dtype = plain->step->dtype;
     const gint64 length = plain->inner < 0 ? 1 : plain->step->sizes[plain->inner];
-    TcxNumber sum = 0;
 
     for (gint64 first = 0; first < length; first += LINE) {
         const int count = (int)MIN(LINE, length - first);
 
-        sum += dtype == TCX_F32 ? sum_terms(plain, TCX_F32, operands, offsets, first, count)
-               : dtype == TCX_F64
-                   ? sum_terms(plain, TCX_F64, operands, offsets, first, count)
-                   : sum_terms(plain, dtype | TCX_C64, operands, offsets, first, count);
+        if (dtype == TCX_I64)
+            sum->integer += sum_integer_terms(plain, operands, offsets, first, count);
+        else if (tcx_dtype_is_long(dtype))
+            sum->long_number += sum_long_terms(plain, operands, offsets, first, count);
+        else if (dtype == TCX_F32)
+            sum->number += sum_terms(plain, TCX_F32, operands, offsets, first, count);
+        else if (dtype == TCX_F64)
+            sum->number += sum_terms(plain, TCX_F64, operands, offsets, first, count);
+        else
+            sum->number += sum_terms(plain, dtype | TCX_C64, operands, offsets, first, count);
+        if (plain->modular)
+            sum->integer = tcx_residue((gint64)sum->integer);
     }
-    return sum;
+}
+
+static void store_sum(const Plain *plain, const Sum *sum, void *result, gint64 place)
+{
+    const TcxDtype dtype = plain->step->dtype;
+    const gboolean adds = plain->step->accumulate;
+
+    if (dtype == TCX_I64) {
+        const gint64 total = (gint64)(sum->integer + (adds ? ((guint64 *)result)[place] : 0));
+
+        ((gint64 *)result)[place] = plain->modular ? tcx_residue(total) : total;
+    } else if (tcx_dtype_is_long(dtype)) {
+        tcx_long_number_store(dtype, result, place,
+                              sum->long_number +
+                                  (adds ? tcx_long_number_load(dtype, result, place) : 0));
+    } else {
+        tcx_number_store(dtype, result, place,
+                         sum->number + (adds ? tcx_number_load(dtype, result, place) : 0));
+    }
 }
 
 static void run_elements(const Plain *plain, gint64 first, gint64 count,
@@ -136,12 +223,11 @@ static void run_elements(const Plain *plain, gint64 first, gint64 count,
         }
     }
     for (gint64 done = 0; done < count; done++) {
-        TcxNumber sum =
-            step->accumulate ? tcx_number_load(step->dtype, result, offsets[step->n_operands]) : 0;
+        Sum sum = {0};
 
         for (gboolean more = has_terms; more; more = advance(step, outer, digits, offsets))
-            sum += sum_line(plain, operands, offsets);
-        tcx_number_store(step->dtype, result, offsets[step->n_operands], sum);
+            add_line(plain, operands, offsets, &sum);
+        store_sum(plain, &sum, result, offsets[step->n_operands]);
         advance(step, plain->kept, digits, offsets);
     }
 }
@@ -152,13 +238,16 @@ static void execute(const TcxKernel *kernel, const void *const *operands, void *
     const Plain *plain = (const Plain *)kernel;
     const gint64 elements = tcx_step_length(plain->step, plain->kept);
     const gint64 share = tcx_divide_up(elements, plain->threads);
+    int faults = 0;
 
-#pragma omp parallel for num_threads(plain->threads)
+#pragma omp parallel for num_threads(plain->threads) reduction(| : faults)
     for (int thread = 0; thread < plain->threads; thread++) {
         if (thread * share < elements)
             run_elements(plain, thread * share, MIN(share, elements - thread * share), operands,
                          result, (gint64 *)((char *)workspace + thread * plain->thread_bytes));
+        faults |= tcx_take_range_faults();
     }
+    tcx_raise_range_faults(faults);
 }
 
 const TcxBackendOps tcx_plain_ops = {

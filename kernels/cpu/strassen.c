@@ -5,6 +5,7 @@
  * leaves over is a classic product. */
 #include "kernels/cpu/axes.h"
 #include "kernels/cpu/schedule.h"
+#include "kernels/magnitudes.h"
 #include "kernels/openmp/threads.h"
 
 #include <math.h>
@@ -164,8 +165,11 @@ static void run_sums(const Level *level, const Matrix *matrices, int n, const Su
     const gint64 run = axes.sizes[0];
     const gint64 piece = n_sums > 1 ? PIECE : tcx_divide_up(axes.length, options->threads);
     const gint64 pieces = tcx_divide_up(run, piece);
+    int faults = 0;
 
-#pragma omp parallel for num_threads(options->threads) if (axes.length > (gint64)PIECE * PIECE / 8)
+#pragma omp parallel for num_threads(options->threads)                                             \
+    reduction(|                                                                                    \
+              : faults) if (axes.length > (gint64)PIECE * PIECE / 8)
     for (gint64 unit = 0; unit < axes.length / run * pieces; unit++) {
         const gint64 along = unit % pieces * piece;
         TcxLine lines[MAX_MATRICES];
@@ -177,7 +181,9 @@ static void run_sums(const Level *level, const Matrix *matrices, int n, const Su
         for (const Sum *sum = sums; sum < sums + n_sums; sum++)
             micro->combine(lines[sum->out], lines[sum->a], sum->sign, lines[sum->b],
                            MIN(piece, run - along));
+        faults |= tcx_take_range_faults();
     }
+    tcx_raise_range_faults(faults);
     tcx_axes_clear(&axes);
 }
 

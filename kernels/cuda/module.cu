@@ -2,6 +2,7 @@
  */
 #include "kernels/cuda/module.h"
 
+#include "kernels/cuda/magnitudes.cuh"
 #include "kernels/cuda/tiled.cuh"
 
 #include <algorithm>
@@ -201,9 +202,41 @@ const char *launch_kernel(TcxCudaDevice *device, const TcxCudaLaunch *launch)
                                   : launch_as<Complex<float>, Complex<double>>(device, *launch);
 }
 
+const char *launch_on(TcxCudaArray array, void (*kernel)(TcxCudaArray), size_t shared)
+{
+    void *arguments[] = {&array};
+
+    return CALL(cudaLaunchKernel, kernel, dim3(static_cast<unsigned>(array.blocks)),
+                dim3(TCX_CUDA_THREADS), arguments, shared, nullptr);
+}
+
+const char *survey(const TcxCudaArray *array)
+{
+    return launch_on(*array, array->is_double ? survey_array<double> : survey_array<float>,
+                     TCX_CUDA_THREADS * sizeof(TcxCudaSurvey));
+}
+
+const char *scale(const TcxCudaArray *array)
+{
+    return launch_on(*array, array->is_double ? multiply_array<double> : multiply_array<float>, 0);
+}
+
 } // namespace
 
 extern "C" const TcxCudaModule tcx_cuda_module = {
-    TCX_CUDA_INTERFACE, probe, open_device, close_device, free_bytes, allocate,      upload,
-    download,           clear, mark,        elapsed,      multiply,   launch_kernel,
+    TCX_CUDA_INTERFACE,
+    probe,
+    open_device,
+    close_device,
+    free_bytes,
+    allocate,
+    upload,
+    download,
+    clear,
+    mark,
+    elapsed,
+    multiply,
+    launch_kernel,
+    survey,
+    scale,
 };

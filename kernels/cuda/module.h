@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* The program refuses a module of another number. Raise it with any change to this file. */
-#define TCX_CUDA_INTERFACE 2
+#define TCX_CUDA_INTERFACE 3
 #define TCX_CUDA_SYMBOL "tcx_cuda_module"
 
 /* Tensors pass to and from the device through pinned memory of this size. */
@@ -59,6 +59,26 @@ typedef struct {
     void *result;
 } TcxCudaLaunch;
 
+/* Of the finite numbers other than 0 that one block has looked at; with none, `largest` is 0. */
+typedef struct {
+    double largest;
+    double least;
+    int has_zero;
+    int has_nonfinite;
+} TcxCudaSurvey;
+
+#define TCX_CUDA_MOST_SURVEYS 1024
+
+/* Real numbers on the device, to measure or to multiply. */
+typedef struct {
+    int is_double;
+    void *data;
+    int64_t count;
+    int blocks;             /* from 1 to TCX_CUDA_MOST_SURVEYS */
+    TcxCudaSurvey *surveys; /* on the device, one for each block */
+    double factor;
+} TcxCudaArray;
+
 typedef struct {
     char name[256];
     size_t total_bytes;
@@ -86,4 +106,6 @@ typedef struct {
     const char *(*multiply)(TcxCudaDevice *device, const TcxCudaProduct *product, const void *a,
                             const void *b, void *c, int accumulate);
     const char *(*launch)(TcxCudaDevice *device, const TcxCudaLaunch *launch);
+    const char *(*survey)(const TcxCudaArray *array);
+    const char *(*scale)(const TcxCudaArray *array);
 } TcxCudaModule;

@@ -1,5 +1,7 @@
 #include "kernels/mpi/exchange.h"
 
+#include "kernels/number.h"
+
 /* What one rank has and another wants, as it lies in the memory of the one that this rank is. */
 typedef struct {
     gint64 count;
@@ -42,6 +44,24 @@ static TcxLine line_of(const Parcel *parcel, gint64 first, gint64 done, gsize el
     return (TcxLine){parcel->memory + stretch.offset * element, stretch.stride};
 }
 
+static void add_line(const TcxShare *share, TcxLine out, TcxLine in, gint64 length)
+{
+    const TcxDtype dtype = share->step->dtype;
+
+    if (tcx_dtype_is_tuned(dtype)) {
+        tcx_isa_micro(share->options.isa, dtype)->combine(out, out, 1, in, length);
+        return;
+    }
+    for (gint64 i = 0; i < length; i++) {
+        if (dtype == TCX_I64)
+            ((guint64 *)out.data)[i * out.stride] += ((const guint64 *)in.data)[i * in.stride];
+        else
+            tcx_long_number_store(dtype, out.data, i * out.stride,
+                                  tcx_long_number_load(dtype, out.data, i * out.stride) +
+                                      tcx_long_number_load(dtype, in.data, i * in.stride));
+    }
+}
+
 static void copy(const TcxShare *share, const Parcel *to, const Parcel *from, gint64 first,
                  gint64 count, gboolean adds)
 {
@@ -53,7 +73,7 @@ static void copy(const TcxShare *share, const Parcel *to, const Parcel *from, gi
         const TcxLine in = line_of(from, first, done, element, &length);
 
         if (adds) {
-            tcx_isa_micro(share->options.isa, share->step->dtype)->combine(out, out, 1, in, length);
+            add_line(share, out, in, length);
         } else if (out.stride == 1 && in.stride == 1) {
             memcpy(out.data, in.data, length * element);
         } else {

@@ -1,5 +1,6 @@
 /* The openmp back end: the simd kernels, with the parts of the schedule on threads. */
 #include "kernels/cpu/schedule.h"
+#include "kernels/magnitudes.h"
 #include "kernels/openmp/threads.h"
 
 #include <omp.h>
@@ -13,6 +14,8 @@ void tcx_openmp_start(const TcxKernelOptions *options)
 {
 #pragma omp parallel num_threads(options->threads)
     {
+        /* A new thread inherits the faults of the one that made it. */
+        tcx_take_range_faults();
 #pragma omp barrier
     }
 }
@@ -28,8 +31,10 @@ static void execute(const TcxKernel *kernel, const void *const *operands, void *
         return;
     }
 
+    int faults = 0;
+
     omp_set_schedule(kinds[schedule->handout], 0);
-#pragma omp parallel num_threads(schedule->n_threads)
+#pragma omp parallel num_threads(schedule->n_threads) reduction(| : faults)
     {
 #pragma omp for schedule(runtime) nowait
         for (int part = 0; part < schedule->n_parts; part++)
@@ -40,7 +45,9 @@ static void execute(const TcxKernel *kernel, const void *const *operands, void *
             tcx_schedule_finish(schedule, omp_get_thread_num(), omp_get_num_threads(), result,
                                 workspace);
         }
+        faults |= tcx_take_range_faults();
     }
+    tcx_raise_range_faults(faults);
 }
 
 const TcxBackendOps tcx_openmp_ops = {

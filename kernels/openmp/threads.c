@@ -1,5 +1,7 @@
 #include "kernels/openmp/threads.h"
 
+#include "kernels/magnitudes.h"
+
 #include <glib.h>
 #include <omp.h>
 #include <sched.h>
@@ -34,7 +36,14 @@ int tcx_openmp_processors(void)
 void tcx_openmp_for(gint64 count, int threads,
                     void (*func)(gint64 number, int thread, gpointer data), gpointer data)
 {
-#pragma omp parallel for schedule(static) num_threads(threads)
-    for (gint64 number = 0; number < count; number++)
-        func(number, omp_get_thread_num(), data);
+    int faults = 0;
+
+#pragma omp parallel num_threads(threads) reduction(| : faults)
+    {
+#pragma omp for schedule(static) nowait
+        for (gint64 number = 0; number < count; number++)
+            func(number, omp_get_thread_num(), data);
+        faults |= tcx_take_range_faults();
+    }
+    tcx_raise_range_faults(faults);
 }

@@ -2,6 +2,7 @@
 #include "engine/run/rank-run.h"
 #include "kernels/openmp/threads.h"
 #include "src/worker/channel.h"
+#include "src/worker/output-mpi.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -52,7 +53,7 @@ static TcxRun *run_new(const TcxProgram *program, GError **error)
 
 static int serve_as_rank(int expected)
 {
-    const Team team = {world->rank == 0, share, agree, sum, most, run_new};
+    const Team team = {world->rank == 0, share, agree, sum, most, run_new, &output_by_ranks};
     g_autoptr(GError) error = NULL;
 
     if (world->ranks == expected)

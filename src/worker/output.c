@@ -1,12 +1,35 @@
 #include "src/worker/output.h"
 
+#include "engine/run/result.h"
 #include "engine/save.h"
 #include "src/worker/channel.h"
 
 #include <signal.h>
 
+static gpointer open_alone(const char *path)
+{
+    const TcxWriter writer = tcx_writer_open(path);
+
+    return g_memdup2(&writer, sizeof writer);
+}
+
+static void put_alone(gpointer writer, gint64 offset, const void *data, gsize bytes)
+{
+    tcx_writer_put(writer, offset, data, bytes);
+}
+
+static gboolean close_alone(gpointer writer, const char *target, GError **error)
+{
+    g_autofree TcxWriter *own = writer;
+
+    return tcx_writer_close(own, target, error);
+}
+
+const Output output_by_one = {open_alone, put_alone, close_alone};
+
 typedef struct {
-    TcxWriter writer;
+    const Output *output;
+    gpointer writer;
     gint64 header_bytes;
     gint64 element;
 } Sink;
@@ -15,8 +38,8 @@ static void write_part(gint64 first, gint64 count, const void *elements, gpointe
 {
     Sink *sink = data;
 
-    tcx_writer_put(&sink->writer, sink->header_bytes + first * sink->element, elements,
-                   count * sink->element);
+    sink->output->put(sink->writer, sink->header_bytes + first * sink->element, elements,
+                      count * sink->element);
 }
 
 static GBytes *format_header(const TcxProblem *problem)
@@ -39,16 +62,18 @@ static gboolean write_file(const Team *team, TcxRun *run, const char *path, GErr
     g_autofree char *absolute = made ? g_canonicalize_filename(made, NULL) : NULL;
     g_autofree char *temporary = team->share(absolute);
     g_autoptr(GBytes) header = format_header(problem);
-    Sink sink = {tcx_writer_open(temporary), (gint64)g_bytes_get_size(header),
-                 (gint64)tcx_dtype_size(problem->settings.dtype)};
 
     channel_send(team, TCX_MESSAGE_WRITING, g_variant_new_bytestring(temporary));
+
+    Sink sink = {team->output, team->output->open(temporary), (gint64)g_bytes_get_size(header),
+                 (gint64)tcx_dtype_size(problem->settings.dtype)};
+
     if (team->leads)
-        tcx_writer_put(&sink.writer, 0, g_bytes_get_data(header, NULL), sink.header_bytes);
+        team->output->put(sink.writer, 0, g_bytes_get_data(header, NULL), sink.header_bytes);
 
-    const gboolean visited = run->ops->visit(run, write_part, &sink, error);
+    const gboolean visited = tcx_run_visit_result(run, write_part, &sink, error);
 
-    tcx_writer_close(&sink.writer, path, visited ? error : NULL);
+    team->output->close(sink.writer, path, visited ? error : NULL);
 
     const gboolean whole = team->agree(error);
 

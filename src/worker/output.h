@@ -4,3 +4,6 @@
 #include "src/worker/serve.h"
 
 gboolean output_save(const Team *team, TcxRun *run, const char *path, GError **error);
+
+/* For a process that works alone. */
+extern const Output output_by_one;

@@ -1,7 +1,9 @@
 #include "src/worker/serve.h"
 
 #include "engine/run/digest.h"
-#include "engine/run/host-run.h"
+#include "engine/run/loading.h"
+#include "engine/run/repeat.h"
+#include "engine/run/result.h"
 #include "src/worker/channel.h"
 #include "src/worker/output.h"
 
@@ -71,8 +73,8 @@ static gboolean run_repeats(Worker *worker, int repeats, GError **error)
         add_to_trail(worker, 0, measure(worker));
     for (int repeat = 0; repeat < repeats; repeat++) {
         g_array_set_size(timings, timings->len + width);
-        if (!worker->run->ops->repeat(worker->run,
-                                      &g_array_index(timings, double, timings->len - width), error))
+        if (!tcx_run_repeat(worker->run, &g_array_index(timings, double, timings->len - width),
+                            error))
             return FALSE;
         if (repeat == 0 || repeat == repeats - 1)
             report_bytes(worker);
@@ -99,7 +101,9 @@ static gboolean look_at_output(Worker *worker, TcxTurn turn, GError **error)
     if (!turn.digest && !(turn.last && run->program->config.backend == TCX_BACKEND_GPU))
         return TRUE;
     tcx_digest_init(&digest, run->program->plan->problem);
-    if (!run->ops->visit(run, turn.digest ? tcx_digest_add : pass_over, &digest, error))
+    if (turn.digest ? !tcx_run_split_exponent(run, error) ||
+                          !tcx_run_visit_result(run, tcx_digest_add, &digest, error)
+                    : !run->ops->visit(run, pass_over, NULL, error))
         return FALSE;
     worker->download_seconds = run->transfer_seconds;
     if (turn.digest) {
@@ -114,11 +118,17 @@ static gboolean take_turn(Worker *worker, GVariant *payload, GError **error)
     TcxTurn turn;
 
     g_variant_get(payload, "(ibbb)", &turn.repeats, &turn.digest, &turn.last, &turn.squares);
-    if (turn.squares)
-        tcx_host_run_square_inputs(worker->run);
+    if (turn.squares) {
+        tcx_run_square_inputs(worker->run);
+        tcx_run_load(worker->run, error);
+        if (!worker->team->agree(error))
+            return FALSE;
+    }
     worker->last_report = tcx_run_clock();
     if (!run_repeats(worker, turn.repeats, error) || !look_at_output(worker, turn, error))
         return FALSE;
+    channel_send(worker->team, TCX_MESSAGE_SCALE,
+                 g_variant_new("(bx)", worker->run->scaling != NULL, worker->run->exponent));
     if (turn.last)
         worker->run->ops->finish(worker->run);
     channel_send(worker->team, TCX_MESSAGE_DONE, g_variant_new_double(worker->download_seconds));
@@ -163,7 +173,7 @@ static gboolean work(const Team *team, TcxPlan *plan, const TcxConfig *config, G
 
     run->on_step = on_step;
     run->on_step_data = &worker;
-    run->ops->load(run, error);
+    tcx_run_load(run, error);
     if (!team->agree(error))
         return FALSE;
     channel_send(team, TCX_MESSAGE_LOADED,
@@ -218,4 +228,5 @@ static double most_alone(double value)
     return value;
 }
 
-const Team team_of_one = {TRUE, g_strdup, agree_alone, sum_alone, most_alone, tcx_run_new};
+const Team team_of_one = {TRUE,       g_strdup,    agree_alone,   sum_alone,
+                          most_alone, tcx_run_new, &output_by_one};

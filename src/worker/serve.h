@@ -3,6 +3,14 @@
 
 #include "engine/run/run.h"
 
+/* How they write their parts of one file. A writer keeps its first failure until it is closed. */
+typedef struct {
+    gpointer (*open)(const char *path);
+    void (*put)(gpointer writer, gint64 offset, const void *data, gsize bytes);
+    /* The error names `target`. */
+    gboolean (*close)(gpointer writer, const char *target, GError **error);
+} Output;
+
 /* The processes that work together. Each calls these in the same order. */
 typedef struct {
     gboolean leads; /* this one talks to the job */
@@ -13,6 +21,7 @@ typedef struct {
     void (*sum)(double *values, int n);
     double (*most)(double value);
     TcxRun *(*run_new)(const TcxProgram *program, GError **error);
+    const Output *output;
 } Team;
 
 /* A process that works alone. */

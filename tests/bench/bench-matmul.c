@@ -95,7 +95,7 @@ static void measure(TcxDtype dtype, int n, TcxIsa isa)
         results[c] = huge_new(bytes);
         if (c != PEER) {
             kernels[c] =
-                ops[c]->prepare(step, &(TcxKernelOptions){c == OPENMP ? 2 : 1, isa, 0, 0, 0});
+                ops[c]->prepare(step, &(TcxKernelOptions){c == OPENMP ? 2 : 1, isa, .room = 0});
             workspaces[c] = huge_new(kernels[c]->workspace);
         }
     }
@@ -148,7 +148,7 @@ int main(int argc, char **argv)
     g_print("%s beside %s\n", tcx_isa_names[isa], openblas_get_config());
     g_print("GFLOP/s and ratios: medians of interleaved rounds\n");
     g_print("type     n  OpenBLAS      simd  openmp x2  simd/OpenBLAS    openmp/simd\n");
-    for (TcxDtype dtype = 0; dtype < TCX_N_DTYPES; dtype++) {
+    for (TcxDtype dtype = 0; dtype < TCX_N_TUNED_DTYPES; dtype++) {
         for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++)
             measure(dtype, sizes[i], isa);
     }

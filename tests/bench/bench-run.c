@@ -1,7 +1,8 @@
 /* The engine, for bench_run.py to load and run in turn with its peers on the same arrays. */
 #include "engine/compare/lineup.h"
+#include "engine/run/loading.h"
 #include "engine/run/rates.h"
-#include "engine/run/run.h"
+#include "engine/run/repeat.h"
 #include "tests/support/problems.h"
 
 #define SEARCH_WORK 100
@@ -61,7 +62,7 @@ Case *case_open(const char *einsum, const char *sizes, const char *objective, in
     self->program = tcx_program_new(tcx_lineup_entrant(lineup, rank)->plan, &config);
     self->timings = g_new0(double, tcx_program_n_timings(self->program));
     self->run = tcx_run_new(self->program, &error);
-    if (!self->run || !self->run->ops->load(self->run, &error))
+    if (!self->run || !tcx_run_load(self->run, &error))
         g_error("%s", error->message);
     return self;
 }
@@ -91,7 +92,7 @@ double case_run(Case *self, int repeats)
     const double start = tcx_run_clock();
 
     for (int repeat = 0; repeat < repeats; repeat++)
-        self->run->ops->repeat(self->run, self->timings, NULL);
+        tcx_run_repeat(self->run, self->timings, NULL);
     return (tcx_run_clock() - start) / repeats;
 }
 

@@ -126,8 +126,10 @@ static void test_failure_stops_nothing(void)
     command_fails(CHAIN "--backends cpu", 1, "left early, with status 5");
     g_assert_no_errno(g_remove("starts"));
     command_wrap_worker("[ $n = 1 ] && exit 5");
-    saved = json_of(CHAIN "--backends cpu --repeat 1", 0);
+    saved = json_of(CHAIN "--backends cpu --repeat 1", 1);
     assert_json(saved, "$.runs[*].error", "[null]");
+    assert_json(saved, "$.runs[*].checked", "[false]");
+    assert_contains(json_object_get_string_member(saved, "verdict"), "Not checked");
     assert_contains(json_object_get_string_member(element(saved, "runs", 0), "unchecked"),
                     "there is no reference");
 }
@@ -172,10 +174,13 @@ static void test_result_out_of_range(void)
 
     g_autoptr(JsonObject) report =
         json_of("compare i,i a.npy a.npy --backends cpu --backends cpu:dtype=f64 --repeat 1", 1);
+    g_autoptr(JsonObject) split = json_of(
+        "compare i,i a.npy a.npy --backends cpu,cpu:dtype=f64 --repeat 1 --split-exponent", 0);
 
-    assert_json(report, "$.runs[*].wrong", "[true,false]");
-    assert_contains(json_object_get_string_member(element(report, "runs", 0), "note"),
-                    "beyond the range of single precision");
+    assert_json(report, "$.runs[*].label", "['CPU, f64']");
+    assert_contains(json_object_get_string_member(element(report, "skipped", 0), "reason"),
+                    "about 5.0e+60");
+    assert_json(split, "$.runs[*].checked", "[true,true]");
 }
 
 static void test_slow_one_is_skipped(void)
@@ -209,6 +214,32 @@ static void test_saved_comparison(void)
     assert_contains(csv, "2 cores");
 }
 
+static void test_malformed_field(void)
+{
+    static const char *const cases[][3] = {
+        {"\"madds\":", "\"madds\":\"many\",\"was\":", "runs[0].plan.cost.madds must be a number"},
+        {"\"madds\":", "\"was\":", "runs[0].plan.cost.madds is missing"},
+        {"\"seconds\":[", "\"seconds\":[-1,", "runs[0].seconds[0] must be a number from 0"},
+        {"\"threads\":", "\"threads\":1.5,\"was\":", "runs[0].threads must be a whole number"},
+        {"\"wrong\":", "\"wrong\":\"yes\",\"was\":", "runs[0].wrong must be true or false"},
+        {"\"label\":", "\"label\":7,\"was\":", "runs[0].label must be text"},
+        {"\"f64\"", "\"f65\"", "runs[0].plan.dtype must be one of f32"},
+        {"\"median_seconds\":", "\"median_seconds\":null,\"was\":", "steps[0].median_seconds"},
+        {"\"machine\":", "\"machine\":[],\"was\":", "machine must be an object"},
+        {"\"skipped\":", "\"skipped\":{},\"was\":", "skipped must be a list"},
+    };
+    g_autofree char *released = files_source_path("tests/data/comparison-1.json");
+    g_autofree char *sound = files_read(released);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GString) text = g_string_new(sound);
+
+        g_assert_cmpuint(g_string_replace(text, cases[i][0], cases[i][1], 1), ==, 1);
+        files_write("c.json", text->str);
+        command_fails("compare c.json", 2, cases[i][2]);
+    }
+}
+
 static void test_bad_input(void)
 {
     static const char *const cases[][2] = {
@@ -231,15 +262,12 @@ static void test_bad_input(void)
         {"compare other.json", "other.json: a JSON problem is cotengra's"},
         {"compare newer.json", "version 2, and this tcexplorer reads version 1"},
         {"compare newer.json --backends cpu", "is not run again"},
-        {"compare broken.json", "the \"seconds\" of runs[0]"},
     };
 
     files_numpy("write", "a:3x3", NULL);
     files_write("other.json", "[1]");
     files_write("newer.json",
                 "{\"format\": \"tcexplorer-comparison\", \"version\": 2, \"runs\": []}");
-    files_write("broken.json", "{\"format\": \"tcexplorer-comparison\", \"version\": 1, "
-                               "\"runs\": [{\"backend\": \"cpu\", \"seconds\": [\"1\"]}]}");
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         command_fails(cases[i][0], 2, cases[i][1]);
     command_fails(CHAIN "--backends gpu", 3, "nothing could run");
@@ -263,6 +291,7 @@ int main(int argc, char **argv)
     files_add_test("/compare/overflow-is-blamed-on-the-type", test_result_out_of_range);
     files_add_test("/compare/slow-or-large-one-is-skipped-with-a-note", test_slow_one_is_skipped);
     files_add_test("/compare/saved-comparison-reads-as-it-did-live", test_saved_comparison);
+    files_add_test("/compare/malformed-field-is-named", test_malformed_field);
     files_add_test("/compare/bad-input-is-named", test_bad_input);
     return g_test_run();
 }

@@ -1,6 +1,8 @@
 /* plan --export and --path, on the worked example. */
 #include "tests/support/command.h"
 
+#include <glib/gstdio.h>
+
 #define TUCKER "'X(i,j,k) = A(i,p) B(j,q) C(k,r) G(p,q,r)' --sizes i=5,j=60,k=7,p=8,q=9,r=10 "
 #define WORST "'[(1, 3), (1, 2), (0, 1)]'"
 
@@ -35,10 +37,34 @@ static void test_slices(void)
                           "--memory-limit 15GB --export ";
     g_autofree char *numpy = g_strconcat(limited, "numpy", NULL);
     g_autofree char *path = g_strconcat(limited, "path", NULL);
-    g_auto(Outcome) outcome = command_run(path);
 
     assert_prints(numpy, " in chunks(");
-    assert_contains(outcome.err, "A path cannot hold slices");
+    command_fails(path, 3, "which a path cannot hold");
+}
+
+/* numpy's copies and the temporary of a sum over slices would each pass these limits. */
+static void test_limit_holds_in_python(void)
+{
+    static const char *const cases[][3] = {
+        {"'abc,cbd->da'", "300x60x50,50x60x200", "13MB"},
+        {"'ip,jq,kr,pqr->ijk'", "120x60,20x30,120x60,60x30x60", "4.2MB"},
+        {"'ab,bc,cd,da->'", "200x210,210x220,220x200,200x200", "1.7MB"},
+        {"'ia,ja,ka->ijk' --moves index", "60x40,60x40,60x40", "2.1MB"},
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *line = g_strdup_printf(
+            "plan %s --shapes %s --memory-limit %s --threads 1 --export numpy -o f.py", cases[i][0],
+            cases[i][1], cases[i][2]);
+        g_auto(GStrv) words = g_strsplit(cases[i][0], "'", -1);
+
+        g_free(command_output(line));
+        files_numpy("memory", "f.py", words[1], cases[i][1], cases[i][2], NULL);
+    }
+    command_fails(
+        "plan 'ij,jk,kl->il' --sizes i=1000,j=1000,k=1000,l=1000 --backend mpi --ranks 16 "
+        "--memory-limit 20MB --export numpy",
+        3, "in Python this order needs");
 }
 
 static void test_path_is_followed(void)
@@ -73,9 +99,10 @@ static void test_notes(void)
 {
     assert_notes("plan 'self.y[0] = np.einsum(\"ij,j\", self.a, b)' --shapes 2x3,3", "");
     assert_notes("plan 'return np.einsum(\"ij,j\", a, b)  # why' --shapes 2x3,3", "");
-    assert_notes("run 'y += 0.5 * np.einsum(\"ij,j\", a.T, b).real' --shapes 2x3,3",
-                 "Note: The rest of “y += 0.5 * einsum(…).real” is left out. Operands are not "
-                 "evaluated, so the data of a_T must already be a.T.\n");
+    assert_notes(
+        "plan 'np.einsum(\"ij,j\", a, b, optimize=path)' --shapes 2x3,3",
+        "Note: The order is searched for, since the value of “path” is not in the text. To "
+        "follow a path, paste it in that place.\n");
     assert_notes("plan ir,jr,kr-\\>ijk --shapes 3x2,3x2,3x2 --export numpy",
                  "\nNote: A step has three or more operands, which is slow in Python. Pair moves "
                  "avoid that.\n");
@@ -92,6 +119,36 @@ static void test_problem_is_not_replaced(void)
     command_fails("compare p.json -o p.json -o c.csv", 2, "the problem's own file");
 }
 
+static void test_input_is_not_replaced(void)
+{
+    static const char *const cases[][2] = {
+        {"run ij,jk A.npy B.npy -o A.npy", "the data of A"},
+        {"run ij,jk A.npy B.npy -o ./sub/../B.npy", "the data of B"},
+        {"run ij,jk A.npy B.npy -o soft.npy", "the data of A"},
+        {"run ij,jk soft.npy B.npy -o hard.npy", "the data of A"},
+        {"run sub/p.tcn -o A.npy", "the data of M"},
+        {"plan sub/p.tcn --export numpy -o A.npy", "the data of M"},
+        {"graph sub/p.tcn -o g.dot -o soft.json", "the data of M"},
+        {"compare sub/p.tcn -o soft.json", "the data of M"},
+        {"plan ij,jk A.npy B.npy --path path.txt --export path -o path.txt", "the file of --path"},
+        {"run sub/p.tcn --backend mpi --hostfile h.csv -o h.csv", "the host file"},
+        {"compare sub/p.tcn --backends mpi:hostfile=h.csv -o h.csv", "the host file"},
+        {"compare c.json -o ./c.json", "the comparison's own file"},
+    };
+
+    files_numpy("write", "A:2x2", "B:2x2", NULL);
+    g_assert_no_errno(g_mkdir("sub", 0700));
+    g_assert_no_errno(symlink("A.npy", "soft.npy"));
+    g_assert_no_errno(symlink("A.npy", "soft.json"));
+    g_assert_no_errno(link("A.npy", "hard.npy"));
+    files_write("sub/p.tcn", "X(i) = M(i,j)\nM = \"../A.npy\"\n");
+    files_write("path.txt", "[(0, 1)]");
+    files_write("h.csv", "localhost\n");
+    g_free(command_output("compare sub/p.tcn --backends cpu --repeat 1 -o c.json"));
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        command_fails(cases[i][0], 2, cases[i][1]);
+}
+
 static void test_bad_paths(void)
 {
     command_fails("plan " TUCKER "--path '[(0, 1), (0, 3)]'", 2,
@@ -105,10 +162,12 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     files_add_test("/export/each-format", test_formats);
-    files_add_test("/export/slices-are-kept-or-warned-of", test_slices);
+    files_add_test("/export/slices-are-kept-or-refused", test_slices);
+    files_add_test("/export/limit-holds-in-python", test_limit_holds_in_python);
     files_add_test("/export/every-command-follows-a-path", test_path_is_followed);
     files_add_test("/export/bad-path-names-its-place", test_bad_paths);
     files_add_test("/export/what-does-not-carry-over-is-noted", test_notes);
     files_add_test("/export/output-never-replaces-the-problem", test_problem_is_not_replaced);
+    files_add_test("/export/output-never-replaces-an-input", test_input_is_not_replaced);
     return g_test_run();
 }

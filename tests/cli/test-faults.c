@@ -199,12 +199,14 @@ static void test_data_file_changes(void)
 {
     static const char *const changes[][2] = {
         {"rm a.npy", "a.npy: No such file"},
-        {"cp b.npy a.npy", "a.npy: its shape or order has changed"},
+        {"cp b.npy a.npy", "a.npy: its shape, order or type has changed"},
+        {"cp c.npy a.npy", "a.npy: its shape, order or type has changed"},
         {"truncate -s -8 a.npy", "a.npy: it is cut short"},
         {"echo text >a.npy", "a.npy: it is not a .npy file"},
     };
 
     files_write_npy("b.npy", TCX_F64, 1, (gint64[]){2}, (double[]){1, 2});
+    files_write_npy("c.npy", TCX_F32, 1, (gint64[]){3}, (float[]){1, 2, 3});
     for (gsize i = 0; i < G_N_ELEMENTS(changes); i++) {
         files_write_npy("a.npy", TCX_F64, 1, (gint64[]){3}, (double[]){1, 2, 3});
         command_wrap_worker(changes[i][0]);

@@ -124,7 +124,7 @@ static void test_paths_and_random_tensors(void)
 {
     g_assert_no_errno(g_mkdir("my data", 0700));
     files_numpy("write", "my data/a:3x4", NULL);
-    files_write("my data/p.tcn", "X(i) = A(i,j) v(j)\nA = \"a.npy\"\n");
+    files_write("my data/p.tcn", "X(i) = A(i,j) v(j)\nA = \"a.npy\"\n@random v\n");
 
     g_autofree char *text = command_output("run 'my data/p.tcn' -o one.npy");
 

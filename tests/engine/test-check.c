@@ -1,7 +1,8 @@
 /* How a comparison judges a result, and when it has timed enough. */
 #include "engine/compare/trial.h"
 #include "engine/run/digest.h"
-#include "engine/run/host-run.h"
+#include "engine/run/loading.h"
+#include "engine/run/repeat.h"
 #include "kernels/number.h"
 #include "tests/support/files.h"
 #include "tests/support/plans.h"
@@ -13,7 +14,7 @@ static TcxRun *start(const TcxProgram *program)
 {
     TcxRun *run = tcx_run_new(program, NULL);
 
-    g_assert_true(run->ops->load(run, NULL));
+    g_assert_true(tcx_run_load(run, NULL));
     return run;
 }
 
@@ -21,7 +22,7 @@ static void repeat(TcxRun *run)
 {
     g_autofree double *timings = g_new(double, tcx_program_n_timings(run->program));
 
-    g_assert_true(run->ops->repeat(run, timings, NULL));
+    g_assert_true(tcx_run_repeat(run, timings, NULL));
 }
 
 /* In uneven pieces, as ranks and devices give it. */
@@ -48,8 +49,10 @@ static TcxReference *reference_for(const TcxPlan *plan, GCancellable *cancellabl
         repeat(run);
         g_array_unref(reference->record->digest);
         reference->record->digest = digest_of(run);
+        reference->record->exponent = run->shift + run->exponent;
         tcx_reference_take_digest(reference);
-        tcx_host_run_square_inputs(run);
+        tcx_run_square_inputs(run);
+        g_assert_true(tcx_run_load(run, NULL));
     }
     return reference;
 }
@@ -58,7 +61,8 @@ static TcxCheck check(const TcxReference *reference, TcxRun *run)
 {
     g_autoptr(GArray) digest = digest_of(run);
 
-    return tcx_reference_check(reference, digest, run->program->plan->problem->settings.dtype);
+    return tcx_reference_check(reference, digest, run->shift + run->exponent,
+                               run->program->plan->problem->settings.dtype);
 }
 
 /* With `spoil`, the output is cleared first. */

@@ -74,7 +74,7 @@ static void test_results(void)
 
     for (int round = 0; round < 2 * (int)G_N_ELEMENTS(cases); round++) {
         const char *const *one = cases[round % G_N_ELEMENTS(cases)];
-        g_autoptr(TcxAnswer) answer = solve(one[0], one[1], round % TCX_N_DTYPES);
+        g_autoptr(TcxAnswer) answer = solve(one[0], one[1], round % TCX_N_TUNED_DTYPES);
         const TcxConfig config = config_for(1 + round % 3, FALSE);
 
         for (guint rank = 0; rank < answer->plans->len; rank++) {

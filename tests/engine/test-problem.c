@@ -1,5 +1,5 @@
 /* Reading and editing the text of problems. */
-#include "engine/problem/tcn-edit.h"
+#include "engine/edit/tcn-edit.h"
 #include "engine/problem/tcn.h"
 #include "tests/support/files.h"
 #include "tests/support/problems.h"
@@ -51,8 +51,14 @@ static void test_accepted_forms(void)
         {"X = oe.contract( # why\n  r'ik,' \"kj\",\n  A, B, optimize=f(1, ')'),\n)\ni=2,j=3,k=4",
          product},
         {"X = torch.einsum('ik,kj->ij', [A, B])\ni=2,j=3,k=4", product},
-        {"X = f(2 * torch.einsum('ik,kj->ij', A, B).real, dim=-1) # why\ni=2,j=3,k=4", product},
-        {"oe.contract_expression('ik,kj', (2, 4), (4, 3))\ni=2,j=3,k=4", einsum},
+        {"X = (2 * torch.einsum('ik,kj->ij', A, B)) \\\n / 3 # why\ni=2,j=3,k=4", product},
+        {"X(i,j) = -0.5 * A(i,k) (1+2j) conj(B(k,j))\ni=2,j=3,k=4", product},
+        {"oe.contract_expression('ik,kj', (2, 4), (4, 3))", einsum},
+        {"oe.contract_expression('ik,kj', (9, 9), (9, 9))\ni=2,j=3,k=4", einsum},
+        {"np.einsum('ij,jk', U[0], U[0].T)\ni=2,j=3", "out(i=2,k=2) = U_0(i,j=3) U_0(k,j)"},
+        {"np.einsum('ij', self.T)\ni=2,j=3", "out(i=2,j=3) = self_T(i,j)"},
+        {"ik,\u00a0kj\u00a0->\u202fij\u00a0\ni=2,j=3,k=4", einsum},
+        {"\u2003a,\u2003\na=2\n\u2003 = 3", "out(a=2) = A(\u2003=3,a) B(\u2003)"},
         {"einsum('''ik,kj''', *operands)\ni=2,j=3,k=4", einsum},
         {"np.einsum('i,i,i', v, self.w[0], v)\ni=2", "out() = v(i=2) self_w_0(i) v(i)"},
         {"np.einsum(A, [10, 3], B, [3, 2])\n2=5,3=6,10=7", "out(2=5,10=7) = A(10,3=6) B(3,2)"},
@@ -82,9 +88,13 @@ static void test_faults_name_cause_and_place(void)
         {"X(i) = A(i) s", "a scalar is written s()", "s"},
         {"X(i) = A(1)", "expected an index name", "1"},
         {"X(i) = A(i) + B(i)", "\"+\" is reserved", "+"},
-        {"X(i) = -A(i)", "\"-\" is reserved", "-"},
-        {"X(i) = 2 A(i)", "a number in an equation is reserved", "2"},
-        {"X(i) = conj(A(i))", "\"conj\" is reserved", "conj"},
+        {"X(i) = A(i) -2 B(i)", "\"-\" is reserved", "-"},
+        {"X() = 2", "expected a tensor", "2"},
+        {"X(i) = 1e999 A(i)", "a number that a double can hold", "1"},
+        {"X(i) = conj(A(i) B(i))", "after the tensor in conj()", "B"},
+        {"X(i) = 2j A(i)\n@dtype f64", "2j is a complex number", "X(i) = 2j A(i)"},
+        {"X(i) = A(i)\n@random B", "B, which is not an input", "@random B"},
+        {"a\u2003,\u2003b->ab\na=2,b=2", "U+2003 may be a label or a blank", "\u2003"},
         {"X = sum(i) A(i)", "\"sum\" is reserved", "sum"},
         {"X(i) = A(i)\nY(i) = B(i)", "line 2, column 1: a second equation", "Y(i) = B(i)"},
         {"X(i) = A(i)\ni 5", "expected a size such as i = 5", "i 5"},
@@ -285,6 +295,51 @@ static void test_edits_keep_the_rest(void)
                     "# mine\nY(j,i) = A(i,j) s()  # why\n|i| = 20,  j = 3 # sizes\n");
 }
 
+#define CHAIN "X(a,e) = A(a,b) B(b,c) C(c,d) D(d,e)\n"
+
+static void test_steps_and_places_survive_edits(void)
+{
+    static const struct {
+        const char *before;
+        int position;
+        const char *term;
+        const char *after;
+    } cases[] = {
+        {"@steps (0,1) (2,3)\n", 0, "M(b,a)", "@steps (0,1) (2,3)\n"},
+        {"@steps (0 1) (2 4)\n", 3, "D(d,e,f)", "@steps (0 1) (2 4)\n"},
+        {"@steps (0 1) (2 4)\n", TCX_EDIT_OUTPUT, "X(a,z)", "@steps (0 1) (2 4)\n"},
+        {"@steps (0 1) (2 4)\n@places 3:1,2\n", 4, "E(e)", "@steps (0 1) (2 5)\n@places 3:1,2\n"},
+        {"@steps (2 3) (1 4) (0 5)\n@places 0:1,2 1:3,4 3:5,6\n", 1, NULL,
+         "@steps (1 2) (0 3)\n@places 0:1,2 2:5,6\n"},
+        {"@moves index\n@steps (0 1) (2 3) (4 5)\n", 0, "A(a)", "@moves index\n@steps (2 3)\n"},
+        {"@moves single\n@steps (2 3: d) (0 1: b)\n", 3, "D(e)",
+         "@moves single\n@steps (0 1: b)\n"},
+        {"@steps (0 9)\n", 0, "A(a)", "@steps (0 9)\n"},
+        {"@random 0\n@random C\n", 0, "M(a,b)", "@random M, C\n"},
+        {"@random B\n", 1, NULL, ""},
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strconcat(CHAIN, cases[i].before, NULL);
+        g_autoptr(TcxSource) source = tcx_tcn_parse(text, NULL, NULL);
+
+        g_assert_true(tcx_edit_term(&source, cases[i].position, cases[i].term, NULL));
+        g_assert_cmpstr(strchr(source->text, '\n') + 1, ==, cases[i].after);
+    }
+}
+
+static void test_call_becomes_an_equation(void)
+{
+    g_autoptr(TcxSource) source = tcx_tcn_parse(
+        "y = np.einsum(',ab,bc,cd', 3, -A.T, B.conj(), C, optimize=[(2, 3), (0, 1)]) / 2\n"
+        "@places 0:1,2 3:5,6\n",
+        NULL, NULL);
+
+    g_assert_true(tcx_edit_term(&source, 3, "M(c,d)", NULL));
+    g_assert_cmpstr(source->text, ==,
+                    "y(a,d) = -1.5 A(b,a) conj(B(b,c)) M(c,d)\n@places 2:5,6\n@steps (1 2)\n");
+}
+
 static void test_einsum_becomes_an_equation(void)
 {
     g_autoptr(TcxSource) source = tcx_tcn_parse("ij,jk", NULL, NULL);
@@ -312,7 +367,7 @@ static void test_data_follows_edits(void)
     g_assert_cmpstr(problem->tensors[0].path, ==, file);
     g_assert_cmpint(problem->settings.dtype, ==, TCX_F32);
     g_assert_true(tcx_edit_detach(&source, "A", NULL));
-    g_assert_cmpstr(source->text, ==, "X(i) = A(i,j)\nj = 3, i = 1\n");
+    g_assert_cmpstr(source->text, ==, "X(i) = A(i,j)\nj = 3, i = 1\n@random A\n");
 }
 
 int main(int argc, char **argv)
@@ -325,6 +380,8 @@ int main(int argc, char **argv)
     files_add_test("/problem/files-are-utf-8", test_file_encodings);
     files_add_test("/problem/edits-keep-comments-and-layout", test_edits_keep_the_rest);
     files_add_test("/problem/edited-einsum-becomes-an-equation", test_einsum_becomes_an_equation);
+    files_add_test("/problem/edited-call-keeps-its-meaning", test_call_becomes_an_equation);
+    files_add_test("/problem/steps-and-places-survive-edits", test_steps_and_places_survive_edits);
     files_add_test("/problem/data-files-follow-edits", test_data_follows_edits);
     return g_test_run();
 }

@@ -1,11 +1,14 @@
 /* Whole plans, run in this process and in the worker. */
 #include "engine/run/fit.h"
+#include "engine/run/loading.h"
 #include "tests/support/files.h"
 #include "tests/support/plans.h"
 #include "tests/support/problems.h"
 #include "tests/support/watch.h"
 
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static TcxConfig config_for(TcxBackend backend)
@@ -165,7 +168,55 @@ static void test_changed_file(void)
     start(&watch, problem, 1);
     watch_wait(&watch, TCX_JOB_FAILED, 1);
     g_assert_error(watch.error, TCX_ERROR, TCX_ERROR_BAD_INPUT);
-    assert_contains(watch.error->message, "a.npy: its shape or order has changed");
+    assert_contains(watch.error->message, "a.npy: its shape, order or type has changed");
+}
+
+typedef struct {
+    TcxRunOps ops;
+    const TcxRunOps *real;
+    double *mapped; /* or NULL to write to the file */
+    int loads;
+} Saboteur;
+
+/* Changes the file after the first reading, which the loader cannot tell from the middle of it. */
+static gboolean load_and_rewrite(TcxRun *run, GError **error)
+{
+    Saboteur *saboteur = (Saboteur *)run->ops;
+    const gboolean loaded = saboteur->real->load(run, error);
+
+    if (saboteur->mapped)
+        *saboteur->mapped = ++saboteur->loads;
+    else
+        files_write_npy("a.npy", TCX_F64, 1, (gint64[]){3}, (double[]){4, 5, 6});
+    return loaded;
+}
+
+/* A write to a mapped page that is dirty already leaves the file's time as it was. */
+static void test_file_rewritten_while_loading(void)
+{
+    for (gboolean maps = FALSE; maps <= TRUE; maps++) {
+        files_write_npy("a.npy", TCX_F64, 1, (gint64[]){3}, (double[]){1, 2, 3});
+
+        const int descriptor = open("a.npy", O_RDWR | O_CLOEXEC);
+        double *words = mmap(NULL, 152, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        g_autoptr(TcxProblem) problem = problems_parse("s = A(i)\nA = \"a.npy\"");
+        g_autoptr(TcxAnswer) answer = tcx_search(problem, &(TcxSearch){0}, NULL);
+        const TcxConfig config = tcx_config_default(TCX_BACKEND_CPU);
+        g_autoptr(TcxProgram) program = tcx_program_new(answer->plan, &config);
+        g_autoptr(TcxRun) run = tcx_run_new(program, NULL);
+        Saboteur saboteur = {*run->ops, run->ops, maps ? &words[16] : NULL, 0};
+        g_autoptr(GError) error = NULL;
+
+        words[16] = 0;
+        g_assert_true(tcx_run_load(run, NULL));
+        saboteur.ops.load = load_and_rewrite;
+        run->ops = &saboteur.ops;
+        g_assert_false(tcx_run_load(run, &error));
+        assert_contains(error->message, "a.npy changed while it was being read");
+        run->ops = saboteur.real;
+        munmap(words, 152);
+        close(descriptor);
+    }
 }
 
 int main(int argc, char **argv)
@@ -180,5 +231,7 @@ int main(int argc, char **argv)
     files_add_test("/job/stop-and-kill-end-cleanly", test_stopped_or_killed_worker);
     files_add_test("/job/too-large-never-starts", test_too_large_never_starts);
     files_add_test("/job/changed-data-file-is-named", test_changed_file);
+    files_add_test("/run/file-rewritten-while-loading-is-noticed",
+                   test_file_rewritten_while_loading);
     return g_test_run();
 }

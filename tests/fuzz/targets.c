@@ -1,10 +1,11 @@
 #include "tests/fuzz/targets.h"
 
 #include "config.h"
+#include "engine/edit/tcn-edit.h"
 #include "engine/problem/equation.h"
 #include "engine/problem/network-json.h"
 #include "engine/problem/override.h"
-#include "engine/problem/tcn-edit.h"
+#include "engine/problem/path.h"
 #include "engine/problem/tcn.h"
 #include "engine/run/program.h"
 #include "engine/search/path.h"
@@ -95,12 +96,12 @@ static void try_equation(const char *bytes, gsize size)
     if (!source || source->is_einsum)
         return;
 
-    g_autofree char *written = tcx_equation_format(source->output, source->factors);
+    g_autofree char *written = tcx_equation_format(source);
     g_autoptr(TcxSource) read = parse_inline(written, strlen(written));
 
     g_assert_nonnull(read);
 
-    g_autofree char *again = tcx_equation_format(read->output, read->factors);
+    g_autofree char *again = tcx_equation_format(read);
 
     g_assert_cmpstr(again, ==, written);
     settle(source);
@@ -146,7 +147,7 @@ static void try_npy(const char *bytes, gsize size)
     if (!check_outcome(tcx_npy_open(&file, as_file(bytes, size), &error), &error, 0))
         return;
 
-    const TcxDtype dtype = tcx_npy_dtype(&file.header);
+    const TcxDtype dtype = tcx_dtype_promote(tcx_npy_dtype(&file.header), TCX_F32);
     g_autofree void *values = g_malloc_n(file.header.count + 1, tcx_dtype_size(dtype));
 
     g_assert_true(tcx_npy_read(&file, 0, file.header.count, dtype, values, NULL));
@@ -162,7 +163,11 @@ static void try_network(const char *bytes, gsize size)
         return;
     settle(source);
 
-    g_autofree char *text = tcx_network_json_to_tcn(path, NULL);
+    g_autofree char *text = tcx_network_json_to_tcn(path, &error);
+
+    if (!check_outcome(text != NULL, &error, size))
+        return;
+
     g_autoptr(TcxSource) converted = tcx_tcn_parse(text, NULL, NULL);
 
     g_assert_nonnull(converted);

@@ -55,29 +55,30 @@ static TcxIsa next_isa(TcxIsa isa)
 
 static void check_classic(const Fixture *fixture)
 {
-    check_ops(fixture, &tcx_cpu_ops, (TcxKernelOptions){1, tcx_isa_best(), 0, 0, 0});
-    check_ops(fixture, &tcx_plain_ops, (TcxKernelOptions){3, TCX_ISA_PORTABLE, 0, 0, 0});
+    check_ops(fixture, &tcx_cpu_ops, (TcxKernelOptions){1, tcx_isa_best(), .room = 0});
+    check_ops(fixture, &tcx_plain_ops, (TcxKernelOptions){3, TCX_ISA_PORTABLE, .room = 0});
     check_ops(fixture, &tcx_openmp_ops, (TcxKernelOptions){2, tcx_isa_best(), .room = 1});
     for (TcxIsa isa = 0; isa < TCX_N_ISAS; isa = next_isa(isa)) {
-        check_ops(fixture, &tcx_simd_ops, (TcxKernelOptions){1, isa, 0, 0, 0});
-        check_ops(fixture, &tcx_openmp_ops, (TcxKernelOptions){7, isa, TCX_HANDOUT_STATIC, 0, 0});
-        check_ops(
-            fixture, &tcx_openmp_ops,
-            (TcxKernelOptions){2, isa, isa % 2 ? TCX_HANDOUT_GUIDED : TCX_HANDOUT_DYNAMIC, 0, 0});
+        check_ops(fixture, &tcx_simd_ops, (TcxKernelOptions){1, isa, .room = 0});
+        check_ops(fixture, &tcx_openmp_ops,
+                  (TcxKernelOptions){7, isa, TCX_HANDOUT_STATIC, .room = 0});
+        check_ops(fixture, &tcx_openmp_ops,
+                  (TcxKernelOptions){2, isa, isa % 2 ? TCX_HANDOUT_GUIDED : TCX_HANDOUT_DYNAMIC,
+                                     .room = 0});
     }
 }
 
 static void check_everywhere(const char *einsum, const gint64 *sizes)
 {
-    for (TcxDtype dtype = 0; dtype < TCX_N_DTYPES; dtype++) {
+    for (TcxDtype dtype = 0; dtype < TCX_N_TUNED_DTYPES; dtype++) {
         g_auto(Fixture) fixture;
 
         fixture_init(&fixture, einsum, sizes, dtype, FALSE);
         check_classic(&fixture);
         for (TcxIsa isa = 0; isa < TCX_N_ISAS; isa = next_isa(isa))
-            check_ops(
-                &fixture, &tcx_strassen_ops,
-                (TcxKernelOptions){isa % 2 ? 3 : 1, isa, 0, isa == tcx_isa_best() ? 5 : 16, 0});
+            check_ops(&fixture, &tcx_strassen_ops,
+                      (TcxKernelOptions){isa % 2 ? 3 : 1, isa, 0, isa == tcx_isa_best() ? 5 : 16,
+                                         .room = 0});
     }
 }
 
@@ -148,7 +149,7 @@ static void test_far_tensors(void)
                   (TcxKernelOptions){1 + round % 3, tcx_isa_best(), .room = 40000 << round % 7});
         for (TcxIsa isa = next_isa(TCX_ISA_PORTABLE); isa < TCX_N_ISAS; isa = next_isa(isa))
             check_ops(&fixture, &tcx_openmp_ops,
-                      (TcxKernelOptions){1 + (round + (int)isa) % 3, isa, 0, 0, 0});
+                      (TcxKernelOptions){1 + (round + (int)isa) % 3, isa, .room = 0});
     }
 }
 
@@ -158,7 +159,7 @@ static void test_streamed_result(void)
 
     fixture_init(&fixture, "ac,b->abc", (gint64[]){41, 1930, 40}, TCX_F64, FALSE);
     for (TcxIsa isa = next_isa(TCX_ISA_PORTABLE); isa < TCX_N_ISAS; isa = next_isa(isa))
-        check_ops(&fixture, &tcx_openmp_ops, (TcxKernelOptions){2, isa, 0, 0, 0});
+        check_ops(&fixture, &tcx_openmp_ops, (TcxKernelOptions){2, isa, .room = 0});
 }
 
 /* The busiest of them has at most a third more than an even share. */
@@ -182,7 +183,7 @@ static void test_64_threads(void)
         g_autofree TcxStep *step =
             steps_from_einsum(cases[i].einsum, cases[i].sizes, TCX_F64, elements);
         TcxSchedule *schedule = (TcxSchedule *)tcx_openmp_ops.prepare(
-            step, &(TcxKernelOptions){64, tcx_isa_best(), 0, 0, 0});
+            step, &(TcxKernelOptions){64, tcx_isa_best(), .room = 0});
         gint64 longest = 0;
 
         for (int number = 0; number < schedule->n_parts; number++) {
@@ -208,7 +209,8 @@ static void test_innermost_batch(void)
     gint64 elements[3];
     g_autofree TcxStep *step =
         steps_from_einsum("ca,cb->abc", (gint64[]){7, 847, 2053}, TCX_F32, elements);
-    TcxKernel *kernel = tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 0, 0});
+    TcxKernel *kernel =
+        tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), .room = 0});
 
     g_assert_cmpstr(kernel->name, ==, "map");
     tcx_simd_ops.release(kernel);
@@ -221,7 +223,7 @@ static void test_many_operands(void)
 
 static void test_nan_stays_in_its_row(void)
 {
-    for (int round = 0; round < 2 * TCX_N_DTYPES; round++) {
+    for (int round = 0; round < 2 * TCX_N_TUNED_DTYPES; round++) {
         g_auto(Fixture) fixture;
 
         fixture_init(&fixture, round % 2 ? "ab,bc->ac" : "ab,b->a", (gint64[]){37, 23, 41},
@@ -241,7 +243,7 @@ static void test_strassen_rounding(void)
     fixture_init(&fixture, "ab,bc->ac", (gint64[]){n, n, n}, TCX_F32, FALSE);
     for (int levels = 0; levels <= 3; levels++) {
         TcxKernel *kernel = tcx_strassen_ops.prepare(
-            fixture.step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 2 * n >> levels, 0});
+            fixture.step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 2 * n >> levels, .room = 0});
         guint8 *workspace = guarded_new(kernel->workspace);
         double error = 0;
 
@@ -267,7 +269,8 @@ static void test_long_f32_sum(void)
 
     step->sizes[0] = count;
 
-    TcxKernel *kernel = tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 0, 0});
+    TcxKernel *kernel =
+        tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), .room = 0});
     guint8 *workspace = guarded_new(kernel->workspace);
 
     tcx_simd_ops.execute(kernel, (const void *[]){&tenth}, &sum, workspace);
@@ -281,7 +284,8 @@ static void test_three_operands_are_a_matmul(void)
     gint64 elements[4];
     g_autofree TcxStep *step =
         steps_from_einsum("ad,bd,cd->abc", (gint64[]){500, 500, 500, 64}, TCX_F64, elements);
-    TcxKernel *kernel = tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 0, 0});
+    TcxKernel *kernel =
+        tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), .room = 0});
 
     g_assert_cmpstr(kernel->name, ==, "matmul");
     g_assert_cmpuint(kernel->workspace, <, 2 << 20);

@@ -1,10 +1,13 @@
 /* The GPU back end against plain loops: on the stand-in or, with --device, on a real device. */
 #include "config.h"
 #include "engine/run/gpu.h"
+#include "engine/run/loading.h"
+#include "engine/run/repeat.h"
 #include "kernels/cuda/backend.h"
 #include "src/worker/serve.h"
 #include "tests/stand-in/control.h"
 #include "tests/support/cases.h"
+#include "tests/support/extremes.h"
 #include "tests/support/files.h"
 #include "tests/support/fixture.h"
 #include "tests/support/plans.h"
@@ -72,7 +75,7 @@ static void check_ops(const Fixture *fixture, const TcxBackendOps *ops)
 
 static void check_all_types(const char *einsum, const gint64 *sizes)
 {
-    for (TcxDtype dtype = 0; dtype < TCX_N_DTYPES; dtype++) {
+    for (TcxDtype dtype = 0; dtype < TCX_N_TUNED_DTYPES; dtype++) {
         g_auto(Fixture) fixture;
 
         fixture_init(&fixture, einsum, sizes, dtype, FALSE);
@@ -201,6 +204,21 @@ static void test_any_order(void)
     check_program(larger_than_the_stage);
 }
 
+static Endings endings;
+
+static void check_extremes(TcxPlan *plan, int round)
+{
+    g_autoptr(TcxProgram) program = program_for(plan);
+
+    extremes_check(plan, &program->config, round, tcx_run_new, &endings);
+}
+
+static void test_extreme_values(void)
+{
+    plans_random(g_test_thorough() ? 1500 : 60, check_extremes);
+    extremes_check_endings(&endings);
+}
+
 /* The worker is this program, so that it has the same device. */
 static void test_job(void)
 {
@@ -284,8 +302,8 @@ static void test_every_call_is_checked(void)
         stand_in_device.failing_call = ++failing;
 
         TcxRun *run = tcx_run_new(program, &error);
-        const gboolean sound = run && run->ops->load(run, &error) &&
-                               run->ops->repeat(run, timings, &error) &&
+        const gboolean sound = run && tcx_run_load(run, &error) &&
+                               tcx_run_repeat(run, timings, &error) &&
                                run->ops->visit(run, ignore_output, NULL, &error);
 
         reached = stand_in_device.calls >= failing;
@@ -337,6 +355,7 @@ static void add_common_tests(void)
     g_test_add_func("/gpu/nan-stays-in-its-row", test_nan_stays_in_its_row);
     g_test_add_func("/gpu/offsets-past-32-bits-match", test_wide_offsets);
     g_test_add_func("/gpu/any-order-matches-plain-loops", test_any_order);
+    g_test_add_func("/gpu/extreme-values-match-wider-arithmetic", test_extreme_values);
     files_add_test("/gpu/job-times-its-copies-and-saves", test_job);
 }
 

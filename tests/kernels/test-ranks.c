@@ -1,6 +1,7 @@
 /* The MPI back end on real ranks, against plain loops. mpiexec starts this program. */
 #include "engine/run/rank-run.h"
 #include "tests/support/cases.h"
+#include "tests/support/extremes.h"
 #include "tests/support/plans.h"
 #include "tests/support/problems.h"
 
@@ -33,7 +34,7 @@ static void check_case(const char *einsum, const gint64 *sizes)
 
     for (gboolean cannon = FALSE; cannon <= TRUE; cannon++) {
         g_autoptr(TcxPlan) plan =
-            plans_from_case(einsum, sizes, (turn + cannon + world->ranks) % TCX_N_DTYPES);
+            plans_from_case(einsum, sizes, (turn + cannon + world->ranks) % TCX_N_TUNED_DTYPES);
 
         plan->limit = turn % 3 == 0;
         check(plan, cannon, FALSE);
@@ -65,6 +66,29 @@ static void test_any_order(void)
     plans_random(200, check_plan);
 }
 
+static Endings endings;
+
+static TcxRun *run_new(const TcxProgram *program, GError **error)
+{
+    return tcx_rank_run_new(program, world, error);
+}
+
+static void check_extremes(TcxPlan *plan, int round)
+{
+    TcxConfig config = tcx_config_default(TCX_BACKEND_MPI);
+
+    config.ranks = world->ranks;
+    config.force_cannon = round % 2;
+    config.plain = plan->strategy == TCX_STRATEGY_DIRECT;
+    extremes_check(plan, &config, round, run_new, &endings);
+}
+
+static void test_extreme_values(void)
+{
+    plans_random(g_test_thorough() ? 3000 : 60, check_extremes);
+    extremes_check_endings(&endings);
+}
+
 /* Sums of several panels, boxes of several stages, and an output of several slabs. */
 static void test_large_pieces(void)
 {
@@ -88,6 +112,7 @@ int main(int argc, char **argv)
     g_test_add_func("/ranks/awkward-steps-reach-every-scheme-and-match", test_awkward_steps);
     g_test_add_func("/ranks/random-steps-match", test_random_steps);
     g_test_add_func("/ranks/any-order-matches-plain-loops", test_any_order);
+    g_test_add_func("/ranks/extreme-values-match-wider-arithmetic", test_extreme_values);
     g_test_add_func("/ranks/tensors-larger-than-the-buffers-match", test_large_pieces);
 
     const int status = g_test_run();

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <tcx.h>
 #include <unistd.h>
 
@@ -251,6 +252,90 @@ static void test_file_gives_shapes_only(void)
     check_runs(plan, "ab,b->a");
 }
 
+static void fill(double *values, int count, double value)
+{
+    for (int i = 0; i < count; i++)
+        values[i] = value;
+}
+
+static void test_range(void)
+{
+    static const char *const ways[] = {"order b,c,d", "order d,c,b", "strategy direct"};
+    double huge[4];
+    double tiny[4];
+    double x[4];
+
+    fill(huge, 4, 1e200);
+    fill(tiny, 4, 1e-200);
+    for (gsize i = 0; i < G_N_ELEMENTS(ways); i++) {
+        g_autoptr(tcx_plan) plan = plan_for("ab,bc,cd,de->ae\na=2,b=2,c=2,d=2,e=2", ways[i]);
+
+        assert_ok(tcx_execute(plan, ((const void *[]){huge, huge, tiny, tiny}), x));
+        g_assert_cmpfloat_with_epsilon(x[3], 8, 1e-13);
+        assert_refused(tcx_execute(plan, ((const void *[]){huge, huge, huge, tiny}), x), TCX_FAILED,
+                       "about 8.0e+400");
+        assert_ok(tcx_execute(plan, ((const void *[]){tiny, tiny, huge, huge}), x));
+        g_assert_cmpfloat_with_epsilon(x[0], 8, 1e-13);
+        g_assert_true(huge[0] == 1e200 && tiny[0] == 1e-200);
+    }
+
+    g_autoptr(tcx_plan) split = plan_for("a,a\na=4", "split-exponent true");
+
+    assert_ok(tcx_execute(split, ((const void *[]){huge, huge}), x));
+    g_assert_cmpfloat_with_epsilon(log10(x[0]) + log10(2) * (double)tcx_get_exponent(split),
+                                   400 + log10(4), 1e-10);
+}
+
+static void test_integers(void)
+{
+    g_autoptr(tcx_plan) plan = plan_for("i,i\ni=2", "dtype i64");
+    g_autoptr(tcx_problem) problem = NULL;
+    g_autoptr(tcx_plan) from_file = NULL;
+    const int64_t large[] = {94906267, 0};
+    const int64_t too_large[] = {INT64_C(1) << 32, 0};
+    int64_t x = 0;
+
+    assert_ok(tcx_execute(plan, ((const void *[]){large, large}), &x));
+    g_assert_cmpint(x, ==, 9007199515875289);
+    assert_refused(tcx_execute(plan, ((const void *[]){too_large, too_large}), &x), TCX_FAILED,
+                   "past the range of int64");
+
+    files_numpy("write", "n:3:i8", NULL);
+    files_write("p.tcn", "x = n(a)\nn = \"n.npy\"");
+    assert_ok(tcx_load("p.tcn", &problem));
+    assert_ok(tcx_make_plan(problem, &from_file));
+    g_assert_cmpstr(tcx_get_dtype(from_file), ==, "f64");
+}
+
+static void test_calls(void)
+{
+    g_autoptr(tcx_plan) scaled = plan_for("-np.einsum('ik,kj', A, B.T) / 2\ni=2,j=2,k=2", "");
+    g_autoptr(tcx_plan) with_number =
+        plan_for("oe.contract(',a,a', 3.0, v.conj(), v)\na=1", "dtype c128");
+    g_autoptr(tcx_plan) with_path =
+        plan_for("np.einsum('ab,bc,cd', A, B, C, optimize=['einsum_path', (1,2), (0,1)])",
+                 "sizes a=2,b=3,c=4,d=5");
+    const double v[] = {3, 4};
+    double x[4];
+
+    assert_ok(
+        tcx_execute(scaled, ((const void *[]){(double[]){1, 2, 3, 4}, (double[]){5, 6, 7, 8}}), x));
+    g_assert_true(x[0] == -8.5 && x[1] == -11.5 && x[2] == -19.5 && x[3] == -26.5);
+    assert_ok(tcx_execute(with_number, ((const void *[]){NULL, v, v}), x));
+    g_assert_true(x[0] == 75 && x[1] == 0);
+    g_assert_cmpfloat(tcx_get_cost(with_path, "madds"), ==, 90);
+}
+
+static void test_search_for_time(void)
+{
+    g_autoptr(tcx_plan) quickest = plan_for(TUCKER, "objective time");
+    g_autoptr(tcx_plan) cheapest = plan_for(TUCKER, "");
+
+    g_assert_cmpfloat(tcx_get_cost(quickest, "time"), >, 0);
+    g_assert_true(!tcx_is_exact(quickest) && isnan(tcx_get_cost(cheapest, "time")));
+    g_assert_cmpint(waitpid(-1, NULL, WNOHANG), ==, -1);
+}
+
 static void test_refusals(void)
 {
     g_autoptr(tcx_plan) square = plan_for("ab,bc->ac", "sizes a=2,b=2,c=2");
@@ -294,6 +379,10 @@ int main(int argc, char **argv)
     g_test_add_func("/library/plans-on-separate-threads", test_threads);
     g_test_add_func("/library/shapes-broadcast-and-may-be-empty", test_shapes);
     files_add_test("/library/data-file-gives-its-shape-only", test_file_gives_shapes_only);
+    g_test_add_func("/library/order-never-leaves-the-range", test_range);
+    files_add_test("/library/integers-are-exact-when-asked-for", test_integers);
+    g_test_add_func("/library/call-keeps-its-meaning", test_calls);
+    g_test_add_func("/library/plans-for-time", test_search_for_time);
     g_test_add_func("/library/refusals-say-why", test_refusals);
     return g_test_run();
 }

@@ -2,11 +2,15 @@
 
 write NAME:SHAPE[:TYPE[:F]] ...        saves seeded values as NAME.npy
 check RESULT TYPE EINSUM OPERAND ...   compares RESULT with numpy.einsum
+make STATEMENTS                        saves each array that they assign as NAME.npy
+equal RESULT EXPRESSION [EXPONENT]     compares RESULT with Python's value, on the .npy files here
+memory MODULE EINSUM SHAPES LIMIT      runs an exported function within so many MB
 code CASES                             runs exported functions and paths; see test-code.c
 """
 
 import json
 import sys
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -41,13 +45,57 @@ def check(result, dtype, einsum, *operands):
         assert error < 100 * np.finfo(got.dtype).eps, error
 
 
+def make(statements):
+    names = {}
+    exec(statements, {"np": np}, names)
+    for name, value in names.items():
+        np.save(name, value)
+
+
+def equal(result, expression, exponent="0"):
+    names = {path.stem: np.load(path) for path in Path().glob("*.npy")}
+    want = np.asarray(eval(expression, {"np": np, **names}))
+    got = np.load(result)
+    assert got.shape == want.shape, (got, want)
+    if exponent == "0":
+        assert got.dtype == want.dtype, (got.dtype, want.dtype)
+    if want.dtype.kind == "i":
+        assert np.array_equal(got, want), (got, want)
+    else:
+        value = got * np.longdouble(2) ** int(exponent)
+        tolerance = 1000 * np.finfo(got.dtype).eps
+        assert np.allclose(value, want, tolerance, 0, equal_nan=True), (got, want)
+
+
+def memory(module, einsum, shapes, limit):
+    generator = np.random.default_rng(4)
+    operands = [
+        generator.uniform(0.5, 1.5, [int(n) for n in shape.split("x")])
+        for shape in shapes.split(",")
+    ]
+    names = {}
+    exec(Path(module).read_text(encoding="utf-8"), names)
+    tracemalloc.start()
+    got = names["contract"](*operands)
+    held = tracemalloc.get_traced_memory()[1] + sum(one.nbytes for one in operands)
+    assert held <= float(limit.removesuffix("MB")) * 1e6, held
+    assert np.allclose(got, np.einsum(einsum, *operands, optimize=("greedy", 2**40)))
+
+
+def list_operands(case, tensors):
+    operands = [tensors[tensor] for tensor, *_ in case["inputs"]]
+    if case["conjugates_last"]:
+        operands[-1] = np.asarray(operands[-1].conj())
+    return operands
+
+
 def plain_product(case, tensors):
     """Every term by indexing, and then their sum."""
     grid = np.ix_(*[np.arange(size) for size in case["sizes"]])
     terms = np.ones(case["sizes"])
-    for tensor, *axes in case["inputs"]:
-        terms = terms * tensors[tensor][tuple(grid[a] if a >= 0 else 0 for a in axes)]
-    return terms.sum(tuple(range(case["n_output"], len(grid))))
+    for operand, (_, *axes) in zip(list_operands(case, tensors), case["inputs"], strict=True):
+        terms = terms * operand[tuple(grid[a] if a >= 0 else 0 for a in axes)]
+    return case["coefficient"] * terms.sum(tuple(range(case["n_output"], len(grid))))
 
 
 def along_path(case, tensors):
@@ -55,9 +103,9 @@ def along_path(case, tensors):
         return "".join(chr(ord("a") + a) if a >= 0 else "Z" for a in axes)
 
     inputs = ",".join(letters(axes) for _, *axes in case["inputs"])
-    operands = [tensors[tensor] for tensor, *_ in case["inputs"]]
+    operands = list_operands(case, tensors)
     einsum = inputs + "->" + letters(range(case["n_output"]))
-    return np.einsum(einsum, *operands, optimize=eval(case["path"]))
+    return case["coefficient"] * np.einsum(einsum, *operands, optimize=eval(case["path"]))
 
 
 def code(cases):
@@ -69,7 +117,7 @@ def code(cases):
         module = {}
         exec(case["code"], module)
         results = [module["contract"](*tensors)]
-        if len(case["inputs"]) < 32:
+        if case["path"] and len(case["inputs"]) < 32:
             results.append(along_path(case, tensors))
         for got in results:
             assert np.shape(got) == want.shape, case
@@ -80,4 +128,4 @@ if __name__ == "__main__":
     if sys.argv[1] == "write":
         write(sys.argv[2:])
     else:
-        {"check": check, "code": code}[sys.argv[1]](*sys.argv[2:])
+        globals()[sys.argv[1]](*sys.argv[2:])

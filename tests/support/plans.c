@@ -1,6 +1,9 @@
 #include "tests/support/plans.h"
 
-#include "engine/run/input.h"
+#include "engine/run/loading.h"
+#include "engine/run/random.h"
+#include "engine/run/repeat.h"
+#include "engine/run/result.h"
 #include "engine/search/loops.h"
 #include "kernels/number.h"
 #include "tests/support/problems.h"
@@ -42,7 +45,7 @@ void plans_random(int rounds, PlanFunc check)
     for (int round = 0; round < rounds; round++) {
         g_autoptr(TcxProblem) problem = problems_random(rand, 6, 7);
 
-        problem->settings.dtype = g_rand_int_range(rand, 0, TCX_N_DTYPES);
+        problem->settings.dtype = g_rand_int_range(rand, 0, TCX_N_TUNED_DTYPES);
         if (round % 23 == 22 && problem->n_indices > 0)
             tcx_problem_resize(problem, g_rand_int_range(rand, 0, problem->n_indices), 0);
 
@@ -85,11 +88,10 @@ static GPtrArray *read_tensors(const TcxProblem *problem)
 
     for (int i = 0; i < problem->n_tensors; i++) {
         const gint64 count = (gint64)tcx_tensor_size(&problem->tensors[i]).value;
-        g_auto(TcxReader) reader = {0};
 
         g_ptr_array_add(tensors, g_malloc_n(count + 1, tcx_dtype_size(problem->settings.dtype)));
-        g_assert_true(tcx_reader_open(&reader, problem, i, NULL));
-        g_assert_true(tcx_reader_read(&reader, 0, count, tensors->pdata[i], NULL));
+        tcx_random_fill(tcx_random_for(problem, i), 0, count, problem->settings.dtype,
+                        tensors->pdata[i]);
     }
     return tensors;
 }
@@ -157,10 +159,10 @@ gint64 plans_check_run(TcxRun *run)
         scale = fmax(scale, cabs(values[i]));
     expected.tolerance = scale * (tcx_dtype_is_double(expected.dtype) ? 1e-12 : 2e-5);
 
-    if (run->ops->load(run, &error) && run->ops->repeat(run, timings, &error) &&
-        run->ops->repeat(run, timings, &error)) {
+    if (tcx_run_load(run, &error) && tcx_run_repeat(run, timings, &error) &&
+        tcx_run_repeat(run, timings, &error)) {
         run->ops->finish(run);
-        run->ops->visit(run, compare, &expected, &error);
+        tcx_run_visit_result(run, compare, &expected, &error);
     }
     g_assert_no_error(error);
     return expected.seen;

@@ -1,5 +1,6 @@
 /* Exported orders: numpy runs the functions and the paths, and plain indexing judges them. */
 #include "engine/problem/override.h"
+#include "engine/problem/path.h"
 #include "engine/problem/tcn.h"
 #include "engine/search/path.h"
 #include "tests/support/files.h"
@@ -50,10 +51,26 @@ static void add_case(TcxPlan *plan, int round)
         for (int axis = 0; axis < tcx_problem_input_tensor(problem, input)->rank; axis++)
             json_array_add_int_element(axes, problem->inputs[input].axes[axis]);
     }
+    json_object_set_double_member(one, "coefficient", (double)creall(problem->coefficient.value));
+    json_object_set_boolean_member(one, "conjugates_last",
+                                   problem->inputs[problem->n_inputs - 1].conjugated);
     json_object_set_int_member(one, "n_output", problem->n_output);
     json_object_set_string_member(one, "code", code);
-    json_object_set_string_member(one, "path", path);
+    json_object_set_string_member(one, "path", path ? path : "");
+    g_assert_true(!path == (tcx_plan_n_sliced(plan) > 0));
     json_array_add_object_element(cases, one);
+}
+
+/* A limit with nothing to spare makes every larger step run in blocks. */
+static void add_limited_case(TcxPlan *plan, int round)
+{
+    TcxProblem *problem = plan->problem;
+    const TcxCount held = tcx_count_add(tcx_problem_inputs_size(problem), tcx_plan_held(plan));
+
+    problem->settings.memory_limit = (gint64)tcx_problem_bytes(problem, held).value + 1;
+    problem->coefficient = (TcxConstant){round % 2 ? -0.5 : 1, round % 2 == 0};
+    problem->inputs[problem->n_inputs - 1].conjugated = round % 3 == 0;
+    add_case(plan, round);
 }
 
 static void add_problem(const char *text, const char *shapes)
@@ -75,6 +92,7 @@ static void test_numpy_agrees(void)
 
     json_node_take_array(root, cases = json_array_new());
     plans_random(200, add_case);
+    plans_random(200, add_limited_case);
     add_problem("...a,...a->...", "3x1x4,5x4");
     add_problem("\"α,α\\->\\", "2x3,3x4");
     add_problem("lambda(i',np) = np(i',for) np(for,i_p) step1(i_p,np,ﬁ) fi(ﬁ,range) 名(range)\n"
@@ -87,6 +105,7 @@ static void test_numpy_agrees(void)
     g_autofree char *text = json_to_string(root, FALSE);
 
     assert_contains(text, "chunks(");
+    assert_contains(text, "conjugated=[");
     files_write("cases.json", text);
     files_numpy("code", "cases.json", NULL);
 }

@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+#define BYTES "'bytes': {'total': 1}"
+
 static GString *runs_new(void)
 {
     return g_string_new("{'format': 'tcexplorer-comparison', 'version': 1, 'complete': true, "
@@ -21,7 +23,8 @@ static void add_run(GString *runs, const char *label, const char *backend, doubl
     g_string_append_printf(
         runs,
         "%s{'label': '%s', 'family': '%s', 'backend': '%s', 'size': %.0f, 'error': 0, "
-        "'seconds': [%e, %e, %e, %e], 'plan': {'dtype': 'f64', 'cost': {'madds': %e}}, "
+        "'wrong': false, 'threads': 1, 'ranks': 1, 'measured_bytes': 1, "
+        "'seconds': [%e, %e, %e, %e], 'plan': {'dtype': 'f64', 'cost': {'madds': %e}, " BYTES "}, "
         "'steps': [{'median_seconds': %e, 'madds': 1e7, 'bytes': 3e5}, "
         "{'median_seconds': %e, 'madds': 2e4, 'bytes': 1e6}]%s}",
         g_str_has_suffix(runs->str, "[") ? "" : ",", label, backend, backend, size, 3 * seconds,
@@ -112,17 +115,44 @@ static void test_wrong_result_is_never_charted(void)
     g_assert_cmpint(flags, ==, 4);
 }
 
+static void test_unchecked_result_stands_out(void)
+{
+    GString *runs = runs_new();
+
+    add_run(runs, "sure", "cpu", 0, 2, "");
+    add_run(runs, "unsure", "simd", 0, 1, ", 'error': null");
+
+    g_autoptr(TcxResults) results = finish(runs);
+    g_autofree char *csv = tcx_results_to_csv(results);
+
+    assert_contains(csv, "\"unsure\",\"simd\",,\"unchecked\"");
+    for (TcxPlot plot = 0; plot < TCX_PLOT_SWEEP; plot++) {
+        g_autoptr(TcxScene) scene = tcx_plot_scene(results, plot, 440, tcx_theme(FALSE));
+        int marks = 0;
+
+        for (guint i = 0; i < scene->items->len; i++) {
+            const char *text = tcx_scene_item(scene, i)->text;
+
+            marks += g_strcmp0(text, "unsure‡") == 0 ||
+                     g_strcmp0(text, "Not checked against the reference: unsure.") == 0;
+        }
+        g_assert_cmpint(marks, ==, 2);
+    }
+}
+
 static void test_verdicts(void)
 {
     static const char *const cases[][3] = {
         {", 'threads': 4", "", "it works on 1 core, not 4"},
         {", 'isa': 'avx2'", ", 'isa': 'portable'", "it runs scalar code"},
-        {"", ", 'plan': {'dtype': 'f64', 'cost': {'madds': 7}}",
+        {"", ", 'plan': {'dtype': 'f64', 'cost': {'madds': 7}, " BYTES "}",
          "it does 7 times the multiply-adds"},
-        {", 'plan': {'dtype': 'f32', 'cost': {'madds': 1}}", "", "it computes in f64, not f32"},
+        {", 'plan': {'dtype': 'f32', 'cost': {'madds': 1}, " BYTES "}", "",
+         "it computes in f64, not f32"},
         {"", ", 'steps': [{'median_seconds': 2, 'communication_seconds': 1}]", "50% of its time"},
         {"", ", 'ranks': 8, 'oversubscribed': true", "more ranks than there are cores"},
-        {", 'steps': [{'kernel': 'strassen'}]", "", "Strassen's algorithm saves"},
+        {", 'steps': [{'kernel': 'strassen', 'median_seconds': 1}]", "",
+         "Strassen's algorithm saves"},
         {", 'backend': 'gpu', 'upload_seconds': 1.5", "", "device, A takes 2.5 s and loses"},
         {"", ", 'seconds': [9, 0.9, 1.1, 1.3, 1.01, 0.99]", "A ties with B"},
     };
@@ -229,6 +259,7 @@ int main(int argc, char **argv)
     g_test_add_func("/comparison/overtaking-is-where-a-tie-ends", test_crossing_after_a_tie);
     g_test_add_func("/comparison/wrong-result-is-never-charted",
                     test_wrong_result_is_never_charted);
+    g_test_add_func("/comparison/unchecked-result-stands-out", test_unchecked_result_stands_out);
     g_test_add_func("/comparison/verdict-names-the-cause", test_verdicts);
     g_test_add_func("/comparison/no-label-overlaps-in-any-chart", test_charts_are_legible);
     files_add_test("/comparison/exports-keep-text-as-text", test_exports);

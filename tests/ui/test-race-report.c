@@ -19,8 +19,9 @@ static void add_order(GString *race, int rank, const char *name, double madds, d
     g_string_append_printf(
         race,
         "%s{'label': '%s', 'configuration': 'CPU', 'backend': 'cpu', 'error': 0, "
+        "'wrong': false, 'threads': 1, 'ranks': 1, 'measured_bytes': 1, 'steps': [], "
         "'order': {'rank': %d, 'title': '%s'}, 'seconds': [%e, %e, %e, %e], "
-        "'plan': {'dtype': 'f64', 'cost': {'madds': %e}}%s}",
+        "'plan': {'dtype': 'f64', 'cost': {'madds': %e}, 'bytes': {'total': 1}}%s}",
         g_str_has_suffix(race->str, "[") ? "" : ",", name, rank, name, 3 * seconds, 0.9 * seconds,
         seconds, 1.1 * seconds, madds, more);
 }

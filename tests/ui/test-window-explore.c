@@ -93,7 +93,7 @@ static void test_by_keyboard(void)
     g_assert_cmpstr(label("headline"), ==, "Your order: q → r → p");
     adw_combo_row_set_selected(find("moves"), TCX_MOVES_PAIR);
     settle();
-    g_assert_null(strstr(text(), "@steps"));
+    g_assert_cmpstr(label("headline"), ==, "Your order: q → r → p");
     close_window();
 }
 

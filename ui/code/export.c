@@ -3,6 +3,7 @@
 #include "engine/search/path.h"
 #include "engine/search/sliced.h"
 #include "ui/code/latex.h"
+#include "ui/code/python-memory.h"
 #include "ui/code/python.h"
 
 const char *const tcx_code_names[] = {"numpy", "torch", "path", "numpy-path", "latex", NULL};
@@ -17,6 +18,14 @@ char *tcx_code_write(const TcxPlan *plan, TcxCode code, GError **error)
 {
     if (code == TCX_CODE_LATEX)
         return tcx_latex_write(plan);
+    if (is_path(code) && tcx_plan_n_sliced(plan) > 0) {
+        tcx_fail(error, TCX_ERROR_CANNOT_RUN,
+                 "this order fits in memory only in slices, which a path cannot hold; export it "
+                 "as numpy or torch, or raise the memory limit");
+        return NULL;
+    }
+    if (!tcx_python_check_limit(plan, error))
+        return NULL;
     if (!is_path(code))
         return tcx_python_write(plan, code == TCX_CODE_TORCH, error);
 
@@ -36,9 +45,6 @@ static gboolean has_wide_step(const TcxPlan *plan)
 
 const char *tcx_code_caveat(const TcxPlan *plan, TcxCode code)
 {
-    if (is_path(code) && tcx_plan_n_sliced(plan) > 0)
-        return "A path cannot hold slices, so it needs more memory than the limit. The numpy and "
-               "torch functions have them.";
     return code != TCX_CODE_LATEX && has_wide_step(plan)
                ? "A step has three or more operands, which is slow in Python. Pair moves avoid "
                  "that."

@@ -15,6 +15,7 @@ typedef enum {
 extern const char *const tcx_code_names[];
 extern const char *const tcx_code_extensions[];
 
+/* Fails with TCX_ERROR_CANNOT_RUN if the format cannot keep to the plan's slices or its limit. */
 char *tcx_code_write(const TcxPlan *plan, TcxCode code, GError **error);
 
 /* What its user should know of that text, or NULL. Not to be freed. */

@@ -3,7 +3,7 @@
 #define RESERVED                                                                                   \
     "False None True and as assert async await break class continue def del elif else except "     \
     "finally for from global if import in is lambda nonlocal not or pass raise return try while "  \
-    "with yield np torch itertools range chunks contract tensors"
+    "with yield np torch itertools range chunks contract tensors math einsum_in_blocks"
 
 TcxIdentifiers *tcx_identifiers_new(void)
 {

@@ -83,16 +83,31 @@ static void append_subscript(GString *text, const TcxProblem *problem, TcxList i
     g_string_append(text, indices.n > 0 ? "}" : "");
 }
 
+static void append_number(GString *text, const TcxConstant *number)
+{
+    g_autofree char *digits = tcx_constant_format(number);
+    g_autoptr(GString) spelt = g_string_new(digits);
+
+    g_string_replace(spelt, "e", "\\mathrm{e}", 0);
+    g_string_replace(spelt, "j", "\\mathrm{i}", 0);
+    g_string_append_printf(text, *digits == '-' ? "(%s)" : "%s", spelt->str);
+}
+
 static void append_operand(GString *text, const TcxPlan *plan, int operand)
 {
     const TcxProblem *problem = plan->problem;
     const int step = operand - problem->n_inputs;
     const TcxTensor *tensor = step < 0 ? tcx_problem_input_tensor(problem, operand) : NULL;
+    const gboolean conjugated = tensor && problem->inputs[operand].conjugated;
 
-    if (tensor || step + 1 == tcx_plan_n_steps(plan))
+    g_string_append(text, conjugated ? "\\overline{" : "");
+    if (tensor && tensor->number)
+        append_number(text, tensor->number);
+    else if (tensor || step + 1 == tcx_plan_n_steps(plan))
         append_name(text, tensor ? tensor->name : problem->output_name, TRUE);
     else
         g_string_append_printf(text, "T^{(%d)}", step + 1);
+    g_string_append(text, conjugated ? "}" : "");
     append_subscript(text, problem,
                      tensor ? (TcxList){problem->inputs[operand].axes, tensor->rank}
                             : tcx_plan_step(plan, step)->result);
@@ -137,6 +152,8 @@ char *tcx_latex_write(const TcxPlan *plan)
             append_loop(text, plan, loop++);
         append_operand(g_string_append(text, "  "), plan, plan->problem->n_inputs + k);
         g_string_append(text, k == last && loop > 0 ? " &\\mathrel{+}=" : " &=");
+        if (k == last && plan->problem->coefficient.value != 1)
+            append_number(g_string_append_c(text, ' '), &plan->problem->coefficient);
         if (step->summed.n > 0)
             append_subscript(g_string_append(text, " \\sum"), plan->problem, step->summed);
         for (int i = 0; i < step->operands.n; i++)

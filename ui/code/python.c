@@ -2,6 +2,7 @@
 
 #include "engine/search/sliced.h"
 #include "ui/code/identifiers.h"
+#include "ui/code/python-memory.h"
 
 #define LABELS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define N_LABELS ((int)sizeof LABELS - 1)
@@ -15,6 +16,9 @@ typedef struct {
     const TcxProblem *problem;
     gboolean torch;
     gboolean needs_product;
+    gboolean fills_output; /* it starts as zeros, and the last step adds to it */
+    gint64 *blocks;        /* by step: see python-memory.h */
+    GPtrArray *arguments;  /* the names of the tensors that are no numbers */
     GString *text;
     int depth; /* of the loop statements that are open */
     TcxIdentifiers *identifiers;
@@ -31,6 +35,8 @@ static void writer_clear(Writer *w)
 {
     g_string_free(w->text, TRUE);
     g_hash_table_unref(w->identifiers);
+    g_free(w->blocks);
+    g_ptr_array_unref(w->arguments);
     g_free(w->tensors);
     g_free(w->indices);
     g_free(w->results);
@@ -44,6 +50,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
 typedef struct {
     GString *code;
     GArray *axes;
+    gboolean conjugated;
 } Value;
 
 static void value_clear(gpointer value)
@@ -63,18 +70,36 @@ static gboolean names_tensors(const TcxProblem *problem)
     return problem->n_tensors <= MOST_NAMED_TENSORS;
 }
 
+/* torch multiplies only tensors of one type. */
+static char *write_number(const Writer *w, const TcxTensor *tensor)
+{
+    if (w->torch && w->arguments->len > 0)
+        return g_strdup_printf("%s.new_tensor(%s)", (char *)w->arguments->pdata[0], tensor->name);
+    return g_strdup_printf("%s(%s)", w->torch ? "torch.tensor" : "np.array", tensor->name);
+}
+
 static void choose_names(Writer *w)
 {
     const TcxProblem *problem = w->problem;
 
     for (int tensor = 0; tensor < problem->n_tensors; tensor++) {
-        char *listed = g_strdup_printf("tensors[%d]", tensor);
+        if (problem->tensors[tensor].number)
+            continue;
+
+        char *listed = g_strdup_printf("tensors[%u]", w->arguments->len);
 
         g_hash_table_add(w->identifiers, listed);
         w->tensors[tensor] =
             names_tensors(problem)
                 ? tcx_identifiers_add(w->identifiers, problem->tensors[tensor].name, "T")
                 : listed;
+        g_ptr_array_add(w->arguments, (gpointer)w->tensors[tensor]);
+    }
+    for (int tensor = 0; tensor < problem->n_tensors; tensor++) {
+        if (problem->tensors[tensor].number) {
+            w->tensors[tensor] = write_number(w, &problem->tensors[tensor]);
+            g_hash_table_add(w->identifiers, (gpointer)w->tensors[tensor]);
+        }
     }
     w->output = tcx_identifiers_add(w->identifiers, problem->output_name, "T");
     for (int index = 0; index < problem->n_indices; index++)
@@ -132,13 +157,13 @@ static Value operand_value(const Writer *w, int operand)
 
     if (step >= 0)
         return (Value){g_string_new(w->results[step]),
-                       list_axes(w, tcx_plan_step(w->plan, step)->result)};
+                       list_axes(w, tcx_plan_step(w->plan, step)->result), FALSE};
 
     const TcxList axes = input_axes(w->problem, operand);
     GString *code = g_string_new(w->tensors[w->problem->inputs[operand].tensor]);
 
     append_part(w, code, axes);
-    return (Value){code, list_axes(w, axes)};
+    return (Value){code, list_axes(w, axes), w->problem->inputs[operand].conjugated};
 }
 
 /* An index that is named by a letter keeps it. Returns FALSE if there are too many. */
@@ -181,21 +206,52 @@ static void append_labels(const Writer *w, GString *code, const GArray *axes)
         g_string_append_c(code, w->labels[g_array_index(axes, int, i)]);
 }
 
+static void append_subscripts(const Writer *w, const Value *values, int n, const GArray *result)
+{
+    g_string_append_c(w->text, '"');
+    for (int i = 0; i < n; i++) {
+        append_labels(w, w->text, values[i].axes);
+        g_string_append(w->text, i + 1 < n ? "," : "->");
+    }
+    append_labels(w, w->text, result);
+    g_string_append_c(w->text, '"');
+}
+
 /* With two operands "optimize" lets numpy call BLAS; with more it would choose an order of its own.
  */
-static void append_call(const Writer *w, GString *code, const Value *values, int n,
-                        const GArray *result)
+static void append_call(const Writer *w, const Value *values, int n, const GArray *result)
 {
-    g_string_append(code, w->torch ? "torch.einsum(\"" : "np.einsum(\"");
-    for (int i = 0; i < n; i++) {
-        append_labels(w, code, values[i].axes);
-        g_string_append(code, i + 1 < n ? "," : "->");
-    }
-    append_labels(w, code, result);
-    g_string_append_c(code, '"');
+    g_string_append(w->text, w->torch ? "torch.einsum(" : "np.einsum(");
+    append_subscripts(w, values, n, result);
     for (int i = 0; i < n; i++)
-        g_string_append_printf(code, ", %s", values[i].code->str);
-    g_string_append(code, n == 2 && !w->torch ? ", optimize=True)" : ")");
+        g_string_append_printf(w->text, ", %s%s", values[i].code->str,
+                               values[i].conjugated ? ".conj()" : "");
+    g_string_append(w->text, n == 2 && !w->torch ? ", optimize=True)" : ")");
+}
+
+/* The ellipsis keeps one element of the output a view. */
+static void write_blocked_call(Writer *w, int k, const Value *values, int n, const GArray *result)
+{
+    const gboolean last = k + 1 == tcx_plan_n_steps(w->plan);
+    g_autoptr(GString) conjugated = g_string_new(NULL);
+
+    g_string_append_printf(begin_line(w), "%s%seinsum_in_blocks(%" G_GINT64_FORMAT ", ",
+                           last ? "" : w->results[k], last ? "" : " = ", w->blocks[k]);
+    append_subscripts(w, values, n, result);
+    for (int i = 0; i < n; i++) {
+        g_string_append_printf(w->text, ", %s", values[i].code->str);
+        if (values[i].conjugated)
+            g_string_append_printf(conjugated, "%s%d", conjugated->len > 0 ? ", " : "", i);
+    }
+    if (conjugated->len > 0)
+        g_string_append_printf(w->text, ", conjugated=[%s]", conjugated->str);
+    if (last) {
+        g_string_append_printf(w->text, ", out=%s", w->output);
+        append_part(w, w->text, tcx_plan_step(w->plan, k)->result);
+        if (result->len == 0 && w->problem->n_output > 0)
+            g_string_insert(w->text, (gssize)w->text->len - 1, ", ...");
+    }
+    g_string_append_c(w->text, ')');
 }
 
 /* Multiplies the first operands into the step's own variable, until one call can take the rest. */
@@ -203,10 +259,10 @@ static void write_first_products(Writer *w, int k, GArray *values)
 {
     while (values->len > MOST_OPERANDS) {
         const Value *first = (gconstpointer)values->data;
-        const Value product = {g_string_new(w->results[k]), join_axes(first, MOST_OPERANDS)};
+        const Value product = {g_string_new(w->results[k]), join_axes(first, MOST_OPERANDS), FALSE};
 
         g_string_append_printf(begin_line(w), "%s = ", w->results[k]);
-        append_call(w, w->text, first, MOST_OPERANDS, product.axes);
+        append_call(w, first, MOST_OPERANDS, product.axes);
         g_string_append_c(w->text, '\n');
         g_array_prepend_val(g_array_remove_range(values, 0, MOST_OPERANDS), product);
     }
@@ -216,8 +272,12 @@ static void write_target(Writer *w, int k)
 {
     if (k + 1 < tcx_plan_n_steps(w->plan)) {
         g_string_append_printf(begin_line(w), "%s = ", w->results[k]);
-    } else if (w->depth == 0) {
+    } else if (!w->fills_output) {
+        g_autofree char *number = tcx_constant_format(&w->problem->coefficient);
+
         g_string_append(begin_line(w), "return ");
+        if (w->problem->coefficient.value != 1)
+            g_string_append_printf(w->text, "%s * ", number);
     } else {
         append_part(w, g_string_append(begin_line(w), w->output),
                     tcx_plan_step(w->plan, k)->result);
@@ -261,9 +321,18 @@ static gboolean write_step(Writer *w, int k, GError **error)
                         "step %d has %u indices, and einsum has only %d labels; under a memory "
                         "limit the steps are smaller",
                         k + 1, touched->len, N_LABELS);
-    write_first_products(w, k, values);
-    write_target(w, k);
-    append_call(w, w->text, (gconstpointer)values->data, (int)values->len, result);
+    if (values->len > MOST_OPERANDS && w->blocks[k] > 0)
+        return tcx_fail(error, TCX_ERROR_CANNOT_RUN,
+                        "step %d has %u operands, and einsum cannot take them at once within the "
+                        "memory limit; use pair moves",
+                        k + 1, values->len);
+    if (w->blocks[k] > 0) {
+        write_blocked_call(w, k, (gconstpointer)values->data, (int)values->len, result);
+    } else {
+        write_first_products(w, k, values);
+        write_target(w, k);
+        append_call(w, (gconstpointer)values->data, (int)values->len, result);
+    }
     g_string_append_c(w->text, '\n');
     w->depths[k] = w->depth;
     if (k + 1 < tcx_plan_n_steps(w->plan) || w->depth > 0)
@@ -310,13 +379,15 @@ static void write_loops(Writer *w, int first, int end)
 
 static void append_tensors(Writer *w)
 {
-    for (int tensor = 0; names_tensors(w->problem) && tensor < w->problem->n_tensors; tensor++)
-        g_string_append_printf(w->text, "%s%s", tensor > 0 ? ", " : "", w->tensors[tensor]);
+    for (guint i = 0; names_tensors(w->problem) && i < w->arguments->len; i++)
+        g_string_append_printf(w->text, "%s%s", i > 0 ? ", " : "", (char *)w->arguments->pdata[i]);
     g_string_append(w->text, names_tensors(w->problem) ? "" : "*tensors");
 }
 
 static void write_zeros(Writer *w)
 {
+    g_autofree char *number = tcx_constant_format(&w->problem->coefficient);
+
     g_string_append_printf(begin_line(w), "%s = %s%s((", w->output, w->torch ? w->tensors[0] : "np",
                            w->torch ? ".new_zeros" : ".zeros");
     for (int index = 0; index < w->problem->n_output; index++) {
@@ -329,11 +400,16 @@ static void write_zeros(Writer *w)
         for (int tensor = 0; tensor < w->problem->n_tensors; tensor++)
             g_string_append_printf(w->text, "%s%s.dtype", tensor > 0 ? ", " : "",
                                    w->tensors[tensor]);
-        g_string_append_c(w->text, ')');
     } else if (!w->torch) {
-        g_string_append(w->text, ", np.result_type(*{one.dtype for one in tensors})");
+        g_string_append(w->text, ", np.result_type(*{one.dtype for one in tensors}");
+        for (int tensor = 0; tensor < w->problem->n_tensors; tensor++) {
+            if (w->problem->tensors[tensor].number)
+                g_string_append_printf(w->text, ", %s.dtype", w->tensors[tensor]);
+        }
     }
-    g_string_append(w->text, ")\n");
+    if (!w->torch && w->problem->coefficient.value != 1)
+        g_string_append_printf(w->text, ", %s", number);
+    g_string_append(w->text, w->torch ? ")\n" : "))\n");
 }
 
 static gboolean write_body(Writer *w, GError **error)
@@ -342,7 +418,8 @@ static gboolean write_body(Writer *w, GError **error)
     const int n_loops = tcx_plan_n_sliced(w->plan);
     int open = 0;
 
-    if (n_loops > 0)
+    w->fills_output = n_loops > 0 || w->blocks[n_steps - 1] > 0;
+    if (w->fills_output)
         write_zeros(w);
     for (int k = 0; k < n_steps; k++) {
         const int level = tcx_plan_step(w->plan, k)->level;
@@ -365,7 +442,12 @@ static gboolean write_body(Writer *w, GError **error)
                 write_frees(w, k);
         }
     }
-    if (n_loops > 0)
+    if (w->fills_output && w->problem->coefficient.value != 1) {
+        g_autofree char *number = tcx_constant_format(&w->problem->coefficient);
+
+        g_string_append_printf(w->text, "    %s *= %s\n", w->output, number);
+    }
+    if (w->fills_output)
         g_string_append_printf(w->text, "    return %s\n", w->output);
     return TRUE;
 }
@@ -389,23 +471,30 @@ static void write_head(Writer *w)
     const TcxPlan *plan = w->plan;
     g_autofree char *madds = tcx_count_format(plan->cost.of[TCX_OBJECTIVE_MADDS]);
     gboolean chunked = FALSE;
+    gboolean blocked = FALSE;
 
-    g_string_append_printf(w->text,
-                           "\"\"\"A contraction order from tcexplorer.\"\"\"\n\n%s%s\n\n\n",
-                           w->needs_product ? "import itertools\n\n" : "",
-                           w->torch ? "import torch" : "import numpy as np");
+    for (int k = 0; k < tcx_plan_n_steps(plan); k++)
+        blocked |= w->blocks[k] > 0;
+    g_string_append_printf(
+        w->text, "\"\"\"A contraction order from tcexplorer.\"\"\"\n\n%s%s%s%s\n\n\n",
+        w->needs_product ? "import itertools\n" : "", blocked ? "import math\n" : "",
+        w->needs_product || blocked ? "\n" : "", w->torch ? "import torch" : "import numpy as np");
     for (int loop = 0; loop < tcx_plan_n_sliced(plan); loop++)
         chunked |= tcx_plan_slice(plan, loop)->chunk > 1;
     if (chunked)
         g_string_append(w->text,
                         "def chunks(size, step):\n    return [slice(start, start + step) for start "
                         "in range(0, size, step)]\n\n\n");
+    if (blocked)
+        tcx_python_append_block_function(w->text, w->torch);
     g_string_append(w->text, "def contract(");
     append_tensors(w);
     g_string_append_printf(w->text, "):\n    \"\"\"Returns %s", w->output);
     append_shape(w, tcx_plan_step(plan, tcx_plan_n_steps(plan) - 1)->result);
     g_string_append_printf(w->text, " in %s multiply-adds, from:\n\n", madds);
     for (int input = 0; input < w->problem->n_inputs; input++) {
+        if (tcx_problem_input_tensor(w->problem, input)->number)
+            continue;
         g_string_append(begin_line(w), w->tensors[w->problem->inputs[input].tensor]);
         append_shape(w, input_axes(w->problem, input));
         g_string_append_c(w->text, '\n');
@@ -420,6 +509,8 @@ char *tcx_python_write(const TcxPlan *plan, gboolean for_torch, GError **error)
         .plan = plan,
         .problem = problem,
         .torch = for_torch,
+        .blocks = tcx_python_choose_blocks(plan),
+        .arguments = g_ptr_array_new(),
         .text = g_string_new(NULL),
         .identifiers = tcx_identifiers_new(),
         .tensors = g_new0(const char *, problem->n_tensors),

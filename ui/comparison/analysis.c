@@ -41,6 +41,15 @@ const TcxResult *tcx_rows_baseline(const GPtrArray *rows)
     return NULL;
 }
 
+const TcxResult *tcx_rows_unchecked(const GPtrArray *rows)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        if (*tcx_result_at(rows, i)->unchecked)
+            return rows->pdata[i];
+    }
+    return NULL;
+}
+
 const TcxResult *tcx_rows_fastest(const GPtrArray *rows, const TcxResult *other_than)
 {
     const TcxResult *fastest = NULL;

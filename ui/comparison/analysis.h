@@ -13,6 +13,9 @@ double tcx_results_main_size(const TcxResults *results);
 /* The first that is not wrong, or NULL. */
 const TcxResult *tcx_rows_baseline(const GPtrArray *rows);
 
+/* The first whose result is not known to be right or wrong, or NULL. */
+const TcxResult *tcx_rows_unchecked(const GPtrArray *rows);
+
 /* The fastest that is not wrong and is not `other_than`, or NULL. */
 const TcxResult *tcx_rows_fastest(const GPtrArray *rows, const TcxResult *other_than);
 

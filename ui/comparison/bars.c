@@ -68,8 +68,9 @@ static void begin(const Rows *rows, const char *title, const char *key)
         cold |= tcx_result_at(rows->results, i)->repeats == 1;
     }
 
-    g_autofree char *marks = g_strconcat(key, crowded ? " * More workers than cores." : "",
-                                         cold ? " † One cold repeat." : "", NULL);
+    g_autofree char *marks = g_strconcat(
+        key, crowded ? " * More workers than cores." : "", cold ? " † One cold repeat." : "",
+        tcx_rows_unchecked(rows->results) ? " ‡ Not checked." : "", NULL);
 
     tcx_panel_begin(rows->panel, whole, marks);
 }
@@ -84,8 +85,9 @@ static void lay_out(Rows *rows, double right)
     for (guint i = 0; i < rows->results->len; i++) {
         const TcxResult *result = rows->results->pdata[i];
         g_autofree char *label = tcx_panel_fit(result->label, LABEL_SHARE * panel->width);
-        g_autofree char *name = g_strconcat(label, result->oversubscribed ? "*" : "",
-                                            result->repeats == 1 ? "†" : "", NULL);
+        g_autofree char *name =
+            g_strconcat(label, result->oversubscribed ? "*" : "", result->repeats == 1 ? "†" : "",
+                        *result->unchecked ? "‡" : "", NULL);
         const TcxFont font = {TCX_FONT_CHART.size, result == rows->winner, FALSE};
 
         tcx_scene_begin_group(panel->scene, "label", tcx_panel_describe(panel, result));
@@ -153,7 +155,10 @@ static void add_mark(const Rows *rows, guint row, Figure figure)
     const TcxResult *result = rows->results->pdata[row];
     const double x = tcx_axis_place(&rows->axis, figure.value);
     const double y = row_middle(rows, row);
-    const TcxStyle style = {.fill = tcx_backend_colour(result->backend)};
+    const TcxColour colour = tcx_backend_colour(result->backend);
+    const TcxStyle style = *result->unchecked
+                               ? (TcxStyle){scene->theme->background, colour, 1.5, TRUE}
+                               : (TcxStyle){.fill = colour};
 
     tcx_scene_begin_group(scene, result == rows->winner ? "run best" : "run",
                           tcx_panel_describe(rows->panel, result));

@@ -1,6 +1,7 @@
 #include "ui/comparison/results.h"
 
 #include "engine/text-file.h"
+#include "ui/comparison/fields.h"
 #include "ui/report/describe.h"
 
 #include <math.h>
@@ -10,166 +11,130 @@
 #define MOST_SECONDS 1e9
 #define MOST_NUMBER 1e30
 
-/* A saved file may have been edited, so a member that is missing or of another type reads as empty.
- */
-static JsonNode *member(JsonObject *object, const char *key, JsonNodeType type)
+static void read_times(TcxResult *result, TcxField list)
 {
-    JsonNode *node = object ? json_object_get_member(object, key) : NULL;
-
-    return node && JSON_NODE_TYPE(node) == type ? node : NULL;
-}
-
-static JsonObject *get_object(JsonObject *object, const char *key)
-{
-    JsonNode *node = member(object, key, JSON_NODE_OBJECT);
-
-    return node ? json_node_get_object(node) : NULL;
-}
-
-static JsonArray *get_array(JsonObject *object, const char *key)
-{
-    JsonNode *node = member(object, key, JSON_NODE_ARRAY);
-
-    return node ? json_node_get_array(node) : NULL;
-}
-
-static guint length_of(JsonArray *array)
-{
-    return array ? json_array_get_length(array) : 0;
-}
-
-static JsonObject *object_at(JsonArray *array, guint i)
-{
-    JsonNode *node = json_array_get_element(array, i);
-
-    return JSON_NODE_HOLDS_OBJECT(node) ? json_node_get_object(node) : NULL;
-}
-
-static const char *get_text(JsonObject *object, const char *key)
-{
-    JsonNode *node = member(object, key, JSON_NODE_VALUE);
-    const char *text =
-        node && json_node_get_value_type(node) == G_TYPE_STRING ? json_node_get_string(node) : "";
-
-    return g_utf8_validate(text, -1, NULL) ? text : "";
-}
-
-static gboolean get_flag(JsonObject *object, const char *key)
-{
-    JsonNode *node = member(object, key, JSON_NODE_VALUE);
-
-    return node && json_node_get_boolean(node);
-}
-
-/* NaN unless it is a number from 0 up. */
-static double number_of(JsonNode *node)
-{
-    const GType type =
-        node && JSON_NODE_HOLDS_VALUE(node) ? json_node_get_value_type(node) : G_TYPE_NONE;
-
-    if (type != G_TYPE_DOUBLE && type != G_TYPE_INT64)
-        return NAN;
-    return json_node_get_double(node) >= 0 ? fmin(json_node_get_double(node), MOST_NUMBER) : NAN;
-}
-
-static double get_number(JsonObject *object, const char *key)
-{
-    return fmax(number_of(member(object, key, JSON_NODE_VALUE)), 0);
-}
-
-static double get_seconds(JsonObject *object, const char *key)
-{
-    return fmin(get_number(object, key), MOST_SECONDS);
-}
-
-static int get_count(JsonObject *object, const char *key)
-{
-    return (int)CLAMP(get_number(object, key), 1, G_MAXINT16);
-}
-
-static gboolean read_times(TcxResult *result, JsonArray *list)
-{
-    const guint count = length_of(list);
+    const guint count = tcx_field_length(list);
     const guint cold = count > 1;
     g_autofree double *seconds = g_new(double, count + 1);
 
-    for (guint i = 0; i < count; i++) {
-        seconds[i] = number_of(json_array_get_element(list, i));
-        if (!(seconds[i] <= MOST_SECONDS))
-            return FALSE;
-        seconds[i] = fmax(seconds[i], LEAST_SECONDS);
+    for (guint i = 0; i < count; i++)
+        seconds[i] = fmax(tcx_field_number(tcx_field_at(&list, i), MOST_SECONDS), LEAST_SECONDS);
+    if (count == 0) {
+        tcx_field_refuse(list, "a list of one time or more");
+        return;
     }
-    if (count == 0)
-        return FALSE;
     result->repeats = (int)count;
     result->low = tcx_quantile(seconds + cold, count - cold, 0.25);
     result->median = tcx_quantile(seconds + cold, count - cold, 0.5);
     result->high = tcx_quantile(seconds + cold, count - cold, 0.75);
-    return TRUE;
 }
 
-static void read_steps(TcxResult *result, JsonArray *list, TcxDtype dtype)
+/* A count past a double's range is saved as null. */
+static double get_amount(TcxField field)
 {
-    for (guint i = 0; i < length_of(list); i++) {
-        JsonObject *object = object_at(list, i);
-        TcxResultStep step = {get_text(object, "does"),
-                              get_text(object, "kernel"),
-                              get_text(object, "scheme"),
-                              get_seconds(object, "median_seconds"),
-                              get_seconds(object, "communication_seconds"),
-                              get_number(object, "madds") * tcx_dtype_flops(dtype),
-                              get_number(object, "bytes")};
+    return tcx_field_is_null(field) ? MOST_NUMBER
+                                    : fmin(tcx_field_number(field, G_MAXDOUBLE), MOST_NUMBER);
+}
+
+static int get_workers(TcxField field)
+{
+    return MAX((int)tcx_field_whole(field, 1, G_MAXINT16), 1);
+}
+
+/* Returns its text, and its place in `names` as `choice`. */
+static const char *get_name(TcxField field, const char *const *names, int *choice)
+{
+    const char *name = tcx_field_text(field);
+    int found = 0;
+
+    if (field.node && !tcx_choose_name(names, "", name, choice ? choice : &found, NULL)) {
+        g_autofree char *list = g_strjoinv(", ", (char **)names);
+        g_autofree char *expected = g_strconcat("one of ", list, NULL);
+
+        tcx_field_refuse(field, expected);
+    }
+    return name;
+}
+
+static void read_steps(TcxResult *result, TcxField list, TcxDtype dtype)
+{
+    for (guint i = 0; i < tcx_field_length(list); i++) {
+        const TcxField one = tcx_field_at(&list, i);
+        TcxResultStep step = {
+            tcx_field_text(tcx_optional(&one, "does")),
+            tcx_field_text(tcx_optional(&one, "kernel")),
+            tcx_field_text(tcx_optional(&one, "scheme")),
+            tcx_field_number(tcx_required(&one, "median_seconds"), MOST_SECONDS),
+            tcx_field_number(tcx_optional(&one, "communication_seconds"), MOST_SECONDS),
+            get_amount(tcx_optional(&one, "madds")) * tcx_dtype_flops(dtype),
+            get_amount(tcx_optional(&one, "bytes"))};
 
         step.talk = fmin(step.talk, step.seconds);
         g_array_append_val(result->steps, step);
     }
 }
 
-static TcxResultOrder read_order(JsonObject *object)
+static TcxResultOrder read_order(TcxField order)
 {
-    return (TcxResultOrder){(int)fmin(get_number(object, "rank"), G_MAXINT16),
-                            get_flag(object, "own"), get_text(object, "name"),
-                            get_text(object, "title"), get_text(object, "steps")};
+    const TcxField rank = tcx_optional(&order, "rank");
+
+    return (TcxResultOrder){tcx_field_is_null(rank) ? 0 : (int)tcx_field_whole(rank, 1, G_MAXINT16),
+                            tcx_field_flag(tcx_optional(&order, "own")),
+                            tcx_field_text(tcx_optional(&order, "name")),
+                            tcx_field_text(tcx_optional(&order, "title")),
+                            tcx_field_text(tcx_optional(&order, "steps"))};
 }
 
-static TcxObjective read_objective(JsonObject *json)
+static void read_plan(TcxResult *result, TcxField plan, TcxObjective objective, int *dtype)
 {
-    int objective = TCX_OBJECTIVE_MADDS;
+    const TcxField cost = tcx_required(&plan, "cost");
+    const TcxField bytes = tcx_required(&plan, "bytes");
 
-    tcx_choose_name(tcx_objective_names, "", get_text(get_object(json, "race"), "objective"),
-                    &objective, NULL);
-    return objective;
+    result->dtype = get_name(tcx_required(&plan, "dtype"), tcx_dtype_names, dtype);
+    /* Only a search for time gives one, and an order that the user gave may have had none. */
+    result->cost = get_amount((objective == TCX_OBJECTIVE_TIME ? tcx_optional : tcx_required)(
+        &cost, tcx_objective_names[objective]));
+    result->madds = get_amount(tcx_required(&cost, "madds"));
+    result->flops = result->madds * tcx_dtype_flops(*dtype);
+    result->predicted_bytes = get_amount(tcx_required(&bytes, "total"));
 }
 
-static void read_run(TcxResult *result, JsonObject *object, TcxObjective objective)
+/* With no error, a result that is not wrong has not been checked, whatever else the file says. */
+static void read_check(TcxResult *result, const TcxField *run)
 {
-    JsonObject *plan = get_object(object, "plan");
+    const TcxField error = tcx_required(run, "error");
+
+    result->wrong = tcx_field_flag(tcx_required(run, "wrong"));
+    result->error = !error.node || tcx_field_is_null(error) ? NAN : get_amount(error);
+    result->unchecked = tcx_field_text(tcx_optional(run, "unchecked"));
+    if (result->repeats > 0 && isnan(result->error) && !result->wrong && !*result->unchecked)
+        result->unchecked = "the file gives no error for it";
+}
+
+/* `run` is absent for one that was skipped, and then all of this is empty. */
+static void read_run(TcxResult *result, TcxField run, TcxObjective objective)
+{
+    const TcxField roof = tcx_optional(&run, "roof");
     int dtype = TCX_F64;
 
-    result->note = get_text(object, "note");
-    result->threads = get_count(object, "threads");
-    result->ranks = get_count(object, "ranks");
-    result->oversubscribed = get_flag(object, "oversubscribed");
-    result->isa = get_text(object, "isa");
-    result->schedule = get_text(object, "schedule");
-    result->algorithm = get_text(object, "algorithm");
-    result->strategy = get_text(object, "strategy");
-    result->dtype = get_text(plan, "dtype");
-    result->settled = get_flag(object, "settled");
-    tcx_choose_name(tcx_dtype_names, "", result->dtype, &dtype, NULL);
-    result->cost = get_number(get_object(plan, "cost"), tcx_objective_names[objective]);
-    result->madds = get_number(get_object(plan, "cost"), "madds");
-    result->flops = result->madds * tcx_dtype_flops(dtype);
-    result->roof_flops = get_number(get_object(object, "roof"), "flops_per_second");
-    result->roof_bytes = get_number(get_object(object, "roof"), "bytes_per_second");
-    result->upload = get_seconds(object, "upload_seconds");
-    result->download = get_seconds(object, "download_seconds");
-    result->predicted_bytes = get_number(get_object(plan, "bytes"), "total");
-    result->measured_bytes = get_number(object, "measured_bytes");
-    result->wrong = get_flag(object, "wrong");
-    result->error = number_of(member(object, "error", JSON_NODE_VALUE));
-    result->unchecked = get_text(object, "unchecked");
-    read_steps(result, get_array(object, "steps"), dtype);
+    if (run.node)
+        read_times(result, tcx_required(&run, "seconds"));
+    result->threads = get_workers(tcx_required(&run, "threads"));
+    result->ranks = get_workers(tcx_required(&run, "ranks"));
+    result->oversubscribed = tcx_field_flag(tcx_optional(&run, "oversubscribed"));
+    result->isa = get_name(tcx_optional(&run, "isa"), tcx_isa_names, NULL);
+    result->schedule = get_name(tcx_optional(&run, "schedule"), tcx_handout_names, NULL);
+    result->algorithm = get_name(tcx_optional(&run, "algorithm"), tcx_algorithm_names, NULL);
+    result->strategy = get_name(tcx_optional(&run, "strategy"), tcx_strategy_names, NULL);
+    result->settled = tcx_field_flag(tcx_optional(&run, "settled"));
+    read_plan(result, tcx_required(&run, "plan"), objective, &dtype);
+    result->roof_flops = tcx_field_number(tcx_required(&roof, "flops_per_second"), MOST_NUMBER);
+    result->roof_bytes = tcx_field_number(tcx_required(&roof, "bytes_per_second"), MOST_NUMBER);
+    result->upload = tcx_field_number(tcx_optional(&run, "upload_seconds"), MOST_SECONDS);
+    result->download = tcx_field_number(tcx_optional(&run, "download_seconds"), MOST_SECONDS);
+    result->measured_bytes = tcx_field_number(tcx_required(&run, "measured_bytes"), MOST_NUMBER);
+    read_check(result, &run);
+    read_steps(result, tcx_required(&run, "steps"), dtype);
 }
 
 static void result_free(gpointer result)
@@ -178,72 +143,82 @@ static void result_free(gpointer result)
     g_free(result);
 }
 
-static gboolean read_list(GPtrArray *results, JsonObject *json, const char *key, GError **error)
+static GPtrArray *read_list(TcxField list, gboolean ran, TcxObjective objective)
 {
-    JsonArray *list = get_array(json, key);
-    const gboolean ran = g_str_equal(key, "runs");
+    GPtrArray *results = g_ptr_array_new_with_free_func(result_free);
 
-    for (guint i = 0; i < length_of(list); i++) {
-        JsonObject *object = object_at(list, i);
+    for (guint i = 0; i < tcx_field_length(list) && !*list.error; i++) {
+        const TcxField one = tcx_field_at(&list, i);
         TcxResult *result = g_new0(TcxResult, 1);
 
         result->steps = g_array_new(FALSE, FALSE, sizeof(TcxResultStep));
         g_ptr_array_add(results, result);
-        result->label = get_text(object, "label");
-        result->family = get_text(object, "family");
-        result->size = floor(get_number(object, "size"));
-        result->failed = get_flag(object, "failed");
-        result->slow = get_flag(object, "slow");
-        result->configuration = get_text(object, "configuration");
-        result->order = read_order(get_object(object, "order"));
-        read_run(result, object, read_objective(json));
-        if (!ran)
-            result->note = get_text(object, "reason");
-
-        if (!tcx_choose_name(tcx_backend_names, "", get_text(object, "backend"),
-                             (int *)&result->backend, NULL))
-            return tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s[%u] names no known \"backend\"", key,
-                            i);
-        if (ran && !read_times(result, get_array(object, "seconds")))
-            return tcx_fail(error, TCX_ERROR_BAD_INPUT,
-                            "the \"seconds\" of %s[%u] are not a list of times", key, i);
+        result->label = tcx_field_text(tcx_required(&one, "label"));
+        result->family = tcx_field_text(tcx_optional(&one, "family"));
+        get_name(tcx_required(&one, "backend"), tcx_backend_names, (int *)&result->backend);
+        result->size = tcx_field_whole(tcx_optional(&one, "size"), 0, 0x1p63);
+        result->failed = tcx_field_flag(tcx_optional(&one, "failed"));
+        result->slow = tcx_field_flag(tcx_optional(&one, "slow"));
+        result->configuration = tcx_field_text(tcx_optional(&one, "configuration"));
+        result->order = read_order(tcx_optional(&one, "order"));
+        result->note = tcx_field_text(tcx_optional(&one, ran ? "note" : "reason"));
+        read_run(result, ran ? one : (TcxField){.error = list.error}, objective);
     }
-    return TRUE;
+    return results;
+}
+
+static gboolean check_format(JsonObject *json, GError **error)
+{
+    g_autoptr(JsonNode) node = json ? json_node_init_object(json_node_alloc(), json) : NULL;
+    g_autoptr(GError) cause = NULL;
+    const TcxField root = {node, .error = &cause};
+
+    if (!g_str_equal(tcx_field_text(tcx_optional(&root, "format")), TCX_RESULTS_FORMAT))
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "it is not a comparison that tcexplorer saved");
+
+    const double version = tcx_field_whole(tcx_required(&root, "version"), 0, G_MAXINT);
+
+    if (cause)
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "%s", cause->message);
+    return version == TCX_RESULTS_VERSION ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                    "it is a comparison of version %g, and this tcexplorer reads version %d",
+                    version, TCX_RESULTS_VERSION);
 }
 
 TcxResults *tcx_results_from_json(JsonObject *json, GError **error)
 {
-    if (!g_str_equal(get_text(json, "format"), TCX_RESULTS_FORMAT) || !get_array(json, "runs")) {
-        tcx_fail(error, TCX_ERROR_BAD_INPUT, "it is not a comparison that tcexplorer saved");
+    if (!check_format(json, error))
         return NULL;
-    }
-    if (get_number(json, "version") != TCX_RESULTS_VERSION) {
-        tcx_fail(error, TCX_ERROR_BAD_INPUT,
-                 "it is a comparison of version %g, and this tcexplorer reads version %d",
-                 get_number(json, "version"), TCX_RESULTS_VERSION);
-        return NULL;
-    }
 
+    g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), json);
+    GError *cause = NULL;
+    const TcxField root = {node, .error = &cause};
+    const TcxField machine = tcx_optional(&root, "machine");
+    const TcxField sweep = tcx_optional(&root, "sweep");
+    const TcxField race = tcx_optional(&root, "race");
+    int objective = TCX_OBJECTIVE_MADDS;
     g_autoptr(TcxResults) results = g_new(TcxResults, 1);
 
+    get_name(tcx_optional(&race, "objective"), tcx_objective_names, &objective);
     *results = (TcxResults){
         .json = json_object_ref(json),
-        .problem = get_text(json, "problem"),
-        .machine = get_text(get_object(json, "machine"), "description"),
-        .date = get_text(json, "date"),
-        .sweep = get_text(get_object(json, "sweep"), "name"),
-        .square_product = get_flag(get_object(json, "sweep"), "square_product"),
-        .complete = get_flag(json, "complete"),
-        .race = get_object(json, "race") != NULL,
-        .objective = read_objective(json),
-        .race_note = get_text(get_object(json, "race"), "note"),
-        .runs = g_ptr_array_new_with_free_func(result_free),
-        .skipped = g_ptr_array_new_with_free_func(result_free),
+        .problem = tcx_field_text(tcx_optional(&root, "problem")),
+        .machine = tcx_field_text(tcx_optional(&machine, "description")),
+        .date = tcx_field_text(tcx_optional(&root, "date")),
+        .sweep = tcx_field_text(tcx_required(&sweep, "name")),
+        .square_product = tcx_field_flag(tcx_optional(&sweep, "square_product")),
+        .complete = tcx_field_flag(tcx_required(&root, "complete")),
+        .race = race.node != NULL,
+        .objective = objective,
+        .race_note = tcx_field_text(tcx_optional(&race, "note")),
+        .runs = read_list(tcx_required(&root, "runs"), TRUE, objective),
+        .skipped = read_list(tcx_optional(&root, "skipped"), FALSE, objective),
     };
-    if (!read_list(results->runs, json, "runs", error) ||
-        !read_list(results->skipped, json, "skipped", error))
-        return NULL;
-    return g_steal_pointer(&results);
+    if (!cause)
+        return g_steal_pointer(&results);
+    g_propagate_error(error, cause);
+    return NULL;
 }
 
 TcxResults *tcx_results_load(const char *path, GError **error)

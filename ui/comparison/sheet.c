@@ -67,13 +67,18 @@ static double add_plot(TcxScene *scene, const TcxResults *results, TcxPlot plot,
 {
     TcxPanel panel = {scene, results, width, 0};
 
-    if (tcx_plot_has_data(results, plot))
+    if (tcx_plot_has_data(results, plot)) {
+        g_autofree char *unchecked = tcx_verdict_unchecked(results);
+
         plots[plot].add(&panel);
-    else
+        if (unchecked)
+            tcx_panel_add_text(&panel, unchecked, TCX_FONT_CHART, scene->theme->wrong);
+    } else {
         tcx_panel_begin(&panel, plots[plot].title,
                         is_wanted(results, plot) && !results->complete
                             ? "Too little has been measured for this chart."
                             : plots[plot].hint);
+    }
     return ceil(panel.top + TCX_PANEL_GAP);
 }
 

@@ -32,17 +32,15 @@ static void set_identity(JsonObject *object, const TcxTrial *trial)
 static JsonObject *run_object(const TcxTrial *trial)
 {
     JsonObject *object = tcx_json_run_object(trial->answer, trial->record);
+    g_autofree char *rerun = tcx_describe_rerun(trial->record);
 
     set_identity(object, trial);
     tcx_json_set_number(object, "error", trial->check.error);
     json_object_set_boolean_member(object, "wrong", trial->check.wrong);
+    json_object_set_boolean_member(object, "checked", !trial->check.unchecked);
     json_object_set_boolean_member(object, "settled", trial->settled);
     set_text(object, "unchecked", trial->check.unchecked);
-    set_text(object, "note",
-             trial->check.wrong && !tcx_reference_fits(trial->reference,
-                                                       trial->answer->plan->problem->settings.dtype)
-                 ? "the true result is beyond the range of single precision; use f64 or c128"
-                 : tcx_describe_unused_option(trial->record->program));
+    set_text(object, "note", rerun ? rerun : tcx_describe_unused_option(trial->record->program));
     return object;
 }
 

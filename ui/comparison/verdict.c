@@ -9,6 +9,8 @@
 #define MORE_WORK 1.2
 #define MUCH_TALK 0.5
 
+#define MOST_NAMED 6
+
 static gboolean uses_strassen(const TcxResult *result)
 {
     for (guint k = 0; k < result->steps->len; k++) {
@@ -150,7 +152,7 @@ static const TcxResult *find_beaten(const GPtrArray *rows, const TcxResult *winn
     return beaten;
 }
 
-char *tcx_verdict(const TcxResults *results)
+static char *rank(const TcxResults *results)
 {
     const double size = tcx_results_main_size(results);
     g_autoptr(GPtrArray) rows = tcx_results_at(results, size);
@@ -178,6 +180,31 @@ char *tcx_verdict(const TcxResults *results)
     if (winner->upload + winner->download > 0)
         append_copies(text, winner, tcx_rows_fastest(rows, winner));
     return g_string_free(text, FALSE);
+}
+
+char *tcx_verdict_unchecked(const TcxResults *results)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GString *text = g_string_new("Not checked against the reference:");
+    guint count = 0;
+
+    for (guint i = 0; i < results->runs->len; i++) {
+        const TcxResult *run = results->runs->pdata[i];
+
+        if (*run->unchecked && g_hash_table_add(seen, (gpointer)run->label) && count++ < MOST_NAMED)
+            g_string_append_printf(text, "%s %s", count > 1 ? ";" : "", run->label);
+    }
+    if (count > MOST_NAMED)
+        g_string_append_printf(text, "; and %u more", count - MOST_NAMED);
+    return g_string_free(g_string_append_c(text, '.'), count == 0);
+}
+
+char *tcx_verdict(const TcxResults *results)
+{
+    g_autofree char *ranking = rank(results);
+    g_autofree char *unchecked = tcx_verdict_unchecked(results);
+
+    return g_strjoin(" ", ranking, unchecked, NULL);
 }
 
 char *tcx_verdict_check(const TcxResult *result)

@@ -19,3 +19,6 @@ char *tcx_verdict_crossing(const TcxCrossing *crossing);
 /* What was wrong, unchecked, skipped or failed, a sentence each. One that holds at several sizes is
  * said once. */
 GStrv tcx_verdict_notes(const TcxResults *results);
+
+/* A sentence that names the runs whose results are not checked, or NULL if there are none. */
+char *tcx_verdict_unchecked(const TcxResults *results);

@@ -1,5 +1,6 @@
 #include "ui/report/describe.h"
 
+#include "engine/problem/random-inputs.h"
 #include <math.h>
 
 #define MAX_JOINED_NAME 6
@@ -56,17 +57,24 @@ char *tcx_describe_problem(const TcxProblem *problem, TcxList varied)
     for (int index = 0; index < problem->n_output; index++)
         g_string_append_printf(text, "%s%s", index > 0 ? "," : "", problem->indices[index].name);
     g_string_append(text, ") =");
+    if (problem->coefficient.value != 1) {
+        g_autofree char *number = tcx_constant_format(&problem->coefficient);
+
+        g_string_append_printf(text, " %s", number);
+    }
     for (int i = 0; i < MIN(problem->n_inputs, MAX_LISTED); i++) {
         const TcxTensor *tensor = tcx_problem_input_tensor(problem, i);
+        const gboolean conjugated = problem->inputs[i].conjugated;
 
-        g_string_append_printf(text, " %s(", tensor->name);
+        g_string_append_printf(text, " %s%s%s", conjugated ? "conj(" : "", tensor->name,
+                               tensor->number ? "" : "(");
         for (int axis = 0; axis < tensor->rank; axis++) {
             const int index = problem->inputs[i].axes[axis];
 
             g_string_append_printf(text, "%s%s", axis > 0 ? "," : "",
                                    index == TCX_BROADCAST ? "1" : problem->indices[index].name);
         }
-        g_string_append_c(text, ')');
+        g_string_append(text, tensor->number ? "" : conjugated ? "))" : ")");
     }
     if (problem->n_inputs > MAX_LISTED)
         g_string_append_printf(text, " and %d more,", problem->n_inputs - MAX_LISTED);
@@ -106,7 +114,9 @@ static gboolean spell(const TcxPlan *plan, int operand, int depth, GString *name
         const char *letter = tcx_problem_input_tensor(problem, operand)->name;
 
         g_string_append(name, letter);
-        return is_one_letter(letter) && problem->n_tensors == problem->n_inputs &&
+        return is_one_letter(letter) && !problem->inputs[operand].conjugated &&
+               !tcx_problem_input_tensor(problem, operand)->number &&
+               problem->n_tensors == problem->n_inputs &&
                g_utf8_strlen(name->str, -1) <= MAX_JOINED_NAME;
     }
 
@@ -132,6 +142,8 @@ static void append_name(GString *text, const TcxPlan *plan, int operand)
         tcx_append_name(text, joined->str);
     else
         g_string_append_printf(text, "step%d", step + 1);
+    if (step < 0 && problem->inputs[operand].conjugated)
+        g_string_append_c(text, '*');
 }
 
 static void append_operands(GString *text, const TcxPlan *plan, TcxList operands)
@@ -364,17 +376,29 @@ char *tcx_describe_the_order(const TcxPlan *plan)
 
 char *tcx_describe_random_tensors(const TcxProblem *problem)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
-    int count = 0;
+    g_autofree char *names = tcx_random_inputs_format(problem, FALSE);
 
-    for (int i = 0; i < problem->n_tensors; i++) {
-        if (!problem->tensors[i].path)
-            g_string_append_printf(names, "%s%s", count++ ? ", " : "", problem->tensors[i].name);
-    }
-    if (count == 0 || count == problem->n_tensors)
-        return NULL;
-    return g_strdup_printf("%s %s random values.", names->str,
-                           count == 1 ? "has no data file and gets" : "have no data file and get");
+    return names ? g_strdup_printf("%s %s random values.", names,
+                                   strchr(names, ',') ? "have no data file and get"
+                                                      : "has no data file and gets")
+                 : NULL;
+}
+
+char *tcx_describe_rerun(const TcxRecord *record)
+{
+    const TcxProgram *program = record->program;
+
+    if (program->dtype == TCX_I64)
+        return g_strdup("The integers are too large for f64, so the steps ran in plain loops on "
+                        "the processor.");
+    if (program->config.widenings > 0)
+        return g_strdup_printf(
+            "The values span more than %s can hold, so the steps ran in %s%s.",
+            tcx_dtype_names[program->plan->problem->settings.dtype], tcx_dtype_name(program->dtype),
+            tcx_dtype_is_long(program->dtype) ? ", in plain loops on the processor" : "");
+    return record->rescaled ? g_strdup("The tensors were rescaled by powers of two, to stay in "
+                                       "range. The times include that.")
+                            : NULL;
 }
 
 const char *tcx_describe_strategy(TcxStrategy strategy)

@@ -78,7 +78,7 @@ JsonObject *tcx_json_run_object(const TcxAnswer *answer, const TcxRecord *record
 {
     const TcxProgram *program = record->program;
     const TcxProblem *problem = program->plan->problem;
-    const TcxRates rates = tcx_rates_find(&program->config, problem->settings.dtype);
+    const TcxRates rates = tcx_rates_find(&program->config, program->dtype);
     JsonObject *object = json_object_new();
 
     json_object_set_object_member(object, "plan", tcx_json_plan_object(answer, program));
@@ -90,12 +90,16 @@ JsonObject *tcx_json_run_object(const TcxAnswer *answer, const TcxRecord *record
     for (guint repeat = 0; repeat < record->seconds->len; repeat++)
         json_array_add_double_element(seconds, g_array_index(record->seconds, double, repeat));
     for (int i = 0; i < problem->n_tensors; i++) {
-        if (!problem->tensors[i].path)
+        if (tcx_tensor_is_random(&problem->tensors[i]))
             json_array_add_string_element(random, problem->tensors[i].name);
     }
     add_steps(tcx_json_add_array(object, "steps"), record, &rates);
     if (rates.measured)
         tcx_json_set_roof(tcx_json_add_object(object, "roof"), &rates);
+    json_object_set_string_member(object, "computed_in", tcx_dtype_name(program->dtype));
+    json_object_set_boolean_member(object, "rescaled", record->rescaled);
+    if (problem->settings.split_exponent)
+        json_object_set_int_member(object, "exponent", record->exponent);
     json_object_set_int_member(object, "measured_bytes", record->measured_bytes);
     json_object_set_double_member(object, "load_seconds", record->load_seconds);
     json_object_set_double_member(object, "save_seconds", record->save_seconds);

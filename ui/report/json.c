@@ -87,7 +87,7 @@ JsonObject *tcx_json_plan_object(const TcxAnswer *answer, const TcxProgram *prog
     const TcxForecast forecast = tcx_forecast(program);
     JsonObject *object = json_object_new();
 
-    fill_plan(object, answer->plan);
+    fill_plan(object, program->plan);
     json_object_set_string_member(object, "strategy", tcx_strategy_names[answer->plan->strategy]);
     json_object_set_string_member(object, "dtype",
                                   tcx_dtype_names[answer->plan->problem->settings.dtype]);

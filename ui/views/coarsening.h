@@ -2,7 +2,7 @@
  * time in step with the graph, which a layout by forces does not. */
 #pragma once
 
-#include "engine/search/list.h"
+#include "engine/list.h"
 #include "ui/figures/scene.h"
 
 /* Links are pairs of nodes. */

@@ -2,8 +2,8 @@
  * so a file's own places stay right beside it. */
 #pragma once
 
+#include "engine/list.h"
 #include "engine/problem/choices.h"
-#include "engine/search/list.h"
 #include "ui/figures/scene.h"
 
 /* The usual length of a bond. */

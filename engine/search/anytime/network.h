@@ -2,9 +2,9 @@
  * counts for nothing here: whoever turns a tree into steps decides when to sum it. */
 #pragma once
 
+#include "engine/list.h"
 #include "engine/problem/problem.h"
 #include "engine/search/anytime/bits.h"
-#include "engine/search/list.h"
 
 typedef struct {
     const TcxProblem *problem; /* must outlive the network */

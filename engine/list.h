@@ -25,6 +25,9 @@ static inline TcxList tcx_ids_list(const GArray *ids)
     return (TcxList){(const int *)(gconstpointer)ids->data, (int)ids->len};
 }
 
+/* 0 to n - 1. */
+GArray *tcx_ids_range(int n);
+
 /* Sorts, and drops repeats. */
 void tcx_ids_normalise(GArray *ids);
 

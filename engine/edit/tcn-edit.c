@@ -1,9 +1,12 @@
-#include "engine/problem/tcn-edit.h"
+#include "engine/edit/tcn-edit.h"
 
+#include "engine/edit/kept-choices.h"
 #include "engine/problem/choices.h"
 #include "engine/problem/equation.h"
 #include "engine/problem/npy.h"
 #include "engine/problem/problem.h"
+#include "engine/problem/random-inputs.h"
+#include "engine/problem/spaces.h"
 #include "engine/problem/tcn.h"
 
 #include <gio/gio.h>
@@ -151,6 +154,30 @@ static char *path_from(const char *folder, const char *path)
     return relative ? relative : g_file_get_path(file);
 }
 
+/* Writes @random anew, with those of the names that are tensors. */
+static gboolean write_random(TcxSource **source, GHashTable *names, GError **error)
+{
+    g_autoptr(GString) value = g_string_new(NULL);
+
+    for (guint i = 0; i < (*source)->factors->len; i++) {
+        const char *name = ((TcxTerm *)(*source)->factors->pdata[i])->name;
+
+        if (g_hash_table_remove(names, name))
+            g_string_append_printf(value, "%s%s", value->len > 0 ? ", " : "", name);
+    }
+    return tcx_edit_entry(source, TCX_ENTRY_SETTING, TCX_RANDOM_SETTING,
+                          value->len > 0 ? value->str : NULL, error);
+}
+
+gboolean tcx_edit_random(TcxSource **source, const char *tensor, gboolean random, GError **error)
+{
+    g_autoptr(GHashTable) names = tcx_random_inputs_list(*source);
+    const gboolean changed =
+        random ? g_hash_table_add(names, g_strdup(tensor)) : g_hash_table_remove(names, tensor);
+
+    return !changed || write_random(source, names, error);
+}
+
 gboolean tcx_edit_attach(TcxSource **source, const char *tensor, const char *path, GError **error)
 {
     g_auto(TcxNpyHeader) header = {0};
@@ -158,7 +185,8 @@ gboolean tcx_edit_attach(TcxSource **source, const char *tensor, const char *pat
     g_autofree char *written = path_from((*source)->folder, path);
 
     if (!tcx_npy_read_header(path, &header, error) ||
-        !tcx_edit_entry(&edited, TCX_ENTRY_DATA, tensor, written, error))
+        !tcx_edit_entry(&edited, TCX_ENTRY_DATA, tensor, written, error) ||
+        !tcx_edit_random(&edited, tensor, FALSE, error))
         return FALSE;
 
     for (guint i = 0; i < (*source)->factors->len; i++) {
@@ -177,58 +205,70 @@ gboolean tcx_edit_attach(TcxSource **source, const char *tensor, const char *pat
     return adopt(source, &edited);
 }
 
-gboolean tcx_edit_detach(TcxSource **source, const char *tensor, GError **error)
+/* Writes down the sizes that `before`, which may be NULL, had from somewhere that is gone. */
+static gboolean keep_sizes(TcxSource **source, const TcxProblem *before, GError **error)
 {
-    g_autoptr(TcxProblem) before = tcx_problem_draft(*source, NULL);
+    g_autoptr(TcxProblem) after = before ? tcx_problem_draft(*source, NULL) : NULL;
 
-    tcx_edit_entry(source, TCX_ENTRY_DATA, tensor, NULL, NULL);
+    for (int index = 0; after && index < after->n_indices; index++) {
+        const char *name = after->indices[index].name;
+        const int old = after->indices[index].size < 0 ? tcx_problem_find_index(before, name) : -1;
 
-    g_autoptr(TcxProblem) after = tcx_problem_draft(*source, NULL);
+        if (old >= 0 && before->indices[old].size >= 0) {
+            g_autofree char *size = g_strdup_printf("%" G_GINT64_FORMAT, before->indices[old].size);
 
-    for (int index = 0; before && after && index < after->n_indices; index++) {
-        if (after->indices[index].size < 0 && before->indices[index].size >= 0) {
-            g_autofree char *size =
-                g_strdup_printf("%" G_GINT64_FORMAT, before->indices[index].size);
-
-            if (!tcx_edit_entry(source, TCX_ENTRY_SIZE, after->indices[index].name, size, error))
+            if (!tcx_edit_entry(source, TCX_ENTRY_SIZE, name, size, error))
                 return FALSE;
         }
     }
     return TRUE;
 }
 
-static void drop_unheld_output_indices(TcxSource *source)
+gboolean tcx_edit_detach(TcxSource **source, const char *tensor, GError **error)
 {
-    for (guint i = source->output->labels->len; i-- > 0;) {
-        if (!tcx_source_has_index(source, tcx_term_label(source->output, i)->name))
-            g_array_remove_index(source->output->labels, i);
-    }
+    g_autoptr(TcxProblem) before = tcx_problem_draft(*source, NULL);
+    g_autoptr(TcxSource) edited = tcx_edit_copy(*source);
+
+    return tcx_edit_entry(&edited, TCX_ENTRY_DATA, tensor, NULL, error) &&
+           keep_sizes(&edited, before, error) && tcx_edit_random(&edited, tensor, TRUE, error) &&
+           adopt(source, &edited);
 }
 
-static gboolean same_labels(const TcxTerm *a, const TcxTerm *b)
+/* Leaves a line as it was written if it means the same. */
+static gboolean write_choice(TcxSource **source, const char *name, const char *old, const char *new,
+                             GError **error)
 {
-    gboolean same = a->labels->len == b->labels->len;
-
-    for (guint i = 0; same && i < a->labels->len; i++)
-        same = tcx_term_holds(b, tcx_term_label(a, i)->name) &&
-               tcx_term_holds(a, tcx_term_label(b, i)->name);
-    return same;
+    return (g_str_equal(old, new) && tcx_source_find(*source, TCX_ENTRY_SETTING, name)) ||
+           tcx_edit_entry(source, TCX_ENTRY_SETTING, name, *new ? new : NULL, error);
 }
 
-static gboolean changes_indices(const TcxSource *before, const TcxSource *after)
+/* `numbers` has for each input of `before` its number in the source, or -1. */
+static gboolean keep_choices(TcxSource **source, const TcxSource *before, const int *numbers,
+                             GError **error)
 {
-    gboolean same =
-        before->factors->len == after->factors->len && same_labels(before->output, after->output);
+    g_auto(TcxChoiceTexts) old = {0};
+    g_auto(TcxChoiceTexts) new = {0};
 
-    for (guint i = 0; same && i < before->factors->len; i++)
-        same = same_labels(before->factors->pdata[i], after->factors->pdata[i]);
-    return !same;
+    return !tcx_keep_choices(before, *source, numbers, &old, &new) ||
+           (write_choice(source, TCX_STEPS_SETTING, old.steps, new.steps, error) &&
+            write_choice(source, TCX_PLACES_SETTING, old.places, new.places, error));
+}
+
+gboolean tcx_edit_moves(TcxSource **source, TcxMoves rule, GError **error)
+{
+    g_autoptr(TcxSource) edited = tcx_edit_copy(*source);
+    g_autoptr(GArray) numbers = tcx_ids_range((int)edited->factors->len);
+
+    return tcx_edit_entry(&edited, TCX_ENTRY_SETTING, "moves", tcx_moves_names[rule], error) &&
+           (!tcx_source_find(edited, TCX_ENTRY_SETTING, TCX_STEPS_SETTING) ||
+            keep_choices(&edited, *source, tcx_ids_list(numbers).at, error)) &&
+           adopt(source, &edited);
 }
 
 /* A call may run over several lines, whose comments then go above the equation. */
 static char *format_in_place(const TcxSource *source)
 {
-    g_autofree char *equation = tcx_equation_format(source->output, source->factors);
+    g_autofree char *equation = tcx_equation_format(source);
     GString *text = g_string_new(NULL);
 
     for (guint i = 0; i < source->comments->len; i++) {
@@ -242,61 +282,115 @@ static char *format_in_place(const TcxSource *source)
     return g_string_free(g_string_append(text, equation), FALSE);
 }
 
+/* An equation would read one as a blank. */
+static gboolean has_space_label(const TcxSource *source)
+{
+    for (guint t = 0; t < source->factors->len; t++) {
+        const TcxTerm *factor = source->factors->pdata[t];
+
+        for (guint i = 0; i < factor->labels->len; i++) {
+            if (tcx_label_is_space(tcx_term_label(factor, i)->name))
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* Changes the terms only, and not the text. */
+static gboolean replace_term(TcxSource *source, int position, const char *text, GError **error)
+{
+    g_autoptr(TcxTerm) term = text ? tcx_equation_parse_term(text, error) : NULL;
+    gboolean has_tensor = FALSE;
+
+    if (text && !term)
+        return FALSE;
+    if (term && position == TCX_EDIT_OUTPUT) {
+        if (term->number || term->conjugated)
+            return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the output is a name and its indices");
+        tcx_term_free(source->output);
+        source->output = g_steal_pointer(&term);
+        return TRUE;
+    }
+    if (position < (int)source->factors->len)
+        g_ptr_array_remove_index(source->factors, position);
+    if (term)
+        g_ptr_array_insert(source->factors, position, g_steal_pointer(&term));
+    else
+        tcx_source_drop_unheld_outputs(source);
+    for (guint i = 0; i < source->factors->len; i++)
+        has_tensor |= !((TcxTerm *)source->factors->pdata[i])->number;
+    return has_tensor ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT, "an equation needs at least one tensor");
+}
+
+/* By input of `before`: its number once the terms of `after` are an equation, or -1. */
+static int *renumber_inputs(const TcxSource *before, const TcxSource *after, int position)
+{
+    const int removed = after->factors->len < before->factors->len ? position : G_MAXINT;
+    int *numbers = g_new(int, before->factors->len);
+
+    for (int input = 0, next = 0; input < (int)before->factors->len; input++) {
+        const gboolean stays =
+            input != removed &&
+            !((TcxTerm *)after->factors->pdata[input - (input > removed)])->number;
+
+        numbers[input] = stays ? next++ : -1;
+    }
+    return numbers;
+}
+
+/* A tensor that is renamed keeps its data file, or stays random. `new_name` may be NULL. */
+static gboolean keep_values(TcxSource **source, const TcxSource *before, const char *old_name,
+                            const char *new_name, GError **error)
+{
+    g_autoptr(GHashTable) random = tcx_random_inputs_list(before);
+    const gboolean gone = old_name && !tcx_source_has_factor(*source, old_name);
+    const gboolean merged = new_name && tcx_source_has_factor(before, new_name);
+    const TcxEntry *data = gone ? tcx_source_find(before, TCX_ENTRY_DATA, old_name) : NULL;
+
+    if (data && merged)
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                        "%s is another tensor, and %s would lose its data file", new_name,
+                        old_name);
+    if (data) {
+        remove_entries(source, TCX_ENTRY_DATA, old_name, 0);
+        if (new_name && !tcx_edit_entry(source, TCX_ENTRY_DATA, new_name, data->value, error))
+            return FALSE;
+    }
+    if (gone && new_name && !merged && g_hash_table_contains(random, old_name))
+        g_hash_table_add(random, g_strdup(new_name));
+    return write_random(source, random, error);
+}
+
 gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GError **error)
 {
     g_autoptr(TcxSource) edited = tcx_edit_copy(*source);
-    GPtrArray *factors = edited->factors;
-    TcxTerm *parsed = term ? tcx_equation_parse_term(term, error) : NULL;
-    g_autofree char *new_name = parsed ? g_strdup(parsed->name) : NULL;
-    const char *old_name = NULL;
+    g_autoptr(TcxProblem) before = edited->is_einsum ? tcx_problem_draft(edited, NULL) : NULL;
+    const gboolean replaces = position != TCX_EDIT_OUTPUT && position < (int)edited->factors->len;
 
-    if (term && !parsed)
+    tcx_source_drop_blanks(edited, before);
+    if (!replace_term(edited, position, term, error))
         return FALSE;
-    if (!term && factors->len == 1)
-        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "an equation needs at least one tensor");
 
-    if (parsed && position == TCX_EDIT_OUTPUT) {
-        tcx_term_free(edited->output);
-        edited->output = parsed;
-    } else {
-        if (position < (int)factors->len) {
-            old_name = ((TcxTerm *)(*source)->factors->pdata[position])->name;
-            g_ptr_array_remove_index(factors, position);
-        }
-        if (parsed)
-            g_ptr_array_insert(factors, position, parsed);
-    }
-    if (!term)
-        drop_unheld_output_indices(edited);
-
+    const TcxTerm *old = replaces ? (*source)->factors->pdata[position] : NULL;
+    const TcxTerm *new = replaces &&term ? edited->factors->pdata[position] : NULL;
+    g_autofree char *new_name = new && !new->number ? g_strdup(new->name) : NULL;
+    g_autofree int *numbers = renumber_inputs(*source, edited, position);
     g_autofree char *equation = format_in_place(edited);
 
-    if (!splice(&edited, edited->equation, equation, NULL))
+    if (has_space_label(edited) || !splice(&edited, edited->equation, equation, NULL))
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                         "this einsum string has no equation form; edit it in the text");
 
-    /* A call may have named the data type. */
+    /* A call may have named the data type, and had shapes. */
     if (edited->settings.dtype != (*source)->settings.dtype &&
         !tcx_edit_entry(&edited, TCX_ENTRY_SETTING, "dtype",
                         tcx_dtype_names[(*source)->settings.dtype], error))
         return FALSE;
-    if (changes_indices(*source, edited))
-        remove_entries(&edited, TCX_ENTRY_SETTING, TCX_STEPS_SETTING, 0);
-    if (!term)
-        remove_entries(&edited, TCX_ENTRY_SETTING, TCX_PLACES_SETTING, 0);
-
-    const TcxEntry *data = old_name ? tcx_source_find(*source, TCX_ENTRY_DATA, old_name) : NULL;
-
-    if (data && !tcx_source_has_factor(edited, old_name)) {
-        if (new_name && tcx_source_has_factor(*source, new_name))
-            return tcx_fail(error, TCX_ERROR_BAD_INPUT,
-                            "%s is another tensor, and %s would lose its data file", new_name,
-                            old_name);
-        remove_entries(&edited, TCX_ENTRY_DATA, old_name, 0);
-        if (new_name && !tcx_edit_entry(&edited, TCX_ENTRY_DATA, new_name, data->value, error))
-            return FALSE;
-    }
-    return adopt(source, &edited);
+    return keep_values(&edited, *source, old ? old->name : NULL, new_name, error) &&
+           keep_choices(&edited, *source, numbers, error) &&
+           keep_sizes(&edited, (*source)->takes_shapes ? before : NULL, error) &&
+           adopt(source, &edited);
 }
 
 gboolean tcx_edit_move(TcxSource **source, const char *folder, GError **error)

@@ -1,4 +1,13 @@
-#include "engine/search/list.h"
+#include "engine/list.h"
+
+GArray *tcx_ids_range(int n)
+{
+    GArray *ids = tcx_ids_new();
+
+    for (int id = 0; id < n; id++)
+        tcx_ids_add(ids, id);
+    return ids;
+}
 
 static int compare_ids(gconstpointer a, gconstpointer b)
 {

@@ -15,14 +15,20 @@ gboolean tcx_edit_entry(TcxSource **source, TcxEntryKind kind, const char *name,
 /* Gives a tensor a data file, whose shape replaces the written sizes that differ from it. */
 gboolean tcx_edit_attach(TcxSource **source, const char *tensor, const char *path, GError **error);
 
-/* Makes a tensor random again, writing down the sizes that only its file gave. */
+/* Makes a tensor random again, on purpose, and writes down the sizes that only its file gave. */
 gboolean tcx_edit_detach(TcxSource **source, const char *tensor, GError **error);
+
+/* Adds a tensor to @random, or takes it out. */
+gboolean tcx_edit_random(TcxSource **source, const char *tensor, gboolean random, GError **error);
+
+/* Sets the move rule, and keeps the steps that are moves of it. */
+gboolean tcx_edit_moves(TcxSource **source, TcxMoves rule, GError **error);
 
 #define TCX_EDIT_OUTPUT (-1)
 
 /* Replaces a factor or the output with `term`, such as "A(i,p)". A position one past the last
  * factor adds one, and NULL removes one. An einsum string becomes an equation. A renamed tensor
- * keeps its data file. Steps and places that the change outdates are dropped. */
+ * keeps its data file. Every step and place that still applies is kept. */
 gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GError **error);
 
 /* Rewrites data paths so that they name the same files from a problem file in `folder`. */

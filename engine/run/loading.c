@@ -1,0 +1,99 @@
+#include "engine/run/loading.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* The system renews the time of a file that is written through a mapping about twice a minute. */
+#define RECENT_SECONDS 60
+
+/* A file that is gone has zeros. */
+static GStatBuf *stat_files(const TcxProblem *problem)
+{
+    GStatBuf *all = g_new0(GStatBuf, problem->n_tensors);
+
+    for (int i = 0; i < problem->n_tensors; i++) {
+        if (problem->tensors[i].path)
+            g_stat(problem->tensors[i].path, &all[i]);
+    }
+    return all;
+}
+
+static gboolean is_same_version(const GStatBuf *a, const GStatBuf *b)
+{
+    return a->st_ino == b->st_ino && a->st_size == b->st_size &&
+           a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
+/* A write that has already begun, or one through numpy.memmap, need not change the file's time. A
+ * read lease is granted only if no program has the file open for writing. Should one open it just
+ * then, the signal is one that is ignored. */
+static gboolean may_change_unseen(const char *path, const GStatBuf *status)
+{
+    if (g_get_real_time() / G_USEC_PER_SEC - status->st_ctim.tv_sec > RECENT_SECONDS)
+        return FALSE;
+
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const gboolean unwritten = descriptor >= 0 && fcntl(descriptor, F_SETSIG, SIGURG) == 0 &&
+                               fcntl(descriptor, F_SETLEASE, F_RDLCK) == 0;
+
+    if (descriptor >= 0)
+        close(descriptor);
+    return !unwritten;
+}
+
+static gboolean load_once(TcxRun *run, guint64 *checksums, GError **error)
+{
+    run->checksums = checksums;
+
+    const gboolean loaded = run->ops->load(run, error);
+
+    run->checksums = NULL;
+    return loaded;
+}
+
+gboolean tcx_run_load(TcxRun *run, GError **error)
+{
+    const TcxProblem *problem = run->program->plan->problem;
+    const int n = problem->n_tensors;
+    g_autofree GStatBuf *before = stat_files(problem);
+    g_autofree guint64 *checksums = g_new0(guint64, 2 * (gsize)n);
+    g_autoptr(GError) cause = NULL;
+    gboolean twice = FALSE;
+
+    for (int i = 0; i < n; i++)
+        twice |=
+            problem->tensors[i].path && may_change_unseen(problem->tensors[i].path, &before[i]);
+
+    /* No rank reads before all have looked at the files, or looks again before all have read. */
+    tcx_run_join_faults(run, 0);
+    tcx_take_range_faults();
+    if (load_once(run, twice ? checksums : NULL, &cause) && twice)
+        load_once(run, checksums + n, &cause);
+    run->load_faults = tcx_run_join_faults(run, tcx_take_range_faults());
+    run->checked = FALSE;
+
+    g_autofree GStatBuf *after = stat_files(problem);
+
+    for (int i = 0; i < n; i++) {
+        if (is_same_version(&before[i], &after[i]) && (cause || checksums[i] == checksums[n + i]))
+            continue;
+
+        g_autofree char *name = g_filename_display_name(problem->tensors[i].path);
+
+        return tcx_fail(error, TCX_ERROR_FAILED,
+                        "%s changed while it was being read; run again once it is complete", name);
+    }
+    if (cause)
+        g_propagate_error(error, g_error_copy(cause));
+    return !cause;
+}
+
+void tcx_run_square_inputs(TcxRun *run)
+{
+    const TcxLongNumber coefficient = run->program->plan->problem->coefficient.value;
+
+    run->squares = TRUE;
+    run->coefficient = creall(coefficient * conjl(coefficient));
+}

@@ -1,0 +1,249 @@
+#include "engine/run/repeat.h"
+
+#include "engine/run/integers.h"
+#include "engine/run/scaling.h"
+
+/* Underflow may change an entry by this many times the least number of the result's type. In single
+ * precision that is the least normal number. */
+#define UNDERFLOW_TOLERANCE_BITS 23
+
+/* The doubles in this file are base-2 logarithms. */
+typedef struct {
+    TcxMagnitudes magnitudes; /* of the result, with its coefficient */
+    double error;
+    double exponent; /* as in TcxScaled */
+} Outcome;
+
+static TcxRange range_of_result(const TcxRun *run)
+{
+    return tcx_dtype_range(run->program->plan->problem->settings.dtype);
+}
+
+static double size_of_coefficient(const TcxRun *run)
+{
+    return (double)log2l(fabsl(creall(run->coefficient)) + fabsl(cimagl(run->coefficient)));
+}
+
+typedef struct {
+    TcxDtype dtype;
+    TcxMagnitudes *magnitudes;
+} Survey;
+
+static void survey_part(gint64 first, gint64 count, const void *elements, gpointer data)
+{
+    const Survey *survey = data;
+
+    tcx_magnitudes_add(survey->magnitudes, survey->dtype, elements, count);
+}
+
+/* Only a visit knows which rank has the finished sum of which part. */
+static gboolean survey_output(TcxRun *run, Outcome *outcome, GError **error)
+{
+    const TcxPlan *plan = run->program->plan;
+    const int output = plan->problem->n_inputs + tcx_plan_n_steps(plan) - 1;
+    TcxMagnitudes *magnitudes = &outcome->magnitudes;
+
+    *magnitudes = TCX_NO_MAGNITUDES;
+    if (run->ops->take_most
+            ? !run->ops->visit(run, survey_part, &(Survey){run->program->dtype, magnitudes}, error)
+            : !run->ops->survey(run, tcx_run_array(run, output), magnitudes, error))
+        return FALSE;
+    tcx_run_join_magnitudes(run, magnitudes);
+    if (!isinf(magnitudes->largest)) {
+        magnitudes->largest += outcome->exponent + size_of_coefficient(run);
+        magnitudes->least += outcome->exponent + size_of_coefficient(run);
+    }
+    outcome->error += size_of_coefficient(run);
+    return TRUE;
+}
+
+/* Half of the least number is rounded to 0. */
+static gboolean is_in_range(const TcxRun *run, double largest)
+{
+    const TcxRange range = range_of_result(run);
+
+    return isinf(largest) || (largest < range.overflow && largest > range.subnormal - 1);
+}
+
+/* It brings the largest entry below 1, or less far down if the least would else lose digits. */
+static double split_off(const TcxRun *run, const TcxMagnitudes *magnitudes)
+{
+    const TcxRange range = range_of_result(run);
+    const double to_one = floor(magnitudes->largest) + 1;
+
+    if (isinf(magnitudes->largest))
+        return 0;
+    return fmax(fmin(to_one, floor(magnitudes->least) - range.normal), to_one - range.overflow + 1);
+}
+
+static gboolean has_random_values(const TcxRun *run)
+{
+    const TcxProblem *problem = run->program->plan->problem;
+    gboolean any = FALSE;
+
+    for (int i = 0; !run->lent_inputs && i < problem->n_tensors; i++)
+        any |= tcx_tensor_is_random(&problem->tensors[i]);
+    return any;
+}
+
+/* Random values have no scale of their own, so they get one that puts the result in range. */
+static gboolean splits_exponent(const TcxRun *run, double largest)
+{
+    const TcxRange range = range_of_result(run);
+    const double least_sound = 2.0 * range.normal - range.subnormal;
+
+    return run->program->plan->problem->settings.split_exponent ||
+           (has_random_values(run) && (largest >= range.overflow || largest < least_sound));
+}
+
+/* Whether underflow has done no more harm than rounding does. */
+static gboolean is_accurate(const TcxRun *run, const Outcome *outcome)
+{
+    const TcxRange range = range_of_result(run);
+    const TcxMagnitudes *magnitudes = &outcome->magnitudes;
+    const double epsilon = range.subnormal - range.normal;
+    const double exponent =
+        splits_exponent(run, magnitudes->largest) || !is_in_range(run, magnitudes->largest)
+            ? split_off(run, magnitudes)
+            : 0;
+
+    return outcome->error <= fmin(exponent + range.subnormal + UNDERFLOW_TOLERANCE_BITS,
+                                  magnitudes->largest + epsilon) ||
+           (!magnitudes->has_zero && outcome->error <= magnitudes->least + epsilon);
+}
+
+/* "3.2e+400" */
+static char *format_power(double bits)
+{
+    const double digits = bits * log10(2);
+    const double exponent = floor(digits + 2e-3); /* 9.96 and up is rounded to 1.0 */
+    char mantissa[G_ASCII_DTOSTR_BUF_SIZE];
+
+    return g_strdup_printf(
+        "%se%+.0f", g_ascii_formatd(mantissa, sizeof mantissa, "%.1f", pow(10, digits - exponent)),
+        exponent);
+}
+
+static gboolean refuse(const TcxRun *run, double largest, GError **error)
+{
+    const TcxDtype dtype = run->program->plan->problem->settings.dtype;
+    const TcxRange range = range_of_result(run);
+    const TcxRange wider = tcx_dtype_range(TCX_F64);
+    g_autofree char *size = format_power(largest);
+    g_autofree char *limit = format_power(largest > 0 ? range.overflow : range.subnormal);
+    g_autofree char *other =
+        largest < wider.overflow && largest > wider.normal
+            ? g_strdup_printf("--dtype %s, or ", tcx_dtype_names[tcx_dtype_widen(dtype)])
+            : g_strdup("");
+
+    return tcx_fail(error, TCX_ERROR_FAILED,
+                    "the result is out of range: its largest entry is about %s, and %s holds "
+                    "nothing %s %s. Use %s--split-exponent (in a problem's text, @split-exponent) "
+                    "to get it as a mantissa and a power of two",
+                    size, tcx_dtype_names[dtype], largest > 0 ? "above" : "below", limit, other);
+}
+
+static gboolean conclude(TcxRun *run, const Outcome *outcome, GError **error)
+{
+    const double largest = outcome->magnitudes.largest;
+    const gboolean splits = splits_exponent(run, largest);
+
+    run->exponent = splits ? (gint64)split_off(run, &outcome->magnitudes) : 0;
+    run->shift = isinf(largest) ? 0 : (gint64)outcome->exponent - run->exponent;
+    return splits || is_in_range(run, largest) || refuse(run, largest, error);
+}
+
+/* Then a repeat in which nothing overflowed or underflowed needs no look at its output. */
+static gboolean is_left_as_it_is(const TcxRun *run)
+{
+    const TcxSettings *settings = &run->program->plan->problem->settings;
+
+    return size_of_coefficient(run) == 0 && !settings->split_exponent &&
+           (int)run->program->dtype == settings->dtype;
+}
+
+static gboolean repeat_with_scaling(TcxRun *run, double *timings, GError **error)
+{
+    if (!tcx_scaling_scale_inputs(run->scaling, error) || !run->ops->repeat(run, timings, error))
+        return FALSE;
+
+    const TcxScaled scaled = tcx_scaling_outcome(run->scaling);
+    Outcome outcome = {.error = scaled.bounds.error, .exponent = scaled.exponent};
+
+    if (!scaled.changed)
+        g_clear_pointer(&run->scaling, tcx_scaling_free);
+    if (!survey_output(run, &outcome, error))
+        return FALSE;
+    if (is_accurate(run, &outcome))
+        return conclude(run, &outcome, error);
+    return tcx_fail(error,
+                    tcx_dtype_is_long(run->program->dtype) ? TCX_ERROR_FAILED : TCX_ERROR_RETRY,
+                    "the entries of one tensor differ too much in size for any one scale; another "
+                    "order may avoid that");
+}
+
+/* A processor says whether anything overflowed or underflowed. A device does not, so there the
+ * inputs' magnitudes have to rule it out. */
+static gboolean repeat_in_range(TcxRun *run, double *timings, GError **error)
+{
+    if (run->load_faults & FE_OVERFLOW)
+        return tcx_fail(error, TCX_ERROR_RETRY, "an input is out of range");
+
+    tcx_take_range_faults();
+    if (!run->ops->repeat(run, timings, error))
+        return FALSE;
+
+    const int faults = tcx_run_join_faults(run, tcx_take_range_faults()) | run->load_faults;
+    const gboolean unknown = run->ops->hides_faults;
+
+    if (!faults && !unknown && is_left_as_it_is(run))
+        return TRUE;
+
+    g_autoptr(TcxScaling) scaling = faults || unknown ? tcx_scaling_new(run, error) : NULL;
+
+    if ((faults || unknown) && !scaling)
+        return FALSE;
+
+    const TcxBounds bounds = scaling ? tcx_scaling_predict(scaling) : (TcxBounds){0, -INFINITY};
+    Outcome outcome = {.error = bounds.error};
+
+    if (!survey_output(run, &outcome, error))
+        return FALSE;
+
+    const gboolean overflowed =
+        faults & FE_OVERFLOW || (unknown && outcome.magnitudes.has_nonfinite &&
+                                 bounds.most >= tcx_dtype_range(run->program->dtype).overflow - 1);
+
+    if (!overflowed && is_accurate(run, &outcome))
+        return conclude(run, &outcome, error);
+    run->scaling = g_steal_pointer(&scaling);
+    return repeat_with_scaling(run, timings, error);
+}
+
+gboolean tcx_run_repeat(TcxRun *run, double *timings, GError **error)
+{
+    if (run->checked || run->has_no_terms)
+        return run->ops->repeat(run, timings, error);
+
+    g_clear_pointer(&run->scaling, tcx_scaling_free);
+    run->exponent = run->shift = 0;
+    run->checked = run->program->plan->problem->settings.dtype == TCX_I64
+                       ? tcx_repeat_exactly(run, timings, error)
+                       : repeat_in_range(run, timings, error);
+    return run->checked;
+}
+
+gboolean tcx_run_split_exponent(TcxRun *run, GError **error)
+{
+    Outcome outcome = {.exponent = (double)(run->shift + run->exponent)};
+
+    if (run->has_no_terms || run->program->plan->problem->settings.dtype == TCX_I64)
+        return TRUE;
+    if (!survey_output(run, &outcome, error))
+        return FALSE;
+    if (!isinf(outcome.magnitudes.largest)) {
+        run->exponent = (gint64)floor(outcome.magnitudes.largest) + 1;
+        run->shift = (gint64)outcome.exponent - run->exponent;
+    }
+    return TRUE;
+}

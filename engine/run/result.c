@@ -1,0 +1,59 @@
+#include "engine/run/result.h"
+
+#define PIECE_ELEMENTS 2048
+
+typedef struct {
+    const TcxRun *run;
+    TcxOutputFunc func;
+    gpointer data;
+    long double halves[2]; /* of the power of two, which one long double may not hold */
+} Converter;
+
+gboolean tcx_run_converts_output(const TcxRun *run)
+{
+    return run->coefficient != 1 || run->shift != 0 || run->has_no_terms ||
+           (int)run->program->dtype != run->program->plan->problem->settings.dtype;
+}
+
+/* A real factor leaves the parts apart, so that an infinite one does not spoil the other. */
+static void convert(const Converter *converter, const void *elements, gint64 from, void *piece,
+                    gint64 to)
+{
+    const TcxRun *run = converter->run;
+    const TcxDtype dtype = run->program->plan->problem->settings.dtype;
+    TcxLongNumber value =
+        run->has_no_terms ? 0 : tcx_long_number_load(run->program->dtype, elements, from);
+
+    if (dtype == TCX_I64) {
+        ((guint64 *)piece)[to] =
+            (guint64)(gint64)creall(value) * (guint64)(gint64)creall(run->coefficient);
+        return;
+    }
+    value *= converter->halves[0];
+    value =
+        cimagl(run->coefficient) == 0 ? value * creall(run->coefficient) : value * run->coefficient;
+    tcx_long_number_store(dtype, piece, to, value * converter->halves[1]);
+}
+
+static void convert_part(gint64 first, gint64 count, const void *elements, gpointer data)
+{
+    const Converter *converter = data;
+    g_autofree TcxNumber *piece = g_new(TcxNumber, MIN(count, PIECE_ELEMENTS) + 1);
+
+    for (gint64 done = 0; done < count; done += PIECE_ELEMENTS) {
+        const gint64 length = MIN(PIECE_ELEMENTS, count - done);
+
+        for (gint64 i = 0; i < length; i++)
+            convert(converter, elements, done + i, piece, i);
+        converter->func(first + done, length, piece, converter->data);
+    }
+}
+
+gboolean tcx_run_visit_result(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error)
+{
+    const int half = (int)(run->shift / 2);
+    Converter converter = {run, func, data, {ldexpl(1, half), ldexpl(1, (int)run->shift - half)}};
+
+    return tcx_run_converts_output(run) ? run->ops->visit(run, convert_part, &converter, error)
+                                        : run->ops->visit(run, func, data, error);
+}

@@ -1,0 +1,10 @@
+/* From what a run holds as its output to the result that the user gets. */
+#pragma once
+
+#include "engine/run/run.h"
+
+/* Whether the two differ: by a coefficient, a power of two or the data type. */
+gboolean tcx_run_converts_output(const TcxRun *run);
+
+/* Passes each element of the result to `func` once, on some rank, in the problem's data type. */
+gboolean tcx_run_visit_result(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error);
