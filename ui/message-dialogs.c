@@ -35,6 +35,15 @@ static void ask_three_ways(GtkDialog *dialog, const char *cancel, const char *ke
     gtk_window_present(GTK_WINDOW(dialog));
 }
 
+static void ask_to_confirm(GtkDialog *dialog, const char *action, TcxUnsavedChoice choice,
+                           TcxUnsavedFunc func)
+{
+    gtk_dialog_add_button(dialog, "_Cancel", TCX_UNSAVED_CANCEL);
+    gtk_widget_add_css_class(gtk_dialog_add_button(dialog, action, choice), "destructive-action");
+    g_signal_connect(dialog, "response", G_CALLBACK(on_unsaved_response), func);
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
 void tcx_ask_about_unsaved(GtkWindow *parent, const char *title, TcxUnsavedFunc func)
 {
     g_autofree char *body = g_strdup_printf("“%s” has changes that are not saved.", title);
@@ -49,6 +58,12 @@ void tcx_ask_about_unsaved_work(GtkWindow *parent, const char *what, TcxUnsavedF
     ask_three_ways(dialog_new(parent, heading,
                               "It took a while to compute, and will be lost unless it is saved."),
                    "_Cancel", "_Save…", func);
+}
+
+void tcx_ask_about_stopping(GtkWindow *parent, TcxUnsavedFunc func)
+{
+    ask_to_confirm(dialog_new(parent, "Stop the Run?", "What it has computed so far will be lost."),
+                   "_Stop", TCX_UNSAVED_DISCARD, func);
 }
 
 void tcx_ask_about_restoring(GtkWindow *parent, const char *title, GDateTime *time,
@@ -67,13 +82,9 @@ void tcx_ask_about_overwriting(GtkWindow *parent, const char *title, TcxUnsavedF
     g_autofree char *body = g_strdup_printf(
         "Another program has changed “%s”. Saving replaces its changes; Save As keeps both.",
         title);
-    GtkDialog *dialog = dialog_new(parent, "Replace the File?", body);
 
-    gtk_dialog_add_button(dialog, "_Cancel", TCX_UNSAVED_CANCEL);
-    gtk_widget_add_css_class(gtk_dialog_add_button(dialog, "_Replace", TCX_UNSAVED_SAVE),
-                             "destructive-action");
-    g_signal_connect(dialog, "response", G_CALLBACK(on_unsaved_response), func);
-    gtk_window_present(GTK_WINDOW(dialog));
+    ask_to_confirm(dialog_new(parent, "Replace the File?", body), "_Replace", TCX_UNSAVED_SAVE,
+                   func);
 }
 
 void tcx_show_error(GtkWindow *parent, const char *heading, const GError *error)

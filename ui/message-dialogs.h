@@ -14,6 +14,8 @@ typedef void (*TcxUnsavedFunc)(GtkWindow *parent, TcxUnsavedChoice choice);
 void tcx_ask_about_unsaved(GtkWindow *parent, const char *title, TcxUnsavedFunc func);
 /* `what` is "Result" or "Comparison". */
 void tcx_ask_about_unsaved_work(GtkWindow *parent, const char *what, TcxUnsavedFunc func);
+/* To stop is TCX_UNSAVED_DISCARD. */
+void tcx_ask_about_stopping(GtkWindow *parent, TcxUnsavedFunc func);
 /* Answers TCX_UNSAVED_SAVE or TCX_UNSAVED_CANCEL. */
 void tcx_ask_about_overwriting(GtkWindow *parent, const char *title, TcxUnsavedFunc func);
 /* TCX_UNSAVED_SAVE is to restore, and TCX_UNSAVED_CANCEL to ask again at the next start. */

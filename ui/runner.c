@@ -192,12 +192,16 @@ static void announce_progress(TcxRunner *self)
 
 static void start_current(TcxRunner *self);
 
+static gboolean has_run_long(const TcxRunner *self)
+{
+    return (double)(g_get_monotonic_time() - self->began) / G_USEC_PER_SEC >= self->long_seconds;
+}
+
 static void take_result(TcxRunner *self)
 {
     g_clear_pointer(&self->holding, worker_free);
     self->holding = g_steal_pointer(&self->running);
-    self->unsaved_work =
-        (double)(g_get_monotonic_time() - self->began) / G_USEC_PER_SEC >= self->long_seconds;
+    self->unsaved_work = has_run_long(self);
     if (self->current + 1 < self->records->len) {
         self->current++;
         start_current(self);
@@ -297,7 +301,8 @@ const TcxRecord *tcx_runner_get_result(TcxRunner *self)
 
 gboolean tcx_runner_has_unsaved_work(TcxRunner *self)
 {
-    return self->state == TCX_RUNNER_HOLDING && self->unsaved_work;
+    return self->running ? has_run_long(self)
+                         : self->state == TCX_RUNNER_HOLDING && self->unsaved_work;
 }
 
 void tcx_runner_set_long_seconds(TcxRunner *self, double seconds)

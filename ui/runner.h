@@ -28,7 +28,7 @@ void tcx_runner_reset(TcxRunner *self);
  * the one before it stays. */
 const TcxRecord *tcx_runner_get_result(TcxRunner *self);
 
-/* Whether that is not saved, and took long to compute. */
+/* Whether a long run is still going, or its result is not saved. */
 gboolean tcx_runner_has_unsaved_work(TcxRunner *self);
 
 /* What counts as long, in place of a few seconds. */

@@ -205,6 +205,16 @@ static char *describe_shape(const TcxProblem *draft, int position)
     return g_strconcat(shape, " · ", NULL);
 }
 
+/* For a tensor that has no data file. */
+static const char *describe_values(const TcxTensorRow *self, const TcxTerm *term)
+{
+    if (self->position == TCX_EDIT_OUTPUT)
+        return "output";
+    if (term->number)
+        return "number";
+    return gtk_widget_get_visible(self->random_box) && !self->chosen_random ? "no file" : "random";
+}
+
 void tcx_tensor_row_show(TcxTensorRow *self, TcxDocument *document, int position)
 {
     const TcxSource *source = tcx_document_get_source(document);
@@ -218,11 +228,6 @@ void tcx_tensor_row_show(TcxTensorRow *self, TcxDocument *document, int position
     const TcxEntry *data = input ? tcx_source_find(source, TCX_ENTRY_DATA, term->name) : NULL;
     g_autofree char *text = tcx_term_format(term);
     g_autofree char *shape = describe_shape(tcx_document_get_draft(document), position);
-    g_autofree char *file = data ? g_path_get_basename(data->value)
-                                 : g_strdup(!input         ? "output"
-                                            : term->number ? "number"
-                                                           : "random");
-    g_autofree char *details = g_strconcat(shape, file, NULL);
 
     if (self->refused_at)
         g_clear_pointer(&self->shown, g_free);
@@ -239,9 +244,14 @@ void tcx_tensor_row_show(TcxTensorRow *self, TcxDocument *document, int position
         tcx_editable_show(self->term, self->shown);
     }
 
+    show_random(self, tcx_document_get_draft(document));
+
+    g_autofree char *file =
+        data ? g_path_get_basename(data->value) : g_strdup(describe_values(self, term));
+    g_autofree char *details = g_strconcat(shape, file, NULL);
+
     show_details(self, details, data && fault && tcx_error_get_span(fault).end == data->span.end);
     tcx_widget_set_tooltip(self->details, data ? data->value : NULL);
-    show_random(self, tcx_document_get_draft(document));
     gtk_widget_set_visible(self->attach, input && !term->number);
     gtk_widget_set_visible(self->detach, data != NULL);
     gtk_widget_set_visible(self->remove, input);

@@ -49,6 +49,9 @@ static void go_on(TcxWindow *self)
         self->at_stake -= (int)first_at_stake(self);
     if (first_at_stake(self) == TCX_WORK_EDITS) {
         tcx_ask_about_unsaved(GTK_WINDOW(self), tcx_document_get_title(self->document), on_choice);
+    } else if (first_at_stake(self) == TCX_WORK_RESULT &&
+               tcx_runner_get_state(self->runner) == TCX_RUNNER_RUNNING) {
+        tcx_ask_about_stopping(GTK_WINDOW(self), on_choice);
     } else if (self->at_stake) {
         tcx_ask_about_unsaved_work(
             GTK_WINDOW(self), first_at_stake(self) == TCX_WORK_RESULT ? "Result" : "Comparison",

@@ -9,6 +9,7 @@ typedef struct {
     TcxRun run;
     const void **inputs;
     double *timings;
+    gsize *sizes; /* of the caller's buffers in bytes, the output's last */
 } LentRun;
 
 static void release(TcxRun *run)
@@ -16,6 +17,21 @@ static void release(TcxRun *run)
     tcx_host_run_release(run);
     g_free(((LentRun *)run)->inputs);
     g_free(((LentRun *)run)->timings);
+    g_free(((LentRun *)run)->sizes);
+}
+
+static gsize *list_sizes(const TcxProblem *problem)
+{
+    gsize *sizes = g_new(gsize, problem->n_inputs + 1);
+
+    for (int i = 0; i <= problem->n_inputs; i++) {
+        const TcxCount elements = i < problem->n_inputs
+                                      ? tcx_tensor_size(tcx_problem_input_tensor(problem, i))
+                                      : tcx_problem_output_size(problem);
+
+        sizes[i] = (gsize)tcx_problem_bytes(problem, elements).value;
+    }
+    return sizes;
 }
 
 TcxRun *tcx_lent_run_new(const TcxProgram *program, GError **error)
@@ -40,6 +56,7 @@ TcxRun *tcx_lent_run_new(const TcxProgram *program, GError **error)
 
     run->lent_inputs = ((LentRun *)run)->inputs = g_new(const void *, problem->n_inputs);
     ((LentRun *)run)->timings = g_new(double, tcx_program_n_timings(program));
+    ((LentRun *)run)->sizes = list_sizes(problem);
     run->inputs = copies ? tcx_memory_allocate(program->input_room) : NULL;
     /* A lent output's block comes last, so the arena ends where that would begin. */
     run->arena = tcx_memory_allocate(copies ? (gint64)program->bytes.peak.value
@@ -55,9 +72,8 @@ static gboolean check_input(const TcxRun *run, int input, const void *buffer, co
                             GError **error)
 {
     const TcxProblem *problem = run->program->plan->problem;
-    const TcxCount size = tcx_tensor_size(tcx_problem_input_tensor(problem, input));
-    const gsize bytes = (gsize)tcx_problem_bytes(problem, size).value;
-    const gsize room = (gsize)tcx_problem_bytes(problem, tcx_problem_output_size(problem)).value;
+    const gsize bytes = ((const LentRun *)run)->sizes[input];
+    const gsize room = ((const LentRun *)run)->sizes[problem->n_inputs];
     const guintptr start = MAX((guintptr)buffer, (guintptr)output);
 
     if (tcx_problem_input_tensor(problem, input)->number)
@@ -89,7 +105,7 @@ static gboolean compute(TcxRun *run, void *output, GError **error)
     run->checked = FALSE;
     if (run->inputs && !tcx_host_run_load(run, error))
         return FALSE;
-    run->load_faults = tcx_take_range_faults();
+    run->load_faults = run->inputs ? tcx_take_range_faults() : 0;
     return tcx_run_repeat(run, ((LentRun *)run)->timings, error) &&
            ((run->lent_output && !tcx_run_converts_output(run)) ||
             tcx_run_visit_result(run, store, &sink, error));
@@ -99,7 +115,7 @@ gboolean tcx_lent_run_execute(TcxRun *run, const void *const *inputs, void *outp
 {
     LentRun *own = (LentRun *)run;
 
-    if (tcx_run_output_bytes(run) == 0)
+    if (own->sizes[run->program->plan->problem->n_inputs] == 0)
         return TRUE;
     if (!output)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the output has no buffer");

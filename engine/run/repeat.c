@@ -158,7 +158,7 @@ static gboolean is_left_as_it_is(const TcxRun *run)
 {
     const TcxSettings *settings = &run->program->plan->problem->settings;
 
-    return size_of_coefficient(run) == 0 && !settings->split_exponent &&
+    return (run->coefficient == 1 || run->coefficient == -1) && !settings->split_exponent &&
            (int)run->program->dtype == settings->dtype;
 }
 

@@ -110,6 +110,9 @@ static void test_long_result_is_asked_about(void)
 
     activate("run", NULL);
     answer_dialog(TCX_UNSAVED_DISCARD);
+    gtk_window_close(GTK_WINDOW(window));
+    assert_contains(dialog_text(), "computed so far will be lost");
+    answer_dialog(TCX_UNSAVED_CANCEL);
     wait_until(tcx_runner_get_state(runner()) == TCX_RUNNER_HOLDING);
     g_assert_true(tcx_runner_get_result(runner()) != first);
     save("x.npy");
