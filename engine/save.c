@@ -38,13 +38,18 @@ gboolean tcx_save_check(const char *path, GError **error)
     return TRUE;
 }
 
-gboolean tcx_save_check_apart(const char *path, const char *input, const char *role, GError **error)
+gboolean tcx_is_same_file(const char *a, const char *b)
 {
     GStatBuf one;
     GStatBuf other;
 
-    if (!input || g_stat(path, &one) != 0 || g_stat(input, &other) != 0 ||
-        one.st_dev != other.st_dev || one.st_ino != other.st_ino)
+    return g_stat(a, &one) == 0 && g_stat(b, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+gboolean tcx_save_check_apart(const char *path, const char *input, const char *role, GError **error)
+{
+    if (!input || !tcx_is_same_file(path, input))
         return TRUE;
 
     g_autofree char *reason = g_strdup_printf("it would replace %s; choose another name", role);

@@ -6,6 +6,9 @@
 /* Fails early, before long work, if `path` is plainly not a place where a file can be saved. */
 gboolean tcx_save_check(const char *path, GError **error);
 
+/* Through links and other spellings too. FALSE if either does not exist. */
+gboolean tcx_is_same_file(const char *a, const char *b);
+
 /* Fails if saving `path` would replace the file `input`, by whatever path. `input` may be NULL, and
  * `role` says what it is, as in "the data of A". */
 gboolean tcx_save_check_apart(const char *path, const char *input, const char *role,

@@ -107,7 +107,6 @@ static gboolean check_chart(const TcxRequest *request, TcxPlot plot, GError **er
 static GError *find_fault(const TcxComparison *comparison, const TcxResults *results)
 {
     const GPtrArray *stages = tcx_comparison_stages(comparison);
-    const TcxResult *unchecked = tcx_rows_unchecked(results->runs);
 
     if (!tcx_comparison_is_complete(comparison))
         return g_error_new_literal(
@@ -130,9 +129,7 @@ static GError *find_fault(const TcxComparison *comparison, const TcxResults *res
                                    trial->check.wrong ? "gave a wrong result" : "failed");
         }
     }
-    return unchecked ? g_error_new(TCX_ERROR, TCX_ERROR_FAILED, "%s is not checked: %s",
-                                   unchecked->label, unchecked->unchecked)
-                     : NULL;
+    return NULL;
 }
 
 /* `fault` is for after the results have been shown. */
@@ -292,5 +289,14 @@ gboolean command_compare(Options *options, GError **error)
         tcx_fail(error, TCX_ERROR_BAD_INPUT, "the comparison has no runs");
     if (fault && !*error)
         g_propagate_error(error, g_error_copy(fault));
+    for (guint i = 0; i < results->runs->len && !*error; i++) {
+        const TcxResult *result = tcx_result_at(results->runs, i);
+
+        if (result->wrong)
+            tcx_fail(error, TCX_ERROR_FAILED, "%s gave a wrong result", result->label);
+        else if (*result->unchecked)
+            tcx_fail(error, TCX_ERROR_FAILED, "%s is not checked: %s", result->label,
+                     result->unchecked);
+    }
     return !*error;
 }

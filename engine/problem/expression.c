@@ -4,6 +4,7 @@
 
 #define MAX_DEPTH 32
 
+#define ARRAY_MODULES "np", "numpy", "torch", "jnp", "jax", "cp", "cupy", "tf"
 #define IS_ONE_OF(word, ...) g_strv_contains((const char *[]){__VA_ARGS__, NULL}, word)
 
 typedef struct {
@@ -152,8 +153,22 @@ static gboolean read_named(Reader *reader, TcxExpression *expression)
     const char *text = reader->source->text + start;
     g_autofree char *module = g_strndup(text, strcspn(text, ".("));
 
-    return IS_ONE_OF(module, name, "np", "numpy", "torch", "jnp", "jax", "cp", "cupy", "tf") &&
-           read_bracketed(reader, expression) && apply_function(expression, name);
+    return IS_ONE_OF(module, name, ARRAY_MODULES) && read_bracketed(reader, expression) &&
+           apply_function(expression, name);
+}
+
+/* np.pi and math.e are numbers, and no tensors. */
+static void take_known_constant(const Reader *reader, TcxExpression *expression)
+{
+    const TcxSpan span = expression->tensor;
+    g_autofree char *name = g_strndup(reader->source->text + span.start, span.end - span.start);
+    g_autofree char *module = g_strndup(name, strcspn(name, "."));
+    const char *member = name + strlen(module);
+
+    if (IS_ONE_OF(module, "math", ARRAY_MODULES) && IS_ONE_OF(member, ".pi", ".e")) {
+        expression->tensor = (TcxSpan){0, 0};
+        expression->coefficient = (TcxConstant){member[1] == 'p' ? G_PI : G_E, FALSE};
+    }
 }
 
 static gboolean read_factor(Reader *reader, TcxExpression *factor)
@@ -171,6 +186,7 @@ static gboolean read_factor(Reader *reader, TcxExpression *factor)
     reader->at += number;
     if (!number && !(peek(reader) == '(' ? read_bracketed : read_named)(reader, factor))
         return FALSE;
+    take_known_constant(reader, factor);
     while (accept(reader, '.')) {
         g_autofree char *name = take_name(reader);
 

@@ -70,12 +70,12 @@ static GPtrArray *match_factors(const TcxSource *source, guint given, gboolean f
         if (factors->len == given)
             return g_steal_pointer(&factors);
         if (skips == 2)
-            tcx_fail(
-                error, TCX_ERROR_BAD_INPUT,
-                "the problem has %u operand%s%s, but %u %s%s given; give one for each, in order",
-                factors->len, factors->len == 1 ? "" : "s",
-                factors->len < source->factors->len ? " with data" : "", given, what,
-                given == 1 ? " is" : "s are");
+            tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                     "the problem has %u operand%s%s, but %u %s%s given; give one for each, in "
+                     "order, and repeat it where a tensor is used twice",
+                     factors->len, factors->len == 1 ? "" : "s",
+                     factors->len < source->factors->len ? " with data" : "", given, what,
+                     given == 1 ? " is" : "s are");
     }
     return NULL;
 }
@@ -119,14 +119,33 @@ void tcx_override_random(TcxSource *source, const char *names)
     add_entry(source, TCX_ENTRY_SETTING, TCX_RANDOM_SETTING, names, 0);
 }
 
+static gboolean check_random_names(const TcxSource *source, GHashTable *names, GError **error)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree const char **given = (const char **)g_hash_table_get_keys_as_array(names, NULL);
+
+    for (guint i = 0; i < source->factors->len; i++)
+        g_hash_table_add(known, ((TcxTerm *)source->factors->pdata[i])->name);
+    for (const char **name = given; *name; name++) {
+        if (!g_hash_table_contains(known, *name))
+            return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                            "--random names %s, which is not an input; give a name that "
+                            "'tcexplorer plan' shows, or a position from 0",
+                            *name);
+    }
+    return TRUE;
+}
+
 gboolean tcx_override_data(TcxSource *source, const char *const *paths, const char *random,
                            GError **error)
 {
     g_autofree char *current = g_get_current_dir();
     g_autoptr(GHashTable) skipped = tcx_random_inputs_name(source, random ? random : "");
     g_autoptr(GHashTable) setting = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) factors =
-        match_factors(source, g_strv_length((char **)paths), FALSE, skipped, "data file", error);
+    g_autoptr(GPtrArray) factors = check_random_names(source, skipped, error)
+                                       ? match_factors(source, g_strv_length((char **)paths), FALSE,
+                                                       skipped, "data file", error)
+                                       : NULL;
 
     if (!factors)
         return FALSE;

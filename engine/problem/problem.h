@@ -47,6 +47,7 @@ typedef struct {
     gboolean whole_random;   /* that other problem is of integers, and so are the random values */
     char *output_name;
     TcxSettings settings; /* its dtype is always set */
+    gboolean dtype_given; /* by the user, and not by the data */
     GArray *steps;        /* these two may be NULL: see choices.h */
     GArray *places;
 } TcxProblem;

@@ -5,6 +5,7 @@
 #include "engine/problem/problem.h"
 #include "engine/problem/random-inputs.h"
 #include "engine/problem/spaces.h"
+#include "engine/save.h"
 
 #define MAX_NAMES_IN_MESSAGE 8
 
@@ -150,7 +151,7 @@ static gboolean attach_file(Resolver *resolver, const TcxEntry *entry, GError **
     g_autoptr(GError) cause = NULL;
 
     if (tensor->path)
-        return g_str_equal(tensor->path, path) ||
+        return g_str_equal(tensor->path, path) || tcx_is_same_file(tensor->path, path) ||
                tcx_source_fail(source, entry->span, error, "%s is given two different data files",
                                entry->name);
     if (!tcx_npy_read_header(path, &header, &cause))
@@ -182,7 +183,8 @@ static gboolean settle_dtype(const Resolver *resolver, GError **error)
     g_autoptr(GError) cause = NULL;
     int tensor = -1;
 
-    if (problem->settings.dtype == TCX_UNSET)
+    problem->dtype_given = problem->settings.dtype != TCX_UNSET;
+    if (!problem->dtype_given)
         problem->settings.dtype = (int)tcx_problem_usual_dtype(problem);
     if (tcx_problem_check_dtype(problem, &tensor, &cause))
         return TRUE;

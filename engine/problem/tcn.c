@@ -257,6 +257,10 @@ static gboolean parse_equation(TcxScanner *scanner, Marks marks, GError **error)
     TcxSpan line = {scanner->at, scanner->end};
     gboolean einsum = marks.arrow || !(marks.bracket || marks.equals);
 
+    if (source->output &&
+        g_regex_match_simple("^(import|from) ", source->text + source->equation.start, 0, 0))
+        return tcx_source_fail(source, source->equation, error,
+                               "leave out the imports, and paste only the call");
     if (source->output)
         return tcx_source_fail(source, line, error, "%s",
                                marks.arrow || marks.bracket

@@ -7,6 +7,9 @@
  * precision that is the least normal number. */
 #define UNDERFLOW_TOLERANCE_BITS 23
 
+/* One random tensor changes the size of a result by less than this many bits. */
+#define DRIFT_BITS 4
+
 /* The doubles in this file are base-2 logarithms. */
 typedef struct {
     TcxMagnitudes magnitudes; /* of the result, with its coefficient */
@@ -76,14 +79,17 @@ static double split_off(const TcxRun *run, const TcxMagnitudes *magnitudes)
     return fmax(fmin(to_one, floor(magnitudes->least) - range.normal), to_one - range.overflow + 1);
 }
 
-static gboolean has_random_values(const TcxRun *run)
+/* Whether a result of this size can be put down to the scale of the random tensors, and not to the
+ * user's own data or numbers. */
+static gboolean has_drifted(const TcxRun *run, double largest)
 {
     const TcxProblem *problem = run->program->plan->problem;
-    gboolean any = FALSE;
+    int n_random = 0;
 
-    for (int i = 0; !run->lent_inputs && i < problem->n_tensors; i++)
-        any |= tcx_tensor_is_random(&problem->tensors[i]);
-    return any;
+    for (int input = 0; !run->lent_inputs && input < problem->n_inputs; input++)
+        n_random += tcx_tensor_is_random(tcx_problem_input_tensor(problem, input));
+    return (n_random == problem->n_inputs && size_of_coefficient(run) == 0) ||
+           fabs(largest) < (double)DRIFT_BITS * n_random;
 }
 
 /* Random values have no scale of their own, so they get one that puts the result in range. */
@@ -93,7 +99,7 @@ static gboolean splits_exponent(const TcxRun *run, double largest)
     const double least_sound = 2.0 * range.normal - range.subnormal;
 
     return run->program->plan->problem->settings.split_exponent ||
-           (has_random_values(run) && (largest >= range.overflow || largest < least_sound));
+           (has_drifted(run, largest) && (largest >= range.overflow || largest < least_sound));
 }
 
 /* Whether underflow has done no more harm than rounding does. */
@@ -107,6 +113,9 @@ static gboolean is_accurate(const TcxRun *run, const Outcome *outcome)
             ? split_off(run, magnitudes)
             : 0;
 
+    /* An infinity times a number that has underflowed to 0 is NaN. */
+    if (magnitudes->has_nonfinite && !isinf(outcome->error))
+        return FALSE;
     return outcome->error <= fmin(exponent + range.subnormal + UNDERFLOW_TOLERANCE_BITS,
                                   magnitudes->largest + epsilon) ||
            (!magnitudes->has_zero && outcome->error <= magnitudes->least + epsilon);
@@ -174,7 +183,14 @@ static gboolean repeat_with_scaling(TcxRun *run, double *timings, GError **error
         g_clear_pointer(&run->scaling, tcx_scaling_free);
     if (!survey_output(run, &outcome, error))
         return FALSE;
-    if (is_accurate(run, &outcome))
+
+    /* What is left of a sum that cancels may be rounding alone, and the true result 0. */
+    const double largest = outcome.magnitudes.largest;
+    const gboolean may_be_zero = largest <= scaled.rounding + size_of_coefficient(run) &&
+                                 !is_in_range(run, largest) && !splits_exponent(run, largest) &&
+                                 !tcx_dtype_is_long(run->program->dtype);
+
+    if (is_accurate(run, &outcome) && !may_be_zero)
         return conclude(run, &outcome, error);
     return tcx_fail(error,
                     tcx_dtype_is_long(run->program->dtype) ? TCX_ERROR_FAILED : TCX_ERROR_RETRY,

@@ -27,6 +27,7 @@ struct TcxScaling {
     Operand *operands; /* as the plan numbers them */
     Operand product;   /* of the steps that are running */
     double most;
+    double rounding; /* as in TcxScaled */
     gboolean changed;
 };
 
@@ -262,6 +263,7 @@ TcxBounds tcx_scaling_predict(TcxScaling *self)
 void tcx_scaling_begin(TcxScaling *self)
 {
     self->most = 0;
+    self->rounding = -INFINITY;
     for (int k = 0; k <= last_step(self); k++)
         *result_of(self, k) = (Operand){-INFINITY, -INFINITY, INFINITY, -INFINITY};
 }
@@ -276,6 +278,12 @@ static gboolean raise_output(TcxScaling *self, double exponent, GError **error)
            rescale(self, number, exponent, error);
 }
 
+/* Of the product that is running, as it is held. */
+static double bound_rounding(const TcxScaling *self)
+{
+    return self->product.largest + self->range.subnormal - self->range.normal + 1;
+}
+
 /* From slice to slice no exponent falls, so only what the output holds so far needs scaling. */
 gboolean tcx_scaling_before(TcxScaling *self, int first, int last, GError **error)
 {
@@ -285,6 +293,7 @@ gboolean tcx_scaling_before(TcxScaling *self, int first, int last, GError **erro
     if (last < last_step(self))
         return TRUE;
     output->error = fmax(output->error, self->product.error);
+    self->rounding = fmax(self->rounding, bound_rounding(self) + self->product.exponent);
     return raise_output(self, self->product.exponent, error);
 }
 
@@ -301,6 +310,8 @@ gboolean tcx_scaling_after(TcxScaling *self, int last, GError **error)
         return FALSE;
     if (self->only_measures)
         return TRUE;
+    if (!isinf(result->largest) && result->largest <= bound_rounding(self))
+        self->rounding = INFINITY;
 
     const gboolean keeps =
         isinf(result->largest) || result->largest + result->exponent - earlier <= self->highest;
@@ -320,9 +331,9 @@ void tcx_scaling_align_ranks(TcxScaling *self)
 TcxScaled tcx_scaling_outcome(TcxScaling *self)
 {
     const Operand *output = result_of(self, last_step(self));
-    double all[] = {self->most, output->error, self->changed};
+    double all[] = {self->most, output->error, self->rounding, self->changed};
 
     tcx_run_take_most(self->run, all, G_N_ELEMENTS(all));
     return (TcxScaled){
-        {all[0], all[1]}, isinf(output->exponent) ? 0 : output->exponent, all[2] > 0};
+        {all[0], all[1]}, isinf(output->exponent) ? 0 : output->exponent, all[2], all[3] > 0};
 }

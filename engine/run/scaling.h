@@ -36,6 +36,7 @@ void tcx_scaling_align_ranks(TcxScaling *self);
 typedef struct {
     TcxBounds bounds;
     double exponent;  /* the product is the output times 2 to this power */
+    double rounding;  /* an output below this may be nothing but the rounding of larger terms */
     gboolean changed; /* some tensor has been scaled */
 } TcxScaled;
 

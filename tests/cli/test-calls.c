@@ -47,6 +47,8 @@ static void test_calls_mean_what_python_means(void)
         {PRODUCT "S, S, dtype='f8', order='C')", "S.npy S.npy"},
         {PRODUCT "A, B, dtype=complex, casting='same_kind')", "A.npy B.npy"},
         {PRODUCT "A, B, optimize=('greedy', 99))", "A.npy B.npy"},
+        {"np.einsum(',ab', -np.pi, A / np.e)", "A.npy"},
+        {PRODUCT "A.T, A)", "A.npy ./A.npy"},
         {PRODUCT "N, N, dtype=float)", "N.npy N.npy"},
     };
 

@@ -126,12 +126,16 @@ static void test_failure_stops_nothing(void)
     command_fails(CHAIN "--backends cpu", 1, "left early, with status 5");
     g_assert_no_errno(g_remove("starts"));
     command_wrap_worker("[ $n = 1 ] && exit 5");
-    saved = json_of(CHAIN "--backends cpu --repeat 1", 1);
+    saved = json_of(CHAIN "--backends cpu --repeat 1 -o unchecked.json", 1);
     assert_json(saved, "$.runs[*].error", "[null]");
     assert_json(saved, "$.runs[*].checked", "[false]");
     assert_contains(json_object_get_string_member(saved, "verdict"), "Not checked");
     assert_contains(json_object_get_string_member(element(saved, "runs", 0), "unchecked"),
                     "there is no reference");
+
+    g_auto(Outcome) reopened = command_run("compare unchecked.json");
+
+    g_assert_cmpint(reopened.status, ==, 1);
 }
 
 /* Here no two workers fit at once, so each turn starts one, and their order shows. */
@@ -222,6 +226,8 @@ static void test_malformed_field(void)
         {"\"seconds\":[", "\"seconds\":[-1,", "runs[0].seconds[0] must be a number from 0"},
         {"\"threads\":", "\"threads\":1.5,\"was\":", "runs[0].threads must be a whole number"},
         {"\"wrong\":", "\"wrong\":\"yes\",\"was\":", "runs[0].wrong must be true or false"},
+        {"\"wrong\":", "\"checked\":0,\"wrong\":", "runs[0].checked must be true or false"},
+        {"\"total\":", "\"total\":null,\"was\":", "runs[0].plan.bytes.total must be a number"},
         {"\"label\":", "\"label\":7,\"was\":", "runs[0].label must be text"},
         {"\"f64\"", "\"f65\"", "runs[0].plan.dtype must be one of f32"},
         {"\"median_seconds\":", "\"median_seconds\":null,\"was\":", "steps[0].median_seconds"},

@@ -48,6 +48,7 @@ static void test_limit_holds_in_python(void)
     static const char *const cases[][3] = {
         {"'abc,cbd->da'", "300x60x50,50x60x200", "13MB"},
         {"'ip,jq,kr,pqr->ijk'", "120x60,20x30,120x60,60x30x60", "4.2MB"},
+        {"'ip,jq,kr,pqr->ijk'", "50x40,50x40,50x40,40x40x40", "2.9MB"},
         {"'ab,bc,cd,da->'", "200x210,210x220,220x200,200x200", "1.7MB"},
         {"'ia,ja,ka->ijk' --moves index", "60x40,60x40,60x40", "2.1MB"},
     };
@@ -65,6 +66,31 @@ static void test_limit_holds_in_python(void)
         "plan 'ij,jk,kl->il' --sizes i=1000,j=1000,k=1000,l=1000 --backend mpi --ranks 16 "
         "--memory-limit 20MB --export numpy",
         3, "in Python this order needs");
+}
+
+static void test_data_type_holds_in_python(void)
+{
+    static const char *const cases[][2] = {
+        {"ij,jk n.npy n.npy", "contract(n, n)"},
+        {"ij,jk b.npy b.npy", "contract(b, b)"},
+        {"ij,jk h.npy h.npy", "contract(h, h)"},
+        {"ij,jk,kl n.npy n.npy d.npy --path '[(0, 1), (0, 1)]'", "contract(n, n, d)"},
+        {"'np.einsum(\",ij,jk\", 3, d, d, dtype=np.float32)' d.npy d.npy", "contract(d)"},
+    };
+
+    files_numpy("make",
+                "d = np.full((2, 2), 100.); n = np.int8(d); b = d > 0; h = np.float16(3 * d)",
+                NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *run = g_strdup_printf("run %s -o x.npy", cases[i][0]);
+        g_autofree char *plan = g_strdup_printf("plan %s --export numpy -o f.py", cases[i][0]);
+        g_autofree char *call = g_strconcat("exported('f.py').", cases[i][1], NULL);
+
+        g_free(command_output(run));
+        g_free(command_output(plan));
+        files_numpy("equal", "x.npy", call, NULL);
+    }
+    command_fails("plan i,i --sizes i=2 --split-exponent --export numpy", 3, "cannot split");
 }
 
 static void test_path_is_followed(void)
@@ -164,6 +190,7 @@ int main(int argc, char **argv)
     files_add_test("/export/each-format", test_formats);
     files_add_test("/export/slices-are-kept-or-refused", test_slices);
     files_add_test("/export/limit-holds-in-python", test_limit_holds_in_python);
+    files_add_test("/export/data-type-holds-in-python", test_data_type_holds_in_python);
     files_add_test("/export/every-command-follows-a-path", test_path_is_followed);
     files_add_test("/export/bad-path-names-its-place", test_bad_paths);
     files_add_test("/export/what-does-not-carry-over-is-noted", test_notes);

@@ -92,6 +92,28 @@ static void test_result_out_of_range(void)
     check_everywhere("i,j H.npy H.npy --split-exponent", "np.outer(np.longdouble(H), H)", "f64");
 }
 
+static void test_random_values_keep_the_size_of_data(void)
+{
+    files_numpy("make", "H = np.full((2, 2), 1e200)", NULL);
+    check_refusal("ab,bc,cd H.npy H.npy --random C --sizes d=2 --json", "out of range");
+    check_refusal("'X(i) = 1e-60 A(i)' --sizes i=2 --dtype f32", "out of range");
+}
+
+static void test_zeros_and_infinities(void)
+{
+    files_numpy("make",
+                "p = [1e200, 1e200]; m = [1e200, -1e200]; a = [1e-200, 1]; c = [np.inf, 1]\n"
+                "s = np.float32([1e-30, 1e-30]); t = np.float32([1e-30, -1e-30])",
+                NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(backends); i++) {
+        json_object_unref(run_and_check("i,i p.npy m.npy", backends[i], "0."));
+        json_object_unref(run_and_check("i,i s.npy t.npy", backends[i], "np.float32(0)"));
+        json_object_unref(run_and_check("i,i,j p.npy m.npy p.npy", backends[i], "[0., 0.]"));
+        json_object_unref(run_and_check("'i,i,i->i' a.npy a.npy c.npy --path '[(0, 1), (0, 1)]'",
+                                        backends[i], "c"));
+    }
+}
+
 static gint64 member_at(JsonObject *report, const char *object, const char *key)
 {
     return json_object_get_int_member(
@@ -146,6 +168,9 @@ int main(int argc, char **argv)
     files_add_test("/numbers/integers-are-exact-or-refused", test_integers);
     files_add_test("/numbers/order-never-leaves-the-range", test_order_never_leaves_the_range);
     files_add_test("/numbers/result-out-of-range-fails-or-is-split", test_result_out_of_range);
+    files_add_test("/numbers/random-values-keep-the-size-of-data",
+                   test_random_values_keep_the_size_of_data);
+    files_add_test("/numbers/zeros-and-infinities-come-through", test_zeros_and_infinities);
     files_add_test("/numbers/rescaling-keeps-the-memory-limit", test_within_a_limit);
     files_add_test("/numbers/random-ring-stays-in-range", test_random_ring);
     return g_test_run();

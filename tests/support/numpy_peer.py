@@ -9,9 +9,11 @@ code CASES                             runs exported functions and paths; see te
 """
 
 import json
+import runpy
 import sys
 import tracemalloc
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -52,9 +54,13 @@ def make(statements):
         np.save(name, value)
 
 
+def exported(module):
+    return SimpleNamespace(**runpy.run_path(module))
+
+
 def equal(result, expression, exponent="0"):
     names = {path.stem: np.load(path) for path in Path().glob("*.npy")}
-    want = np.asarray(eval(expression, {"np": np, **names}))
+    want = np.asarray(eval(expression, {"np": np, "exported": exported, **names}))
     got = np.load(result)
     assert got.shape == want.shape, (got, want)
     if exponent == "0":
@@ -73,10 +79,9 @@ def memory(module, einsum, shapes, limit):
         generator.uniform(0.5, 1.5, [int(n) for n in shape.split("x")])
         for shape in shapes.split(",")
     ]
-    names = {}
-    exec(Path(module).read_text(encoding="utf-8"), names)
+    contract = exported(module).contract
     tracemalloc.start()
-    got = names["contract"](*operands)
+    got = contract(*operands)
     held = tracemalloc.get_traced_memory()[1] + sum(one.nbytes for one in operands)
     assert held <= float(limit.removesuffix("MB")) * 1e6, held
     assert np.allclose(got, np.einsum(einsum, *operands, optimize=("greedy", 2**40)))

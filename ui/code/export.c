@@ -24,6 +24,12 @@ char *tcx_code_write(const TcxPlan *plan, TcxCode code, GError **error)
                  "as numpy or torch, or raise the memory limit");
         return NULL;
     }
+    if (!is_path(code) && plan->problem->settings.split_exponent) {
+        tcx_fail(error, TCX_ERROR_CANNOT_RUN,
+                 "exported code cannot split off an exponent; run the problem, or export it "
+                 "without that setting");
+        return NULL;
+    }
     if (!tcx_python_check_limit(plan, error))
         return NULL;
     if (!is_path(code))

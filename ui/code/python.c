@@ -70,11 +70,31 @@ static gboolean names_tensors(const TcxProblem *problem)
     return problem->n_tensors <= MOST_NAMED_TENSORS;
 }
 
+/* The type that the arguments are converted to, or NULL. Python would else compute in that of the
+ * data, where small integers wrap around and float16 overflows. */
+static const char *choose_cast(const TcxProblem *problem)
+{
+    static const char *const names[] = {[TCX_F32] = "float32",
+                                        [TCX_F64] = "float64",
+                                        [TCX_C64] = "complex64",
+                                        [TCX_C128] = "complex128",
+                                        [TCX_I64] = "int64"};
+    const TcxDtype dtype = problem->settings.dtype;
+    gboolean casts = problem->dtype_given;
+
+    for (const TcxTensor *one = problem->tensors; one < problem->tensors + problem->n_tensors;
+         one++)
+        casts |= one->path && (one->stored != dtype || dtype == TCX_I64 || dtype == TCX_F32);
+    return casts ? names[dtype] : NULL;
+}
+
 /* torch multiplies only tensors of one type. */
 static char *write_number(const Writer *w, const TcxTensor *tensor)
 {
     if (w->torch && w->arguments->len > 0)
         return g_strdup_printf("%s.new_tensor(%s)", (char *)w->arguments->pdata[0], tensor->name);
+    if (!w->torch && choose_cast(w->problem))
+        return g_strdup_printf("np.array(%s, np.%s)", tensor->name, choose_cast(w->problem));
     return g_strdup_printf("%s(%s)", w->torch ? "torch.tensor" : "np.array", tensor->name);
 }
 
@@ -412,6 +432,24 @@ static void write_zeros(Writer *w)
     g_string_append(w->text, w->torch ? ")\n" : "))\n");
 }
 
+static void write_casts(Writer *w)
+{
+    const char *type = choose_cast(w->problem);
+    const char *call = w->torch ? "torch.as_tensor" : "np.asarray";
+    const char *module = w->torch ? "torch" : "np";
+
+    if (type && !names_tensors(w->problem))
+        g_string_append_printf(begin_line(w),
+                               "tensors = [%s(one, dtype=%s.%s) for one in tensors]\n", call,
+                               module, type);
+    for (guint i = 0; type && names_tensors(w->problem) && i < w->arguments->len; i++) {
+        const char *name = w->arguments->pdata[i];
+
+        g_string_append_printf(begin_line(w), "%s = %s(%s, dtype=%s.%s)\n", name, call, name,
+                               module, type);
+    }
+}
+
 static gboolean write_body(Writer *w, GError **error)
 {
     const int n_steps = tcx_plan_n_steps(w->plan);
@@ -419,11 +457,12 @@ static gboolean write_body(Writer *w, GError **error)
     int open = 0;
 
     w->fills_output = n_loops > 0 || w->blocks[n_steps - 1] > 0;
-    if (w->fills_output)
-        write_zeros(w);
+    write_casts(w);
     for (int k = 0; k < n_steps; k++) {
         const int level = tcx_plan_step(w->plan, k)->level;
 
+        if (w->fills_output && k == (n_loops > 0 ? 0 : n_steps - 1))
+            write_zeros(w);
         if (level > open) {
             const int end = w->depth + 1 < MOST_NESTED_LOOPS ? level : n_loops;
 

@@ -96,17 +96,20 @@ static void read_plan(TcxResult *result, TcxField plan, TcxObjective objective, 
         &cost, tcx_objective_names[objective]));
     result->madds = get_amount(tcx_required(&cost, "madds"));
     result->flops = result->madds * tcx_dtype_flops(*dtype);
-    result->predicted_bytes = get_amount(tcx_required(&bytes, "total"));
+    result->predicted_bytes = tcx_field_number(tcx_required(&bytes, "total"), MOST_NUMBER);
 }
 
 /* With no error, a result that is not wrong has not been checked, whatever else the file says. */
 static void read_check(TcxResult *result, const TcxField *run)
 {
     const TcxField error = tcx_required(run, "error");
+    const TcxField checked = tcx_optional(run, "checked");
 
     result->wrong = tcx_field_flag(tcx_required(run, "wrong"));
     result->error = !error.node || tcx_field_is_null(error) ? NAN : get_amount(error);
     result->unchecked = tcx_field_text(tcx_optional(run, "unchecked"));
+    if (checked.node && !tcx_field_flag(checked))
+        result->error = NAN;
     if (result->repeats > 0 && isnan(result->error) && !result->wrong && !*result->unchecked)
         result->unchecked = "the file gives no error for it";
 }
