@@ -1,20 +1,20 @@
 /* A back end: the table of functions that runs steps on one kind of hardware. */
 #pragma once
 
-#include "kernels/simd/isa.h"
+#include "kernels/isa.h"
 #include "kernels/step.h"
 
 /* OpenMP's schedules: one even share for each thread, or smaller parts on demand. */
 typedef enum {
-    TCX_HANDOUT_STATIC,
-    TCX_HANDOUT_DYNAMIC,
-    TCX_HANDOUT_GUIDED,
-} TcxHandout;
+    TCX_WORK_SHARING_STATIC,
+    TCX_WORK_SHARING_DYNAMIC,
+    TCX_WORK_SHARING_GUIDED,
+} TcxWorkSharing;
 
 typedef struct {
     int threads; /* at least 1 */
     TcxIsa isa;  /* one that tcx_isa_is_supported() */
-    TcxHandout handout;
+    TcxWorkSharing work_sharing;
     int cutoff; /* the least side of a product that Strassen halves; 0 for the tuned one */
     gint64
         room; /* the most workspace in bytes, which a kernel keeps to as far as it can; 0 for any */

@@ -1,20 +1,20 @@
 /* What lies behind the library's handles. */
 #pragma once
 
+#include "engine/planner/search.h"
 #include "engine/run/run.h"
-#include "engine/search/search.h"
 #include "lib/tcx.h"
 
 struct tcx_problem {
     TcxSource *source;
-    TcxConfig config; /* not settled */
-    TcxSearch search; /* only its budget and work */
-    char *order;      /* one of these two at most; they can be read only once sizes are known */
+    TcxConfig config;      /* not settled */
+    TcxPlanOptions search; /* only its budget and work */
+    char *order; /* one of these two at most; they can be read only once sizes are known */
     char *path;
 };
 
 struct tcx_plan {
-    TcxProgram *program;
+    TcxExecutable *executable;
     TcxRun *run;   /* NULL until the first execution */
     gint64 *sizes; /* by index, so it begins with the output's shape */
     char *path;

@@ -1,8 +1,8 @@
 /* The library's plans: making, inspecting and running them. */
-#include "engine/compare/quickest.h"
+#include "engine/plan/path.h"
+#include "engine/planner/planner.h"
 #include "engine/problem/path.h"
-#include "engine/run/lent-run.h"
-#include "engine/search/path.h"
+#include "engine/run/external-run.h"
 #include "lib/handles.h"
 
 #include <math.h>
@@ -29,16 +29,16 @@ static TcxBuffers choose_buffers(const TcxProblem *problem)
             tcx_problem_input_tensor(problem, input)->number)
             return TCX_BUFFERS_COPIED;
     }
-    return TCX_BUFFERS_LENT;
+    return TCX_BUFFERS_EXTERNAL;
 }
 
-static TcxProgram *find_program(const tcx_problem *handle, GError **error)
+static TcxExecutable *find_executable(const tcx_problem *handle, GError **error)
 {
     g_autoptr(TcxProblem) problem = resolve(handle, error);
     g_autoptr(GArray) sums =
         problem ? tcx_search_parse_order(problem, handle->order ? handle->order : "", error) : NULL;
     TcxConfig config = handle->config;
-    TcxSearch search = handle->search;
+    TcxPlanOptions search = handle->search;
 
     search.threads = config.options.threads;
     if (!sums || !tcx_config_settle(&config, error))
@@ -47,22 +47,23 @@ static TcxProgram *find_program(const tcx_problem *handle, GError **error)
     config.widenings = problem->settings.dtype == TCX_I64;
     search.purpose = TCX_PURPOSE_RUN;
     search.strategy = config.strategy;
-    search.given = tcx_given_of(problem, tcx_ids_list(sums));
+    search.prefix = tcx_prefix_of(problem, tcx_ids_list(sums));
 
-    g_autoptr(TcxAnswer) answer = tcx_search_for(problem, &search, &config, TCX_ANY_MEMORY, error);
+    g_autoptr(TcxPlanResult) answer =
+        tcx_search_for(problem, &search, &config, TCX_ANY_MEMORY, error);
 
-    return answer ? tcx_program_new(answer->plan, &config) : NULL;
+    return answer ? tcx_executable_new(answer->plan, &config) : NULL;
 }
 
 tcx_status tcx_make_plan(const tcx_problem *problem, tcx_plan **plan)
 {
     GError *error = NULL;
-    TcxProgram *program = find_program(problem, &error);
+    TcxExecutable *executable = find_executable(problem, &error);
 
-    *plan = program ? g_new(tcx_plan, 1) : NULL;
-    if (program)
-        **plan = (tcx_plan){program, .sizes = tcx_problem_list_sizes(program->plan->problem),
-                            .path = tcx_path_format(program->plan, FALSE)};
+    *plan = executable ? g_new(tcx_plan, 1) : NULL;
+    if (executable)
+        **plan = (tcx_plan){executable, .sizes = tcx_problem_list_sizes(executable->plan->problem),
+                            .path = tcx_path_format(executable->plan, FALSE)};
     return tcx_status_take(error);
 }
 
@@ -71,7 +72,7 @@ void tcx_free_plan(tcx_plan *plan)
     if (!plan)
         return;
     g_clear_pointer(&plan->run, tcx_run_free);
-    tcx_program_free(plan->program);
+    tcx_executable_free(plan->executable);
     g_free(plan->sizes);
     g_free(plan->path);
     g_free(plan);
@@ -79,7 +80,7 @@ void tcx_free_plan(tcx_plan *plan)
 
 static const TcxProblem *problem_of(const tcx_plan *plan)
 {
-    return plan->program->plan->problem;
+    return plan->executable->plan->problem;
 }
 
 int tcx_get_n_inputs(const tcx_plan *plan)
@@ -106,13 +107,13 @@ const char *tcx_get_dtype(const tcx_plan *plan)
 
 int tcx_get_n_steps(const tcx_plan *plan)
 {
-    return tcx_plan_n_steps(plan->program->plan);
+    return tcx_plan_n_steps(plan->executable->plan);
 }
 
 int tcx_get_step(const tcx_plan *plan, int step, const int **operands)
 {
     const TcxList list = step >= 0 && step < tcx_get_n_steps(plan)
-                             ? tcx_plan_step(plan->program->plan, step)->operands
+                             ? tcx_plan_step(plan->executable->plan, step)->operands
                              : (TcxList){NULL, -1};
 
     *operands = list.at;
@@ -128,45 +129,45 @@ double tcx_get_cost(const tcx_plan *plan, const char *objective)
 {
     for (TcxObjective one = 0; one < TCX_N_OBJECTIVES; one++) {
         if (g_str_equal(objective, tcx_objective_names[one]))
-            return tcx_count_to_double(plan->program->plan->cost.of[one]);
+            return tcx_count_to_double(plan->executable->plan->cost.of[one]);
     }
-    return g_str_equal(objective, "time") && plan->program->plan->seconds > 0
-               ? plan->program->plan->seconds
+    return g_str_equal(objective, "time") && plan->executable->plan->seconds > 0
+               ? plan->executable->plan->seconds
                : NAN;
 }
 
 double tcx_get_bytes(const tcx_plan *plan)
 {
-    return tcx_count_to_double(plan->program->bytes.total);
+    return tcx_count_to_double(plan->executable->bytes.total);
 }
 
 double tcx_get_n_slices(const tcx_plan *plan)
 {
-    const TcxPlan *order = plan->program->plan;
+    const TcxPlan *order = plan->executable->plan;
 
     return tcx_count_to_double(tcx_plan_count_runs(order, tcx_plan_n_sliced(order)));
 }
 
 int tcx_is_exact(const tcx_plan *plan)
 {
-    return plan->program->plan->exact != FALSE;
+    return plan->executable->plan->exact != FALSE;
 }
 
 /* `run` is made if need be, and given up if the values need another program, whose memory it would
  * else add to. */
-static void execute(tcx_plan *plan, const TcxProgram *program, TcxRun **run,
+static void execute(tcx_plan *plan, const TcxExecutable *executable, TcxRun **run,
                     const void *const *inputs, void *output, GError **error)
 {
     if (!*run)
-        *run = tcx_lent_run_new(program, error);
-    if (*run && tcx_lent_run_execute(*run, inputs, output, error))
+        *run = tcx_external_run_new(executable, error);
+    if (*run && tcx_external_run_execute(*run, inputs, output, error))
         plan->exponent = (*run)->exponent;
     if (!g_error_matches(*error, TCX_ERROR, TCX_ERROR_RETRY))
         return;
     g_clear_error(error);
     g_clear_pointer(run, tcx_run_free);
 
-    g_autoptr(TcxProgram) next = tcx_fit_retry(program, error);
+    g_autoptr(TcxExecutable) next = tcx_fit_retry(executable, error);
     g_autoptr(TcxRun) next_run = NULL;
 
     if (next)
@@ -178,7 +179,7 @@ tcx_status tcx_execute(tcx_plan *plan, const void *const *inputs, void *output)
     GError *error = NULL;
 
     plan->exponent = 0;
-    execute(plan, plan->program, &plan->run, inputs, output, &error);
+    execute(plan, plan->executable, &plan->run, inputs, output, &error);
     return tcx_status_take(error);
 }
 

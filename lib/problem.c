@@ -1,7 +1,7 @@
 /* The library's problems: reading them, and their options. */
-#include "engine/problem/load.h"
-#include "engine/problem/override.h"
-#include "engine/problem/tcn.h"
+#include "engine/problem/formats/load.h"
+#include "engine/problem/formats/override.h"
+#include "engine/problem/formats/tcn.h"
 #include "lib/handles.h"
 
 static tcx_status wrap(TcxSource *source, GError *error, tcx_problem **problem)
@@ -46,7 +46,7 @@ tcx_status tcx_set_shape(tcx_problem *problem, int input, int rank, const int64_
             return tcx_status_refuse("axis %d of input %d has a negative size", axis, input);
     }
 
-    TcxTerm *factor = factors->pdata[input];
+    TcxTensorRef *factor = factors->pdata[input];
 
     g_clear_pointer(&factor->shape, g_array_unref);
     factor->shape = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(gint64)), shape, rank);
@@ -60,14 +60,14 @@ static void set_start(tcx_problem *problem, char **which, const char *value)
     *which = g_strdup(value);
 }
 
-static void set_effort(TcxSearch *search, const char *name, const char *value, GError **error)
+static void set_budget(TcxPlanOptions *search, const char *name, const char *value, GError **error)
 {
     double budget = 0;
     int work = 0;
 
     if (g_str_equal(name, "work") ? tcx_read_count(value, name, G_MAXINT, &work, error)
                                   : tcx_read_seconds(value, name, &budget, error))
-        *search = (TcxSearch){.budget = budget, .work = work};
+        *search = (TcxPlanOptions){.budget = budget, .work = work};
 }
 
 static void set_config(TcxConfig *config, const char *name, const char *value, GError **error)
@@ -97,7 +97,7 @@ tcx_status tcx_set_option(tcx_problem *problem, const char *name, const char *va
     else if (IS_ONE_OF(name, "order", "path"))
         set_start(problem, IS_ONE_OF(name, "order") ? &problem->order : &problem->path, value);
     else if (IS_ONE_OF(name, "budget", "work"))
-        set_effort(&problem->search, name, value, &error);
+        set_budget(&problem->search, name, value, &error);
     else if (IS_ONE_OF(name, "backend", "threads", "isa", "schedule", "algorithm", "cutoff",
                        "strategy"))
         set_config(&problem->config, name, value, &error);

@@ -1,7 +1,7 @@
 /* tcexplorer backends */
 #include "src/commands.h"
 #include "src/print.h"
-#include "ui/report/json-run.h"
+#include "ui/text/json-run.h"
 
 gboolean command_backends(Options *options, GError **error)
 {

@@ -1,8 +1,8 @@
 /* tcexplorer calibrate */
-#include "engine/run/calibration.h"
+#include "engine/worker/calibration.h"
 #include "src/commands.h"
 #include "src/print.h"
-#include "ui/report/json-run.h"
+#include "ui/text/json-run.h"
 
 gboolean command_calibrate(Options *options, GError **error)
 {

@@ -2,10 +2,10 @@
 #include "src/commands.h"
 #include "src/interrupt.h"
 #include "src/print.h"
-#include "ui/comparison/export.h"
-#include "ui/comparison/snapshot.h"
-#include "ui/comparison/verdict.h"
-#include "ui/report/describe.h"
+#include "ui/figures/compare/export.h"
+#include "ui/text/compare/snapshot.h"
+#include "ui/text/compare/verdict.h"
+#include "ui/text/describe.h"
 
 typedef struct {
     TcxComparison *comparison;
@@ -34,12 +34,12 @@ static gboolean add_named(TcxRequest *request, const Options *options, GError **
     g_auto(GStrv) names = g_strsplit(options->backends, ",", -1);
 
     for (guint i = 0; names[i]; i++) {
-        TcxContender contender;
+        TcxBenchmarkCase bench_case;
 
-        if (!tcx_contender_parse(&contender, names[i], &options->config, error) ||
-            !options_check_outputs(options, contender.config.hostfile, "the host file", error))
+        if (!tcx_benchmark_case_parse(&bench_case, names[i], &options->config, error) ||
+            !options_check_outputs(options, bench_case.config.hostfile, "the host file", error))
             return FALSE;
-        g_array_append_val(request->contenders, contender);
+        g_array_append_val(request->cases, bench_case);
     }
     return TRUE;
 }
@@ -54,13 +54,13 @@ static void add_usual(TcxRequest *request, const Options *options)
         g_str_has_prefix(sweep, "threads=") || g_str_has_prefix(sweep, "ranks=");
 
     for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
-        TcxContender contender = {options->config, TCX_UNSET};
+        TcxBenchmarkCase bench_case = {options->config, TCX_UNSET};
 
-        contender.config.backend = backend;
+        bench_case.config.backend = backend;
         if (one          ? backend == options->config.backend
             : of_workers ? tcx_config_applies(backend, *sweep == 't' ? "threads" : "ranks")
                          : TRUE)
-            g_array_append_val(request->contenders, contender);
+            g_array_append_val(request->cases, bench_case);
     }
 }
 
@@ -88,14 +88,13 @@ static gboolean check_chart(const TcxRequest *request, TcxPlot plot, GError **er
 {
     g_autoptr(GHashTable) families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    for (guint i = 0; i < request->contenders->len; i++)
-        g_hash_table_add(
-            families,
-            tcx_contender_label(&g_array_index(request->contenders, TcxContender, i), FALSE));
-    if (plot == TCX_PLOT_SWEEP && tcx_request_n_stages(request) < 2)
+    for (guint i = 0; i < request->cases->len; i++)
+        g_hash_table_add(families, tcx_benchmark_case_label(
+                                       &g_array_index(request->cases, TcxBenchmarkCase, i), FALSE));
+    if (plot == TCX_PLOT_SWEEP && tcx_request_n_points(request) < 2)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                         "the sweep chart needs a --sweep of two or more sizes");
-    if (plot == TCX_PLOT_SCALING && g_hash_table_size(families) == request->contenders->len)
+    if (plot == TCX_PLOT_SCALING && g_hash_table_size(families) == request->cases->len)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                         "the scaling chart needs a --sweep of threads or ranks");
     if (plot == TCX_PLOT_RACE && request->n_orders == 0)
@@ -106,7 +105,7 @@ static gboolean check_chart(const TcxRequest *request, TcxPlot plot, GError **er
 /* If nothing ran, the first one's reason stands for all. */
 static GError *find_fault(const TcxComparison *comparison, const TcxResults *results)
 {
-    const GPtrArray *stages = tcx_comparison_stages(comparison);
+    const GPtrArray *points = tcx_comparison_points(comparison);
 
     if (!tcx_comparison_is_complete(comparison))
         return g_error_new_literal(
@@ -114,8 +113,8 @@ static GError *find_fault(const TcxComparison *comparison, const TcxResults *res
             results->runs->len > 0
                 ? "the comparison was stopped early"
                 : "the comparison was stopped early, with nothing to show or write");
-    for (guint i = 0; i < stages->len; i++) {
-        const GPtrArray *trials = ((TcxStage *)stages->pdata[i])->trials;
+    for (guint i = 0; i < points->len; i++) {
+        const GPtrArray *trials = ((TcxSweepPoint *)points->pdata[i])->trials;
 
         for (guint k = 0; k < trials->len; k++) {
             const TcxTrial *trial = trials->pdata[k];

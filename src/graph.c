@@ -1,22 +1,22 @@
 /* tcexplorer graph */
 #include "src/commands.h"
 #include "src/print.h"
-#include "ui/explore/facts.h"
-#include "ui/report/json.h"
-#include "ui/views/export.h"
+#include "ui/figures/views/export.h"
+#include "ui/text/explore/facts.h"
+#include "ui/text/json.h"
 
-static void print_summary(const TcxSubject *subject, const Options *options)
+static void print_summary(const TcxViewModel *model, const Options *options)
 {
-    const TcxGraph *graph = subject->captions.graph;
+    const TcxGraph *graph = model->captions.graph;
     g_autofree char *states = tcx_count_format(tcx_count(graph->states->len));
     g_autofree char *moves = tcx_count_format(tcx_count(graph->moves->len));
-    g_autofree char *orders = tcx_count_format(subject->solution->n_orders);
-    g_autofree char *headline = tcx_facts_headline(subject);
-    g_autofree char *standing = tcx_facts_standing(subject);
+    g_autofree char *orders = tcx_count_format(model->solution->n_orders);
+    g_autofree char *headline = tcx_facts_headline(model);
+    g_autofree char *summary = tcx_facts_summary(model);
 
-    print_headline(subject->solution->answer);
-    if (subject->is_own)
-        printf("%s\n%s\n", headline, standing);
+    print_headline(model->solution->answer);
+    if (model->is_own)
+        printf("%s\n%s\n", headline, summary);
     if (!graph->partial)
         printf("States: %s, moves: %s, orders: %s\n", states, moves, orders);
     else if (options->view.kind == TCX_VIEW_GRAPH)
@@ -41,14 +41,14 @@ static gboolean check_outputs(const Options *options, GError **error)
 /* The file's steps are drawn beside the best order, so that is found without them. */
 static TcxSolution *solve(Options *options, GError **error)
 {
-    const TcxSearch asked = options->search;
+    const TcxPlanOptions asked = options->search;
 
     options->search.strategy = TCX_STRATEGY_ORDER;
     options->search.with_graph = options->search.whole_graph = TRUE;
     options->search.n_ranked = TCX_LISTED_ORDERS;
-    options->search.given.steps = NULL;
+    options->search.prefix.steps = NULL;
 
-    g_autoptr(TcxAnswer) answer = search_with_progress(options, TCX_ANY_MEMORY, error);
+    g_autoptr(TcxPlanResult) answer = search_with_progress(options, TCX_ANY_MEMORY, error);
 
     return answer
                ? tcx_solution_new(options->problem, answer, &options->config, &asked, NULL, error)
@@ -62,17 +62,17 @@ gboolean command_graph(Options *options, GError **error)
     if (!solution)
         return FALSE;
 
-    g_autoptr(TcxSubject) subject =
-        tcx_subject_new(solution, &(TcxSubjectOptions){.in_bytes = options->in_bytes});
+    g_autoptr(TcxViewModel) model =
+        tcx_view_model_new(solution, &(TcxViewModelOptions){.in_bytes = options->in_bytes});
 
     for (GStrv path = options->outputs; path && *path; path++) {
-        if (!tcx_export_view(subject, &options->view, NULL, *path, error))
+        if (!tcx_export_view(model, &options->view, NULL, *path, error))
             return FALSE;
     }
     if (options->json)
-        print_take(tcx_json_graph(&subject->captions));
+        print_take(tcx_json_graph(&model->captions));
     else
-        print_summary(subject, options);
+        print_summary(model, options);
     print_remarks(options->json ? stderr : stdout, solution->answer);
     return TRUE;
 }

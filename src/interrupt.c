@@ -1,6 +1,6 @@
 #include "src/interrupt.h"
 
-#include "engine/save.h"
+#include "engine/base/save.h"
 
 #include <signal.h>
 #include <unistd.h>

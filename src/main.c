@@ -1,11 +1,11 @@
 /* tcexplorer: runs a subcommand, or opens the window. */
 #include "config.h"
-#include "kernels/openmp/threads.h"
+#include "kernels/threads.h"
 #include "src/commands.h"
 #include "src/interrupt.h"
 
 #if TCX_HAVE_GUI
-#include "ui/application.h"
+#include "ui/gtk/window/application.h"
 #endif
 
 #include <errno.h>

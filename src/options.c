@@ -1,17 +1,17 @@
 #include "src/options.h"
 
+#include "engine/base/save.h"
+#include "engine/base/text-file.h"
 #include "engine/compare/request.h"
+#include "engine/compare/results.h"
+#include "engine/problem/formats/load.h"
+#include "engine/problem/formats/override.h"
+#include "engine/problem/formats/tcn.h"
 #include "engine/problem/limits.h"
-#include "engine/problem/load.h"
-#include "engine/problem/override.h"
 #include "engine/problem/path.h"
-#include "engine/problem/tcn.h"
-#include "engine/run/job.h"
-#include "engine/save.h"
-#include "engine/text-file.h"
+#include "engine/worker/job.h"
 #include "src/flags.h"
-#include "ui/code/export.h"
-#include "ui/comparison/results.h"
+#include "ui/text/code/export.h"
 
 #define CALL_PATTERN "(einsum|contract)\\w*\\("
 
@@ -49,7 +49,7 @@ static gboolean read_seconds(Flags *flags, const char *name, double *seconds, GE
     return !flag(flags, name) || tcx_read_seconds(flag(flags, name), what, seconds, error);
 }
 
-static gboolean read_search(TcxSearch *search, Flags *flags, int most_orders, GError **error)
+static gboolean read_search(TcxPlanOptions *search, Flags *flags, int most_orders, GError **error)
 {
     int work = 0;
 
@@ -107,17 +107,17 @@ static gboolean override(TcxSource *source, Flags *flags, char **files, GError *
     return TRUE;
 }
 
-static gboolean read_path(Options *options, const char *given, GError **error)
+static gboolean read_path(Options *options, const char *prefix, GError **error)
 {
-    const gboolean literal = strchr("[(", given[strspn(given, " \t\r\n")]) != NULL;
+    const gboolean literal = strchr("[(", prefix[strspn(prefix, " \t\r\n")]) != NULL;
     g_autofree char *text =
-        literal ? g_strdup(given) : tcx_read_text(given, TCX_MAX_FILE_MIB, error);
+        literal ? g_strdup(prefix) : tcx_read_text(prefix, TCX_MAX_FILE_MIB, error);
 
     if (!text)
         g_prefix_error(error, "--path takes a list such as '[(0, 1), (0, 1)]', or a file; ");
 
     return text && check_text(text, "--path", error) &&
-           options_check_outputs(options, given, "the file of --path", error) &&
+           options_check_outputs(options, prefix, "the file of --path", error) &&
            tcx_path_apply(options->problem, text, error);
 }
 
@@ -162,7 +162,7 @@ static gboolean read_problem(Options *options, Flags *flags, char **operands, GE
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "give --path or --order, not both");
     if (flag(flags, "path") && !read_path(options, flag(flags, "path"), error))
         return FALSE;
-    options->search.given = tcx_given_of(options->problem, tcx_ids_list(options->order));
+    options->search.prefix = tcx_prefix_of(options->problem, tcx_ids_list(options->order));
     return TRUE;
 }
 
@@ -333,8 +333,8 @@ gboolean options_parse(Options *options, const CommandSyntax *syntax, char **arg
         return read_saved(options, flags, operands, error);
     return check_text(options->backends, "--backends", error) &&
            check_text(options->sweep, "--sweep", error) &&
-           read_search(&options->search, flags,
-                       syntax->compares ? TCX_MAX_CONTENDERS : TCX_MAX_RANKED, error) &&
+           read_search(&options->search, flags, syntax->compares ? TCX_MAX_CASES : TCX_MAX_RANKED,
+                       error) &&
            read_seconds(flags, "allowance", &options->allowance, error) &&
            read_problem(options, flags, operands, error) &&
            read_config(options, flags, syntax->compares, error) &&

@@ -1,9 +1,9 @@
 /* What the subcommands share: their arguments, and the problem that those describe. */
 #pragma once
 
-#include "engine/run/configuration.h"
-#include "engine/search/search.h"
-#include "ui/views/options.h"
+#include "engine/backends/configuration.h"
+#include "engine/planner/search.h"
+#include "ui/figures/views/options.h"
 
 typedef struct {
     const char *name;
@@ -26,7 +26,7 @@ typedef struct {
     TcxConfig config; /* settled, except for compare */
     gboolean names_backend;
     GArray *order;
-    TcxSearch search; /* for exploring, until the command says otherwise */
+    TcxPlanOptions search; /* for exploring, until the command says otherwise */
 
     /* Only plan has this. */
     int code; /* a TcxCode to export, or TCX_UNSET */

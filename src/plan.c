@@ -1,11 +1,11 @@
 /* tcexplorer plan */
-#include "engine/save.h"
+#include "engine/base/save.h"
 #include "src/commands.h"
 #include "src/print.h"
-#include "ui/code/export.h"
-#include "ui/report/describe.h"
-#include "ui/report/formulas.h"
-#include "ui/report/json.h"
+#include "ui/text/code/export.h"
+#include "ui/text/describe.h"
+#include "ui/text/formulas.h"
+#include "ui/text/json.h"
 
 static void print_steps(const TcxPlan *plan)
 {
@@ -37,13 +37,14 @@ static void print_plans(const char *title, const GPtrArray *plans, const TcxConf
     printf("\n%s\n", title);
     for (guint i = 0; i < plans->len; i++) {
         TcxPlan *plan = tcx_plans_get(plans, i);
-        g_autoptr(TcxProgram) program = tcx_program_new(plan, config);
+        g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, config);
 
         for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++)
             table_add(&table, tcx_count_format(plan->cost.of[objective]));
-        table_add(&table, tcx_count_format_bytes(program->bytes.total));
-        table_add(&table, program->addressable ? tcx_describe_seconds(tcx_forecast(program).seconds)
-                                               : g_strdup("too long"));
+        table_add(&table, tcx_count_format_bytes(executable->bytes.total));
+        table_add(&table, executable->addressable
+                              ? tcx_describe_seconds(tcx_forecast(executable).seconds)
+                              : g_strdup("too long"));
         table_add(&table, tcx_describe_order(plan));
     }
     table_print(&table);
@@ -68,7 +69,7 @@ static void print_costs(const TcxPlan *plan)
         printf("\n%s = %s\n", tcx_objective_names[plan->objective], formula);
 }
 
-static gboolean export(const TcxAnswer *answer, const Options *options, GError **error)
+static gboolean export(const TcxPlanResult *answer, const Options *options, GError **error)
 {
     g_autofree char *text = tcx_code_write(answer->plan, options->code, error);
     const char *caveat = tcx_code_caveat(answer->plan, options->code);
@@ -89,22 +90,22 @@ gboolean command_plan(Options *options, GError **error)
     if (options->output && !tcx_save_check(options->output, error))
         return FALSE;
 
-    g_autoptr(TcxAnswer) answer = search_with_progress(options, TCX_ANY_MEMORY, error);
+    g_autoptr(TcxPlanResult) answer = search_with_progress(options, TCX_ANY_MEMORY, error);
 
     if (!answer)
         return FALSE;
     if (options->code != TCX_UNSET)
         return export(answer, options, error);
 
-    g_autoptr(TcxProgram) program = tcx_program_new(answer->plan, &options->config);
+    g_autoptr(TcxExecutable) executable = tcx_executable_new(answer->plan, &options->config);
 
     if (options->json) {
-        print_take(tcx_json_plan(answer, program, options->search.n_ranked > 0));
+        print_take(tcx_json_plan(answer, executable, options->search.n_ranked > 0));
         return TRUE;
     }
 
-    g_autofree char *prediction = format_prediction(&program->bytes);
-    g_autofree char *forecast = format_forecast(program);
+    g_autofree char *prediction = format_prediction(&executable->bytes);
+    g_autofree char *forecast = format_forecast(executable);
 
     print_headline(answer);
     putchar('\n');

@@ -1,9 +1,9 @@
 #include "src/print.h"
 
-#include "engine/compare/quickest.h"
-#include "engine/run/calibration.h"
-#include "ui/report/describe.h"
-#include "ui/report/standing.h"
+#include "engine/planner/planner.h"
+#include "engine/worker/calibration.h"
+#include "ui/text/describe.h"
+#include "ui/text/summary.h"
 
 #include <unistd.h>
 
@@ -72,7 +72,7 @@ void table_print(Table *table)
     g_clear_pointer(&table->cells, g_ptr_array_unref);
 }
 
-void print_headline(const TcxAnswer *answer)
+void print_headline(const TcxPlanResult *answer)
 {
     const TcxPlan *plan = answer->plan;
 
@@ -89,7 +89,7 @@ void print_headline(const TcxAnswer *answer)
     g_autofree char *limit =
         tcx_count_format_enough_bytes(tcx_count((double)plan->problem->settings.memory_limit));
 
-    if (answer->dictated)
+    if (answer->fully_forced)
         printf("Given order: %s\n%s", order, cost);
     else
         printf("Best order%s: %s\n%s; %s for objective %s with %s moves%s",
@@ -109,11 +109,11 @@ static void show_best(TcxPlan *plan, gpointer data)
     print_progress(text);
 }
 
-TcxAnswer *search_with_progress(Options *options, guint64 available, GError **error)
+TcxPlanResult *search_with_progress(Options *options, guint64 available, GError **error)
 {
     options->search.on_plan = show_best;
 
-    TcxAnswer *answer =
+    TcxPlanResult *answer =
         tcx_search_for(options->problem, &options->search, &options->config, available, error);
 
     print_progress("");
@@ -141,24 +141,24 @@ char *format_prediction(const TcxBytes *bytes)
                            workspace);
 }
 
-char *format_forecast(const TcxProgram *program)
+char *format_forecast(const TcxExecutable *executable)
 {
-    const TcxForecast forecast = tcx_forecast(program);
+    const TcxForecast forecast = tcx_forecast(executable);
     g_autofree char *time = tcx_describe_forecast(forecast);
 
-    if (forecast.calibrated || !program->addressable ||
-        !tcx_can_calibrate_unasked(&program->config))
+    if (forecast.calibrated || !executable->addressable ||
+        !tcx_can_calibrate_unasked(&executable->config))
         return g_steal_pointer(&time);
     return g_strconcat(time, "; 'tcexplorer calibrate' with the same back end measures it", NULL);
 }
 
-void print_remarks(FILE *stream, const TcxAnswer *answer)
+void print_remarks(FILE *stream, const TcxPlanResult *answer)
 {
-    g_autofree char *roomier = answer->roomier ? tcx_describe_roomier(answer) : NULL;
+    g_autofree char *unlimited = answer->unlimited ? tcx_describe_unlimited(answer) : NULL;
     g_autofree char *cheaper = answer->cheaper ? tcx_describe_cheaper(answer) : NULL;
 
-    if (roomier)
-        fprintf(stream, "\nNote: %s\n", roomier);
+    if (unlimited)
+        fprintf(stream, "\nNote: %s\n", unlimited);
     if (cheaper)
         fprintf(stream, "\nNote: %s\nGet it with --objective madds --moves %s%s.\n", cheaper,
                 tcx_moves_names[answer->cheaper->moves],

@@ -1,7 +1,7 @@
 /* Readable output that several subcommands share. Text goes out as UTF-8 in any locale. */
 #pragma once
 
-#include "engine/run/fit.h"
+#include "engine/planner/fit.h"
 #include "src/options.h"
 
 #include <stdio.h>
@@ -26,20 +26,20 @@ void table_add(Table *table, char *text);
 void table_print(Table *table);
 
 /* The best order, its cost, and what it is the best of. */
-void print_headline(const TcxAnswer *answer);
+void print_headline(const TcxPlanResult *answer);
 
 /* "1.2 MB = 11 kB inputs + ..." */
 char *format_prediction(const TcxBytes *bytes);
 
 /* Says what fitting in memory costs, and if another order needs under half the work, how to get it.
  */
-void print_remarks(FILE *stream, const TcxAnswer *answer);
+void print_remarks(FILE *stream, const TcxPlanResult *answer);
 
 /* Searches as the options say, and shows the best so far on a terminal. */
-TcxAnswer *search_with_progress(Options *options, guint64 available, GError **error);
+TcxPlanResult *search_with_progress(Options *options, guint64 available, GError **error);
 
 /* The steps for a table. Of a long plan they are the few of most work, and this says so. */
 GArray *choose_steps_to_print(const TcxPlan *plan);
 
 /* The time of a warm repeat, and how to have it more closely. */
-char *format_forecast(const TcxProgram *program);
+char *format_forecast(const TcxExecutable *executable);

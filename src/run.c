@@ -1,13 +1,13 @@
 /* tcexplorer run */
+#include "engine/base/save.h"
 #include "engine/problem/random-inputs.h"
-#include "engine/run/job.h"
-#include "engine/save.h"
+#include "engine/worker/job.h"
 #include "src/commands.h"
 #include "src/interrupt.h"
 #include "src/print.h"
-#include "ui/report/describe.h"
-#include "ui/report/json-run.h"
-#include "ui/report/standing.h"
+#include "ui/text/describe.h"
+#include "ui/text/json-run.h"
+#include "ui/text/summary.h"
 
 /* Beyond this many, --json has the ranks' times. */
 #define MOST_LISTED_RANKS 16
@@ -92,16 +92,16 @@ static void add_timing(Table *table, const TcxRecord *record, int step)
 
 static void print_steps(const TcxRecord *record, TcxList steps)
 {
-    const TcxProgram *program = record->program;
+    const TcxExecutable *executable = record->executable;
     Table table = table_new("rllrr", (const char *[]){"Step", "Does", "Kernel", "Time", "GFLOP/s"});
 
     for (const int *at = steps.at; at < steps.at + steps.n; at++) {
         const int k = *at;
-        g_autofree char *scheme = tcx_describe_scheme(program, k);
+        g_autofree char *scheme = tcx_describe_scheme(executable, k);
 
         table_add(&table, g_strdup_printf("%d", k + 1));
-        table_add(&table, tcx_describe_step(program->plan, k));
-        table_add(&table, g_strjoin(", ", program->kernels[k]->name, scheme, NULL));
+        table_add(&table, tcx_describe_step(executable->plan, k));
+        table_add(&table, g_strjoin(", ", executable->kernels[k]->name, scheme, NULL));
         add_timing(&table, record, k);
     }
     table_add(&table, g_strdup("All"));
@@ -113,7 +113,7 @@ static void print_steps(const TcxRecord *record, TcxList steps)
 
 static void print_ranks(const TcxRecord *record, TcxList steps)
 {
-    const int ranks = record->program->config.ranks;
+    const int ranks = record->executable->config.ranks;
     Table table = table_new("rrrr", (const char *[]){"Step", "Rank", "Computing", "Communication"});
 
     for (const int *at = steps.at; at < steps.at + steps.n; at++) {
@@ -157,15 +157,15 @@ static void print_repeats(const TcxRecord *record)
                record->seconds->len - 1, least, most);
 }
 
-static void print_report(const TcxAnswer *answer, const TcxRecord *record, const char *output)
+static void print_report(const TcxPlanResult *answer, const TcxRecord *record, const char *output)
 {
-    const TcxConfig *config = &record->program->config;
+    const TcxConfig *config = &record->executable->config;
     g_autofree char *how = tcx_config_describe(config);
     g_autofree char *load = tcx_describe_seconds(record->load_seconds);
     g_autofree char *save = tcx_describe_seconds(record->save_seconds);
-    g_autofree char *forecast = format_forecast(record->program);
+    g_autofree char *forecast = format_forecast(record->executable);
     g_autofree char *measured = g_format_size(record->measured_bytes);
-    g_autofree char *predicted = format_prediction(&record->program->bytes);
+    g_autofree char *predicted = format_prediction(&record->executable->bytes);
 
     print_headline(answer);
     printf("Ran in %s on %s: %s%s\n\n", tcx_dtype_names[answer->plan->problem->settings.dtype],
@@ -195,24 +195,24 @@ static void print_report(const TcxAnswer *answer, const TcxRecord *record, const
 }
 
 /* The report comes after the run, which is too late to learn why it is taking so long. */
-static char *warn_of_slices(const TcxAnswer *answer)
+static char *warn_of_slices(const TcxPlanResult *answer)
 {
     const TcxPlan *plan = answer->plan;
 
-    if (!answer->roomier ||
+    if (!answer->unlimited ||
         tcx_count_to_double(tcx_plan_count_runs(plan, tcx_plan_n_sliced(plan))) < MANY_SLICES)
         return NULL;
 
     g_autofree char *slices = tcx_describe_slices(plan);
-    g_autofree char *price = tcx_describe_roomier(answer);
+    g_autofree char *price = tcx_describe_unlimited(answer);
 
     return g_strconcat(slices, " ", price, " So many slices are slow; more memory needs fewer.",
                        NULL);
 }
 
-static void announce(const TcxProgram *program)
+static void announce(const TcxExecutable *executable)
 {
-    g_autofree char *time = tcx_describe_forecast(tcx_forecast(program));
+    g_autofree char *time = tcx_describe_forecast(tcx_forecast(executable));
     g_autofree char *text = g_strdup_printf("A repeat should take %s\n", time);
 
     print_progress(text);
@@ -242,7 +242,7 @@ gboolean command_run(Options *options, GError **error)
 
     options->search.purpose = TCX_PURPOSE_RUN;
 
-    g_autoptr(TcxAnswer) answer =
+    g_autoptr(TcxPlanResult) answer =
         search_with_progress(options, tcx_config_memory_available(&options->config), error);
 
     if (!answer)
@@ -251,18 +251,18 @@ gboolean command_run(Options *options, GError **error)
     g_autoptr(TcxRecord) record = tcx_record_new(answer->plan, &options->config);
     g_autofree char *random = tcx_describe_random_tensors(options->problem);
     g_autofree char *warning = warn_of_slices(answer);
-    const char *notes[] = {random, tcx_describe_unused_option(record->program), warning};
+    const char *notes[] = {random, tcx_describe_unused_option(record->executable), warning};
 
     for (gsize i = 0; i < G_N_ELEMENTS(notes); i++) {
         if (notes[i])
             fprintf(options->json ? stderr : stdout, "Note: %s\n", notes[i]);
     }
-    announce(record->program);
+    announce(record->executable);
     if (!run_to_the_end(record, MAX(options->repeats, 1), options->output, error))
         return FALSE;
-    if (record->program->plan->slices != answer->plan->slices) {
-        tcx_answer_unref(answer);
-        answer = tcx_answer_from_plan(record->program->plan);
+    if (record->executable->plan->slices != answer->plan->slices) {
+        tcx_plan_result_unref(answer);
+        answer = tcx_plan_result_from_plan(record->executable->plan);
     }
 
     g_autofree char *rerun = tcx_describe_rerun(record);

@@ -53,9 +53,9 @@ programs = [
   ['engine', 'files', []],
   ['engine', 'fit', []],
   ['engine', 'fusion', []],
-  ['engine', 'lineup', []],
+  ['engine', 'top-orders', []],
   ['engine', 'problem', []],
-  ['engine', 'quickest', []],
+  ['engine', 'time-search', []],
   ['engine', 'range', []],
   ['engine', 'run', []],
   ['engine', 'search', []],
@@ -75,11 +75,11 @@ programs = [
 if have_mpi
   programs += [['cli', 'mpi', []]]
 endif
-subjects_dep = declare_dependency(
-  link_with: static_library('test-subjects', 'support/subjects.c', dependencies: [support_dep, report_dep]),
+view_models_dep = declare_dependency(
+  link_with: static_library('test-view-models', 'support/view-models.c', dependencies: [support_dep, report_dep]),
   dependencies: report_dep,
 )
-programs += [['ui', 'code', report_dep], ['ui', 'explore', subjects_dep]]
+programs += [['ui', 'code', report_dep], ['ui', 'explore', view_models_dep]]
 programs += [['lib', 'installed', []], ['lib', 'library', [libtcx_dep, openmp_dep]]]
 fuzz_dep = declare_dependency(sources: 'fuzz/targets.c', dependencies: report_dep)
 programs += [['fuzz', 'replay', fuzz_dep]]
@@ -96,7 +96,7 @@ if have_figures
   )
   programs += [['ui', 'charts', scenes_dep], ['ui', 'comparison', scenes_dep]]
   programs += [['ui', 'race-report', scenes_dep]]
-  programs += [['ui', 'figures', [scenes_dep, subjects_dep]], ['ui', 'views', subjects_dep]]
+  programs += [['ui', 'figures', [scenes_dep, view_models_dep]], ['ui', 'views', view_models_dep]]
 endif
 if have_gui
   driver_dep = declare_dependency(

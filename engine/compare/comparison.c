@@ -13,7 +13,7 @@ struct TcxComparison {
     TcxComparisonFunc notify;
     gpointer data;
     GCancellable *planning;
-    GPtrArray *stages;
+    GPtrArray *points;
     guint pause;
     char *status;
     gboolean complete;
@@ -27,17 +27,17 @@ struct TcxComparison {
     guint repeats_before; /* the trial's, if its worker was started again for this turn; else 0 */
 };
 
-static TcxStage *current_stage(const TcxComparison *self)
+static TcxSweepPoint *current_point(const TcxComparison *self)
 {
-    return self->stages->pdata[self->stages->len - 1];
+    return self->points->pdata[self->points->len - 1];
 }
 
 static TcxTrial *current_trial(const TcxComparison *self)
 {
-    return current_stage(self)->trials->pdata[self->trial];
+    return current_point(self)->trials->pdata[self->trial];
 }
 
-static void announce(TcxComparison *self, const char *activity, const char *subject, guint stage)
+static void announce(TcxComparison *self, const char *activity, const char *subject, guint point)
 {
     const TcxSweep *sweep = &self->request->sweep;
     GString *text = g_string_new(NULL);
@@ -45,7 +45,7 @@ static void announce(TcxComparison *self, const char *activity, const char *subj
     g_string_printf(text, "%s %s", activity, subject);
     if (sweep->indices)
         g_string_append_printf(text, " at %s=%" G_GINT64_FORMAT " (size %u of %u)", sweep->name,
-                               g_array_index(sweep->values, gint64, stage), stage + 1,
+                               g_array_index(sweep->values, gint64, point), point + 1,
                                sweep->values->len);
     g_free(self->status);
     self->status = g_string_free(text, FALSE);
@@ -58,7 +58,7 @@ static void announce_turn(TcxComparison *self)
     g_autofree char *name = tcx_trial_name(trial);
 
     announce(self, trial->turns ? "Repeating" : "Starting", trial->turns ? "each by turns" : name,
-             self->stages->len - 1);
+             self->points->len - 1);
 }
 
 static gboolean advance(gpointer data);
@@ -78,7 +78,7 @@ static void pause_then_advance(TcxComparison *self)
 /* Returns whether there was any. */
 static gboolean end_other_workers(const TcxComparison *self, const TcxTrial *kept)
 {
-    const GPtrArray *trials = current_stage(self)->trials;
+    const GPtrArray *trials = current_point(self)->trials;
     gboolean any = FALSE;
 
     for (guint i = 0; i < trials->len; i++) {
@@ -164,14 +164,14 @@ static void on_reference_event(TcxJobEvent event, const GError *error, gpointer 
     if (event == TCX_JOB_FAILED)
         tcx_reference_give_up(self->reference, error->message);
     else if (event == TCX_JOB_DONE)
-        tcx_reference_take_digest(self->reference);
+        tcx_reference_take_projection(self->reference);
 
     if (self->reference->over) {
         g_clear_pointer(&self->reference_job, tcx_job_free);
         pause_then_advance(self);
     } else if (event == TCX_JOB_DONE) {
         tcx_job_take_turn(self->reference_job,
-                          (TcxTurn){.repeats = 1, .digest = TRUE, .squares = TRUE});
+                          (TcxTurn){.repeats = 1, .projection = TRUE, .squares = TRUE});
     }
 }
 
@@ -179,11 +179,11 @@ static void run_reference(TcxComparison *self, TcxReference *reference)
 {
     g_autoptr(GError) error = NULL;
 
-    announce(self, "Computing", "the reference", self->stages->len - 1);
+    announce(self, "Computing", "the reference", self->points->len - 1);
     self->reference = reference;
     self->reference_job = tcx_job_start(reference->record, on_reference_event, self, &error);
     if (self->reference_job)
-        tcx_job_take_turn(self->reference_job, (TcxTurn){.repeats = 1, .digest = TRUE});
+        tcx_job_take_turn(self->reference_job, (TcxTurn){.repeats = 1, .projection = TRUE});
     else
         on_reference_event(TCX_JOB_FAILED, error, self);
 }
@@ -203,28 +203,29 @@ static void plan_in_thread(GTask *task, gpointer owner, gpointer data, GCancella
 {
     const Planning *planning = data;
 
-    g_task_return_pointer(task, tcx_stage_new(planning->request, planning->number, cancellable),
-                          (GDestroyNotify)tcx_stage_free);
+    g_task_return_pointer(task,
+                          tcx_sweep_point_new(planning->request, planning->number, cancellable),
+                          (GDestroyNotify)tcx_sweep_point_free);
 }
 
-/* If the comparison was stopped, it may be gone, and there is no stage. */
+/* If the comparison was stopped, it may be gone, and there is no sweep point. */
 static void on_planned(GObject *owner, GAsyncResult *result, gpointer data)
 {
-    TcxStage *stage = g_task_propagate_pointer(G_TASK(result), NULL);
+    TcxSweepPoint *point = g_task_propagate_pointer(G_TASK(result), NULL);
     TcxComparison *self = data;
 
-    if (!stage)
+    if (!point)
         return;
     if (!self->request->slow)
-        tcx_stage_skip_slow(stage, self->stages->len > 0 ? current_stage(self) : NULL);
-    g_ptr_array_add(self->stages, stage);
-    self->trial = stage->trials->len - 1;
+        tcx_sweep_point_skip_slow(point, self->points->len > 0 ? current_point(self) : NULL);
+    g_ptr_array_add(self->points, point);
+    self->trial = point->trials->len - 1;
     pause_then_advance(self);
 }
 
-static void begin_stage(TcxComparison *self)
+static void begin_point(TcxComparison *self)
 {
-    const Planning planning = {tcx_request_ref(self->request), self->stages->len};
+    const Planning planning = {tcx_request_ref(self->request), self->points->len};
     g_autoptr(GTask) task = g_task_new(NULL, self->planning, on_planned, self);
 
     announce(self, "Finding", self->request->n_orders > 0 ? "the orders" : "the order",
@@ -236,7 +237,7 @@ static void begin_stage(TcxComparison *self)
 /* The references run before any trial's worker takes memory. */
 static gboolean give_next_turn(TcxComparison *self)
 {
-    const GPtrArray *trials = current_stage(self)->trials;
+    const GPtrArray *trials = current_point(self)->trials;
 
     for (guint i = 0; i < trials->len; i++) {
         const TcxTrial *trial = trials->pdata[i];
@@ -263,13 +264,13 @@ static gboolean advance(gpointer data)
     TcxComparison *self = data;
 
     self->pause = 0;
-    if (self->stages->len > 0 && give_next_turn(self))
+    if (self->points->len > 0 && give_next_turn(self))
         return G_SOURCE_REMOVE;
-    self->complete = self->stages->len == tcx_request_n_stages(self->request);
+    self->complete = self->points->len == tcx_request_n_points(self->request);
     if (self->complete)
         self->notify(TCX_COMPARISON_OVER, self->data);
     else
-        begin_stage(self);
+        begin_point(self);
     return G_SOURCE_REMOVE;
 }
 
@@ -281,7 +282,7 @@ TcxComparison *tcx_comparison_start(TcxRequest *request, TcxComparisonFunc notif
     self->notify = notify;
     self->data = data;
     self->planning = g_cancellable_new();
-    self->stages = g_ptr_array_new_with_free_func((GDestroyNotify)tcx_stage_free);
+    self->points = g_ptr_array_new_with_free_func((GDestroyNotify)tcx_sweep_point_free);
     self->status = g_strdup("Starting");
     self->pause = g_idle_add(advance, self);
     return self;
@@ -292,14 +293,14 @@ void tcx_comparison_stop(TcxComparison *comparison)
     g_cancellable_cancel(comparison->planning);
     g_clear_handle_id(&comparison->pause, g_source_remove);
     g_clear_pointer(&comparison->reference_job, tcx_job_free);
-    if (comparison->stages->len > 0)
+    if (comparison->points->len > 0)
         end_other_workers(comparison, NULL);
 }
 
 void tcx_comparison_free(TcxComparison *comparison)
 {
     tcx_comparison_stop(comparison);
-    g_ptr_array_unref(comparison->stages);
+    g_ptr_array_unref(comparison->points);
     g_object_unref(comparison->planning);
     tcx_request_unref(comparison->request);
     g_free(comparison->status);
@@ -311,9 +312,9 @@ const TcxRequest *tcx_comparison_request(const TcxComparison *comparison)
     return comparison->request;
 }
 
-const GPtrArray *tcx_comparison_stages(const TcxComparison *comparison)
+const GPtrArray *tcx_comparison_points(const TcxComparison *comparison)
 {
-    return comparison->stages;
+    return comparison->points;
 }
 
 gboolean tcx_comparison_is_complete(const TcxComparison *comparison)

@@ -1,8 +1,8 @@
-/* Runs a request from the main loop: one stage after another, and within a stage one worker at a
- * time, by turns. A trial that fails takes no other with it. */
+/* Runs a request from the main loop: one sweep point after another, and within a sweep point one
+ * worker at a time, by turns. A trial that fails takes no other with it. */
 #pragma once
 
-#include "engine/compare/stage.h"
+#include "engine/compare/sweep-point.h"
 
 typedef struct TcxComparison TcxComparison;
 
@@ -25,8 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxComparison, tcx_comparison_free)
 
 const TcxRequest *tcx_comparison_request(const TcxComparison *comparison);
 
-/* Of TcxStage: those that have begun. */
-const GPtrArray *tcx_comparison_stages(const TcxComparison *comparison);
+/* Of TcxSweepPoint: those that have begun. */
+const GPtrArray *tcx_comparison_points(const TcxComparison *comparison);
 
 /* Whether it has run to its end. */
 gboolean tcx_comparison_is_complete(const TcxComparison *comparison);

@@ -1,6 +1,6 @@
 #include "engine/compare/estimate.h"
 
-#include "engine/run/rates.h"
+#include "engine/lower/rates.h"
 
 #include <math.h>
 
@@ -12,20 +12,21 @@ static double madds_of(const TcxCost *cost)
     return tcx_count_to_double(cost->of[TCX_OBJECTIVE_MADDS]);
 }
 
-double tcx_estimate_seconds(const TcxProgram *program, const TcxRecord *earlier)
+double tcx_estimate_seconds(const TcxExecutable *executable, const TcxRecord *earlier)
 {
 
     const double measured = earlier ? tcx_record_spread(earlier, TCX_WHOLE_REPEAT).median : 0;
 
     if (earlier && measured >= TELLING_SECONDS)
-        return measured * madds_of(&program->plan->cost) /
-               fmax(madds_of(&earlier->program->plan->cost), 1);
-    return tcx_forecast(program).seconds;
+        return measured * madds_of(&executable->plan->cost) /
+               fmax(madds_of(&earlier->executable->plan->cost), 1);
+    return tcx_forecast(executable).seconds;
 }
 
-gboolean tcx_estimate_check(const TcxProgram *program, const TcxRecord *earlier, GError **error)
+gboolean tcx_estimate_check(const TcxExecutable *executable, const TcxRecord *earlier,
+                            GError **error)
 {
-    const double seconds = tcx_estimate_seconds(program, earlier);
+    const double seconds = tcx_estimate_seconds(executable, earlier);
     g_autofree char *text = tcx_format_long_time(seconds);
 
     return seconds <= TCX_SLOW_SECONDS ||

@@ -1,7 +1,7 @@
 #include "engine/compare/reference.h"
 
-#include "engine/run/digest.h"
-#include "engine/run/fit.h"
+#include "engine/planner/fit.h"
+#include "engine/run/projection.h"
 
 #include <float.h>
 #include <math.h>
@@ -43,18 +43,18 @@ static TcxPlan *follow(const TcxPlan *plan, TcxProblem *problem)
 
 TcxReference *tcx_reference_new(const TcxPlan *plan, GCancellable *cancellable)
 {
-    const TcxSearch search = {
+    const TcxPlanOptions search = {
         .purpose = TCX_PURPOSE_RUN, .budget = SEARCH_SECONDS, .cancellable = cancellable};
-    g_autoptr(TcxProblem) problem = tcx_digest_problem(plan->problem);
+    g_autoptr(TcxProblem) problem = tcx_projection_problem(plan->problem);
     TcxConfig config = tcx_config_default(TCX_BACKEND_OPENMP);
 
     config.options.isa = TCX_ISA_PORTABLE;
 
-    g_autoptr(TcxAnswer) found =
+    g_autoptr(TcxPlanResult) found =
         tcx_search_to_fit(problem, &search, &config, tcx_config_memory_available(&config), NULL);
     g_autoptr(TcxPlan) followed = follow(plan, problem);
     TcxPlan *best =
-        found && (found->roomier ||
+        found && (found->unlimited ||
                   tcx_cost_compare(&found->plan->cost, &followed->cost, TCX_OBJECTIVE_MADDS) <= 0)
             ? found->plan
             : followed;
@@ -84,20 +84,20 @@ static double shift(double value, gint64 bits)
     return ldexp(value, (int)CLAMP(bits, G_MININT, G_MAXINT));
 }
 
-void tcx_reference_take_digest(TcxReference *reference)
+void tcx_reference_take_projection(TcxReference *reference)
 {
-    GArray *digest = reference->record->digest;
+    GArray *projection = reference->record->projection;
     double length = 0;
     double squares = 0;
 
     if (!reference->values) {
-        reference->values = g_array_copy(digest);
+        reference->values = g_array_copy(projection);
         reference->exponent = reference->record->exponent;
         return;
     }
-    for (guint i = 0; i < digest->len; i++) {
+    for (guint i = 0; i < projection->len; i++) {
         length = hypot(length, g_array_index(reference->values, double, i));
-        squares += g_array_index(digest, double, i);
+        squares += g_array_index(projection, double, i);
     }
     reference->length = length;
     reference->terms =
@@ -109,18 +109,18 @@ void tcx_reference_take_digest(TcxReference *reference)
         tcx_reference_give_up(reference, "the true result is not finite");
 }
 
-TcxCheck tcx_reference_check(const TcxReference *reference, const GArray *digest, gint64 exponent,
-                             TcxDtype dtype)
+TcxCheck tcx_reference_check(const TcxReference *reference, const GArray *projection,
+                             gint64 exponent, TcxDtype dtype)
 {
     const double tolerance = sqrt(tcx_dtype_is_double(dtype) ? DBL_EPSILON : FLT_EPSILON);
     double distance = 0;
 
     if (reference->fault)
         return (TcxCheck){NAN, FALSE, reference->fault};
-    for (guint i = 0; i < digest->len; i++)
-        distance = hypot(distance,
-                         shift(g_array_index(digest, double, i), exponent - reference->exponent) -
-                             g_array_index(reference->values, double, i));
+    for (guint i = 0; i < projection->len; i++)
+        distance = hypot(
+            distance, shift(g_array_index(projection, double, i), exponent - reference->exponent) -
+                          g_array_index(reference->values, double, i));
     if (distance <= tolerance * reference->length)
         return (TcxCheck){distance == 0 ? 0 : distance / reference->length, FALSE, NULL};
     if (isfinite(distance) && distance <= tolerance * reference->terms)

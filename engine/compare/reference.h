@@ -1,10 +1,10 @@
-/* What the digest of a problem's output should be, found by another route than any timed run's: in
- * double precision, with plain loops where they are quick enough, and for a large output without
+/* What the projection of a problem's output should be, found by another route than any timed run's:
+ * in double precision, with plain loops where they are quick enough, and for a large output without
  * making it. */
 #pragma once
 
-#include "engine/run/record.h"
-#include "engine/search/search.h"
+#include "engine/planner/search.h"
+#include "engine/worker/record.h"
 
 typedef struct {
     TcxRecord *record; /* to run: once as it is, and once on squared inputs */
@@ -23,7 +23,7 @@ void tcx_reference_free(TcxReference *reference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxReference, tcx_reference_free)
 
 /* Call this after each of its two turns. */
-void tcx_reference_take_digest(TcxReference *reference);
+void tcx_reference_take_projection(TcxReference *reference);
 void tcx_reference_give_up(TcxReference *reference, const char *reason);
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     const char *unchecked; /* why it is known neither to be right nor to be wrong, or NULL */
 } TcxCheck;
 
-/* A result is right if it keeps half of its type's digits. The digest is to be multiplied by
+/* A result is right if it keeps half of its type's digits. The projection is to be multiplied by
  * 2^exponent. */
-TcxCheck tcx_reference_check(const TcxReference *reference, const GArray *digest, gint64 exponent,
-                             TcxDtype dtype);
+TcxCheck tcx_reference_check(const TcxReference *reference, const GArray *projection,
+                             gint64 exponent, TcxDtype dtype);

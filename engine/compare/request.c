@@ -1,13 +1,13 @@
 #include "engine/compare/request.h"
 
-#include "engine/compare/lineup.h"
+#include "engine/planner/top-orders.h"
 
 TcxRequest *tcx_request_new(TcxProblem *problem)
 {
     TcxRequest *request = g_atomic_rc_box_new0(TcxRequest);
 
     request->problem = tcx_problem_ref(problem);
-    request->contenders = g_array_new(FALSE, FALSE, sizeof(TcxContender));
+    request->cases = g_array_new(FALSE, FALSE, sizeof(TcxBenchmarkCase));
     request->order = tcx_ids_new();
     request->allowance = TCX_DEFAULT_ALLOWANCE;
     return request;
@@ -23,7 +23,7 @@ static void clear(gpointer data)
     TcxRequest *request = data;
 
     tcx_problem_unref(request->problem);
-    g_array_unref(request->contenders);
+    g_array_unref(request->cases);
     g_array_unref(request->order);
     tcx_sweep_clear(&request->sweep);
 }
@@ -33,30 +33,31 @@ void tcx_request_unref(TcxRequest *request)
     g_atomic_rc_box_release_full(request, clear);
 }
 
-TcxGiven tcx_request_given(const TcxRequest *request)
+TcxPrefix tcx_request_prefix(const TcxRequest *request)
 {
-    return tcx_given_of(request->problem, tcx_ids_list(request->order));
+    return tcx_prefix_of(request->problem, tcx_ids_list(request->order));
 }
 
 static gboolean check_race(const TcxRequest *request, GError **error)
 {
-    const gboolean own = tcx_lineup_is_given_whole(request->problem, tcx_request_given(request));
-    const int n_contenders = (int)request->contenders->len;
-    const int runs = (request->n_orders + own) * n_contenders;
+    const gboolean own =
+        tcx_top_orders_is_given_whole(request->problem, tcx_request_prefix(request));
+    const int n_cases = (int)request->cases->len;
+    const int runs = (request->n_orders + own) * n_cases;
 
-    for (int i = 0; i < n_contenders; i++) {
-        const TcxConfig *config = &g_array_index(request->contenders, TcxContender, i).config;
+    for (int i = 0; i < n_cases; i++) {
+        const TcxConfig *config = &g_array_index(request->cases, TcxBenchmarkCase, i).config;
 
         if (config->strategy != TCX_STRATEGY_ORDER)
             return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the %s strategy has no orders to race",
                             tcx_strategy_names[config->strategy]);
     }
-    return runs <= TCX_MAX_CONTENDERS ||
+    return runs <= TCX_MAX_CASES ||
            tcx_fail(error, TCX_ERROR_BAD_INPUT,
                     "%d orders%s on %d configuration%s are %d runs, and a comparison takes up to "
                     "%d; ask for fewer",
-                    request->n_orders, own ? " and your own" : "", n_contenders,
-                    n_contenders == 1 ? "" : "s", runs, TCX_MAX_CONTENDERS);
+                    request->n_orders, own ? " and your own" : "", n_cases, n_cases == 1 ? "" : "s",
+                    runs, TCX_MAX_CASES);
 }
 
 gboolean tcx_request_complete(TcxRequest *request, const char *sweep, GError **error)
@@ -66,15 +67,15 @@ gboolean tcx_request_complete(TcxRequest *request, const char *sweep, GError **e
                         "a race of orders cannot also be a sweep; race at one size at a time, and "
                         "give each number of threads or ranks a configuration of its own");
     if (sweep && !(tcx_sweep_parse(&request->sweep, sweep, request->problem, error) &&
-                   tcx_sweep_expand(&request->sweep, request->contenders, error)))
+                   tcx_sweep_expand(&request->sweep, request->cases, error)))
         return FALSE;
-    if (request->contenders->len == 0 || request->contenders->len > TCX_MAX_CONTENDERS)
+    if (request->cases->len == 0 || request->cases->len > TCX_MAX_CASES)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "a comparison takes 1 to %d configurations",
-                        TCX_MAX_CONTENDERS);
+                        TCX_MAX_CASES);
     return request->n_orders == 0 || check_race(request, error);
 }
 
-guint tcx_request_n_stages(const TcxRequest *request)
+guint tcx_request_n_points(const TcxRequest *request)
 {
     return request->sweep.indices ? request->sweep.values->len : 1;
 }

@@ -2,36 +2,36 @@
 #pragma once
 
 #include "engine/compare/sweep.h"
-#include "engine/search/search.h"
+#include "engine/planner/search.h"
 
-#define TCX_MAX_CONTENDERS 64
+#define TCX_MAX_CASES 64
 #define TCX_DEFAULT_ALLOWANCE 3.0
 
 typedef struct {
     TcxProblem *problem;
-    GArray *contenders; /* of TcxContender */
+    GArray *cases; /* of TcxBenchmarkCase */
     TcxSweep sweep;
     GArray *order; /* of int: the start that the search must keep to */
     int n_orders;  /* so many of the best are raced; 0 for no race */
-    double budget; /* these three are a TcxSearch's */
+    double budget; /* these three are a TcxPlanOptions's */
     double work;
     int threads;
     int repeats;      /* of each; 0 to repeat until the spread settles or the allowance ends */
-    double allowance; /* in seconds, for each contender at each size */
+    double allowance; /* in seconds, for each benchmark case at each size */
     gboolean slow;    /* also run what is predicted to take minutes */
 } TcxRequest;
 
-/* With no contenders, and the defaults. */
+/* With no cases, and the defaults. */
 TcxRequest *tcx_request_new(TcxProblem *problem);
 TcxRequest *tcx_request_ref(TcxRequest *request);
 void tcx_request_unref(TcxRequest *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxRequest, tcx_request_unref)
 
-/* After the contenders are added: reads the sweep, which may be NULL, and checks the whole. */
+/* After the cases are added: reads the sweep, which may be NULL, and checks the whole. */
 gboolean tcx_request_complete(TcxRequest *request, const char *sweep, GError **error);
 
 /* The start that the user gave, by flag or in the file. */
-TcxGiven tcx_request_given(const TcxRequest *request);
+TcxPrefix tcx_request_prefix(const TcxRequest *request);
 
 /* One for each size of the sweep, or one if sizes are not swept. */
-guint tcx_request_n_stages(const TcxRequest *request);
+guint tcx_request_n_points(const TcxRequest *request);

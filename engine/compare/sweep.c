@@ -1,7 +1,7 @@
 #include "engine/compare/sweep.h"
 
-#include "engine/list.h"
-#include "engine/problem/override.h"
+#include "engine/base/list.h"
+#include "engine/problem/formats/override.h"
 
 #define MAX_VALUES 64
 
@@ -129,17 +129,17 @@ void tcx_sweep_fill_sizes(const char *text, TcxSource *source)
     }
 }
 
-gboolean tcx_sweep_expand(const TcxSweep *sweep, GArray *contenders, GError **error)
+gboolean tcx_sweep_expand(const TcxSweep *sweep, GArray *cases, GError **error)
 {
     if (!sweep->name || sweep->indices)
         return TRUE;
 
-    g_autoptr(GArray) given = g_array_copy(contenders);
+    g_autoptr(GArray) prefix = g_array_copy(cases);
     gboolean applies = FALSE;
 
-    g_array_set_size(contenders, 0);
-    for (guint i = 0; i < given->len; i++) {
-        TcxContender one = g_array_index(given, TcxContender, i);
+    g_array_set_size(cases, 0);
+    for (guint i = 0; i < prefix->len; i++) {
+        TcxBenchmarkCase one = g_array_index(prefix, TcxBenchmarkCase, i);
         const gboolean varies = tcx_config_applies(one.config.backend, sweep->name);
 
         for (guint k = 0; k < (varies ? sweep->values->len : 1); k++) {
@@ -148,7 +148,7 @@ gboolean tcx_sweep_expand(const TcxSweep *sweep, GArray *contenders, GError **er
 
             if (varies && !tcx_config_set(&one.config, sweep->name, count, error))
                 return FALSE;
-            g_array_append_val(contenders, one);
+            g_array_append_val(cases, one);
         }
         applies |= varies;
     }

@@ -1,7 +1,7 @@
 /* A value that a comparison varies: the size of some indices, or the number of threads or ranks. */
 #pragma once
 
-#include "engine/compare/contender.h"
+#include "engine/compare/benchmark-case.h"
 #include "engine/problem/problem.h"
 
 typedef struct {
@@ -19,9 +19,10 @@ void tcx_sweep_clear(TcxSweep *sweep);
 /* Gives a size to the swept indices that lack one, so that the problem can be resolved. */
 void tcx_sweep_fill_sizes(const char *text, TcxSource *source);
 
-/* For a sweep of threads or ranks: replaces each contender that has them with one for each value.
+/* For a sweep of threads or ranks: replaces each benchmark case that has them with one for each
+ * value.
  */
-gboolean tcx_sweep_expand(const TcxSweep *sweep, GArray *contenders, GError **error);
+gboolean tcx_sweep_expand(const TcxSweep *sweep, GArray *cases, GError **error);
 
 /* A copy of the problem with the swept indices, if any, at `size`. */
 TcxProblem *tcx_sweep_problem(const TcxSweep *sweep, const TcxProblem *problem, gint64 size);

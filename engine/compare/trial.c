@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Turns are short, so that a change in the machine's load falls on every contender alike. */
+/* Turns are short, so that a change in the machine's load falls on every benchmark case alike. */
 #define TURN_SECONDS 0.03
 #define MOST_TURN_REPEATS 100
 
@@ -18,7 +18,7 @@
 void tcx_trial_free(TcxTrial *trial)
 {
     g_clear_pointer(&trial->job, tcx_job_free);
-    g_clear_pointer(&trial->answer, tcx_answer_unref);
+    g_clear_pointer(&trial->answer, tcx_plan_result_unref);
     g_clear_pointer(&trial->record, tcx_record_unref);
     g_clear_error(&trial->error);
     g_free(trial->label);
@@ -28,10 +28,10 @@ void tcx_trial_free(TcxTrial *trial)
 
 char *tcx_trial_name(const TcxTrial *trial)
 {
-    if (!trial->entrant)
+    if (!trial->ranked_order)
         return g_strdup(trial->label);
-    return trial->entrant->rank > 0
-               ? g_strdup_printf("order #%d on %s", trial->entrant->rank, trial->label)
+    return trial->ranked_order->rank > 0
+               ? g_strdup_printf("order #%d on %s", trial->ranked_order->rank, trial->label)
                : g_strdup_printf("your order on %s", trial->label);
 }
 
@@ -50,7 +50,7 @@ TcxTurn tcx_trial_next_turn(const TcxTrial *trial, int repeats)
     const int done = (int)trial->record->seconds->len;
 
     if (done == 0)
-        return (TcxTurn){.repeats = 1, .digest = TRUE};
+        return (TcxTurn){.repeats = 1, .projection = TRUE};
 
     const double fitting = TURN_SECONDS / tcx_record_spread(trial->record, TCX_WHOLE_REPEAT).median;
     const int most = repeats ? MIN(repeats - done, MAX(repeats / 20, 1)) : MOST_TURN_REPEATS;
@@ -78,9 +78,9 @@ void tcx_trial_review(TcxTrial *trial, int repeats, double allowance)
     const int done = (int)trial->record->seconds->len;
 
     if (trial->turns++ == 0)
-        trial->check =
-            tcx_reference_check(trial->reference, trial->record->digest, trial->record->exponent,
-                                trial->answer->plan->problem->settings.dtype);
+        trial->check = tcx_reference_check(trial->reference, trial->record->projection,
+                                           trial->record->exponent,
+                                           trial->answer->plan->problem->settings.dtype);
     trial->settled =
         trial->turns > LEAST_WARM_TURNS && tcx_times_have_settled(seconds + 1, done - 1);
 

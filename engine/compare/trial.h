@@ -1,10 +1,10 @@
-/* One contender with one order on one problem: its plan, its timings, and the verdict on its
+/* One benchmark case with one order on one problem: its plan, its timings, and the verdict on its
  * result. */
 #pragma once
 
-#include "engine/compare/lineup.h"
 #include "engine/compare/reference.h"
-#include "engine/run/job.h"
+#include "engine/planner/top-orders.h"
+#include "engine/worker/job.h"
 
 typedef enum {
     TCX_TRIAL_GOING,
@@ -17,16 +17,17 @@ typedef struct {
     char *label;
     char *family; /* the label without the number of threads or ranks */
     TcxBackend backend;
-    gint64 size;               /* in a sweep of sizes; else 0 */
-    const TcxEntrant *entrant; /* in a race, the stage's; NULL if the contender cannot run at all */
+    gint64 size;                        /* in a sweep of sizes; else 0 */
+    const TcxRankedOrder *ranked_order; /* in a race, the sweep point's; NULL if the benchmark case
+                                           cannot run at all */
     TcxTrialState state;
     GError *error; /* why it was skipped or failed */
     gboolean too_slow;
 
     /* NULL if it was skipped before it had a plan. */
-    TcxAnswer *answer;
+    TcxPlanResult *answer;
     TcxRecord *record;
-    TcxReference *reference; /* the stage's */
+    TcxReference *reference; /* the sweep point's */
 
     struct TcxComparison *owner;
     TcxJob *job; /* while its worker lives */

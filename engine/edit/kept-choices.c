@@ -4,7 +4,7 @@
 #include "engine/problem/choices.h"
 #include "engine/problem/random-inputs.h"
 #include "engine/problem/spaces.h"
-#include "engine/search/draft.h"
+#include "engine/search/plan-builder.h"
 
 /* What an operand of the old steps has become, if not a number. */
 #define REMOVED (-1)
@@ -40,7 +40,7 @@ static TcxProblem *read_network(const TcxSource *source, gboolean with_choices)
         tcx_source_forget(copy, TCX_ENTRY_SETTING, NULL);
     copy->settings.dtype = TCX_UNSET;
     for (guint i = 0; i < copy->factors->len; i++) {
-        TcxTerm *factor = copy->factors->pdata[i];
+        TcxTensorRef *factor = copy->factors->pdata[i];
 
         g_free(factor->name);
         factor->name = g_strdup_printf("T%u", i);
@@ -55,11 +55,11 @@ static TcxProblem *read_network(const TcxSource *source, gboolean with_choices)
 
 /* Returns what the step's result has become. A step that only had to take in a removed tensor
  * stands for its other operand. */
-static int keep_step(const TcxProblem *before, const TcxGivenStep *old, const GArray *numbers,
-                     TcxDraft *draft, GArray *kept)
+static int keep_step(const TcxProblem *before, const TcxForcedStep *old, const GArray *numbers,
+                     TcxPlanBuilder *draft, GArray *kept)
 {
-    const TcxProblem *after = tcx_draft_plan(draft)->problem;
-    TcxGivenStep *step = tcx_given_steps_add(kept, FALSE);
+    const TcxProblem *after = tcx_plan_builder_plan(draft)->problem;
+    TcxForcedStep *step = tcx_prefix_steps_add(kept, FALSE);
     gboolean possible = TRUE;
 
     for (guint i = 0; i < old->operands->len; i++) {
@@ -69,13 +69,13 @@ static int keep_step(const TcxProblem *before, const TcxGivenStep *old, const GA
         if (number >= 0)
             tcx_ids_add(step->operands, number);
     }
-    if (old->pick >= 0 && tcx_draft_plan(draft)->moves == TCX_MOVES_SINGLE)
+    if (old->pick >= 0 && tcx_plan_builder_plan(draft)->moves == TCX_MOVES_SINGLE)
         step->pick = tcx_problem_find_index(after, before->indices[old->pick].name);
 
     const TcxList operands = tcx_ids_list(step->operands);
     const gboolean lost_partner = operands.n == 1 && old->operands->len > 1;
 
-    if (possible && operands.n > 0 && tcx_draft_take(draft, step))
+    if (possible && operands.n > 0 && tcx_plan_builder_take(draft, step))
         return after->n_inputs + (int)kept->len - 1;
 
     const int result = !possible                                 ? NOT_MADE
@@ -90,12 +90,12 @@ static int keep_step(const TcxProblem *before, const TcxGivenStep *old, const GA
 static GArray *keep_steps_under(const TcxProblem *before, TcxProblem *after, const int *inputs,
                                 TcxMoves rule)
 {
-    g_autoptr(TcxDraft) draft = tcx_draft_new(after, rule, TCX_OBJECTIVE_MADDS);
+    g_autoptr(TcxPlanBuilder) draft = tcx_plan_builder_new(after, rule, TCX_OBJECTIVE_MADDS);
     g_autoptr(GArray) numbers = g_array_append_vals(tcx_ids_new(), inputs, before->n_inputs);
-    GArray *kept = tcx_given_steps_new();
+    GArray *kept = tcx_forced_steps_new();
 
     for (guint k = 0; before->steps && k < before->steps->len; k++)
-        tcx_ids_add(numbers, keep_step(before, &g_array_index(before->steps, TcxGivenStep, k),
+        tcx_ids_add(numbers, keep_step(before, &g_array_index(before->steps, TcxForcedStep, k),
                                        numbers, draft, kept));
     return kept;
 }

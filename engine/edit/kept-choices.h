@@ -1,7 +1,7 @@
 /* Which steps and places still apply after an edit of the equation or the move rule. */
 #pragma once
 
-#include "engine/list.h"
+#include "engine/base/list.h"
 #include "engine/problem/source.h"
 
 /* The values of @steps and @places, which may be empty. */

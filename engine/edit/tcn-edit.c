@@ -2,12 +2,12 @@
 
 #include "engine/edit/kept-choices.h"
 #include "engine/problem/choices.h"
-#include "engine/problem/equation.h"
+#include "engine/problem/formats/equation.h"
+#include "engine/problem/formats/tcn.h"
 #include "engine/problem/npy.h"
 #include "engine/problem/problem.h"
 #include "engine/problem/random-inputs.h"
 #include "engine/problem/spaces.h"
-#include "engine/problem/tcn.h"
 
 #include <gio/gio.h>
 
@@ -160,7 +160,7 @@ static gboolean write_random(TcxSource **source, GHashTable *names, GError **err
     g_autoptr(GString) value = g_string_new(NULL);
 
     for (guint i = 0; i < (*source)->factors->len; i++) {
-        const char *name = ((TcxTerm *)(*source)->factors->pdata[i])->name;
+        const char *name = ((TcxTensorRef *)(*source)->factors->pdata[i])->name;
 
         if (g_hash_table_remove(names, name))
             g_string_append_printf(value, "%s%s", value->len > 0 ? ", " : "", name);
@@ -190,12 +190,12 @@ gboolean tcx_edit_attach(TcxSource **source, const char *tensor, const char *pat
         return FALSE;
 
     for (guint i = 0; i < (*source)->factors->len; i++) {
-        const TcxTerm *factor = (*source)->factors->pdata[i];
+        const TcxTensorRef *factor = (*source)->factors->pdata[i];
 
         if (!g_str_equal(factor->name, tensor) || factor->labels->len != header.shape->len)
             continue;
         for (guint axis = 0; axis < factor->labels->len; axis++) {
-            const char *index = tcx_term_label(factor, axis)->name;
+            const char *index = tcx_tensor_ref_label(factor, axis)->name;
             const TcxEntry *size = tcx_source_find(edited, TCX_ENTRY_SIZE, index);
 
             if (size && size->size != g_array_index(header.shape, gint64, axis))
@@ -286,10 +286,10 @@ static char *format_in_place(const TcxSource *source)
 static gboolean has_space_label(const TcxSource *source)
 {
     for (guint t = 0; t < source->factors->len; t++) {
-        const TcxTerm *factor = source->factors->pdata[t];
+        const TcxTensorRef *factor = source->factors->pdata[t];
 
         for (guint i = 0; i < factor->labels->len; i++) {
-            if (tcx_label_is_space(tcx_term_label(factor, i)->name))
+            if (tcx_label_is_space(tcx_tensor_ref_label(factor, i)->name))
                 return TRUE;
         }
     }
@@ -297,28 +297,28 @@ static gboolean has_space_label(const TcxSource *source)
 }
 
 /* Changes the terms only, and not the text. */
-static gboolean replace_term(TcxSource *source, int position, const char *text, GError **error)
+static gboolean replace_ref(TcxSource *source, int position, const char *text, GError **error)
 {
-    g_autoptr(TcxTerm) term = text ? tcx_equation_parse_term(text, error) : NULL;
+    g_autoptr(TcxTensorRef) ref = text ? tcx_equation_parse_ref(text, error) : NULL;
     gboolean has_tensor = FALSE;
 
-    if (text && !term)
+    if (text && !ref)
         return FALSE;
-    if (term && position == TCX_EDIT_OUTPUT) {
-        if (term->number || term->conjugated)
+    if (ref && position == TCX_EDIT_OUTPUT) {
+        if (ref->number || ref->conjugated)
             return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the output is a name and its indices");
-        tcx_term_free(source->output);
-        source->output = g_steal_pointer(&term);
+        tcx_tensor_ref_free(source->output);
+        source->output = g_steal_pointer(&ref);
         return TRUE;
     }
     if (position < (int)source->factors->len)
         g_ptr_array_remove_index(source->factors, position);
-    if (term)
-        g_ptr_array_insert(source->factors, position, g_steal_pointer(&term));
+    if (ref)
+        g_ptr_array_insert(source->factors, position, g_steal_pointer(&ref));
     else
         tcx_source_drop_unheld_outputs(source);
     for (guint i = 0; i < source->factors->len; i++)
-        has_tensor |= !((TcxTerm *)source->factors->pdata[i])->number;
+        has_tensor |= !((TcxTensorRef *)source->factors->pdata[i])->number;
     return has_tensor ||
            tcx_fail(error, TCX_ERROR_BAD_INPUT, "an equation needs at least one tensor");
 }
@@ -332,7 +332,7 @@ static int *renumber_inputs(const TcxSource *before, const TcxSource *after, int
     for (int input = 0, next = 0; input < (int)before->factors->len; input++) {
         const gboolean stays =
             input != removed &&
-            !((TcxTerm *)after->factors->pdata[input - (input > removed)])->number;
+            !((TcxTensorRef *)after->factors->pdata[input - (input > removed)])->number;
 
         numbers[input] = stays ? next++ : -1;
     }
@@ -362,18 +362,18 @@ static gboolean keep_values(TcxSource **source, const TcxSource *before, const c
     return write_random(source, random, error);
 }
 
-gboolean tcx_edit_term(TcxSource **source, int position, const char *term, GError **error)
+gboolean tcx_edit_ref(TcxSource **source, int position, const char *ref, GError **error)
 {
     g_autoptr(TcxSource) edited = tcx_edit_copy(*source);
     g_autoptr(TcxProblem) before = edited->is_einsum ? tcx_problem_draft(edited, NULL) : NULL;
     const gboolean replaces = position != TCX_EDIT_OUTPUT && position < (int)edited->factors->len;
 
     tcx_source_drop_blanks(edited, before);
-    if (!replace_term(edited, position, term, error))
+    if (!replace_ref(edited, position, ref, error))
         return FALSE;
 
-    const TcxTerm *old = replaces ? (*source)->factors->pdata[position] : NULL;
-    const TcxTerm *new = replaces &&term ? edited->factors->pdata[position] : NULL;
+    const TcxTensorRef *old = replaces ? (*source)->factors->pdata[position] : NULL;
+    const TcxTensorRef *new = replaces &&ref ? edited->factors->pdata[position] : NULL;
     g_autofree char *new_name = new && !new->number ? g_strdup(new->name) : NULL;
     g_autofree int *numbers = renumber_inputs(*source, edited, position);
     g_autofree char *equation = format_in_place(edited);

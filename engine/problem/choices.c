@@ -65,23 +65,23 @@ static gboolean read_operand(TcxScanner *scanner, GByteArray *at_hand, GArray *o
 
 static void clear_step(gpointer step)
 {
-    g_array_unref(((TcxGivenStep *)step)->operands);
+    g_array_unref(((TcxForcedStep *)step)->operands);
 }
 
-GArray *tcx_given_steps_new(void)
+GArray *tcx_forced_steps_new(void)
 {
-    GArray *steps = g_array_new(FALSE, FALSE, sizeof(TcxGivenStep));
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(TcxForcedStep));
 
     g_array_set_clear_func(steps, clear_step);
     return steps;
 }
 
-TcxGivenStep *tcx_given_steps_add(GArray *steps, gboolean from_path)
+TcxForcedStep *tcx_prefix_steps_add(GArray *steps, gboolean from_path)
 {
-    const TcxGivenStep empty = {g_array_new(FALSE, FALSE, sizeof(int)), -1, from_path};
+    const TcxForcedStep empty = {g_array_new(FALSE, FALSE, sizeof(int)), -1, from_path};
 
     g_array_append_val(steps, empty);
-    return &g_array_index(steps, TcxGivenStep, steps->len - 1);
+    return &g_array_index(steps, TcxForcedStep, steps->len - 1);
 }
 
 static gboolean read_steps(TcxScanner *scanner, TcxProblem *problem, GError **error)
@@ -90,12 +90,12 @@ static gboolean read_steps(TcxScanner *scanner, TcxProblem *problem, GError **er
     g_autoptr(GHashTable) summed = number_summed_indices(problem);
 
     memset(g_byte_array_set_size(at_hand, problem->n_inputs)->data, TRUE, problem->n_inputs);
-    problem->steps = tcx_given_steps_new();
+    problem->steps = tcx_forced_steps_new();
     do {
         if (!tcx_scanner_accept(scanner, "("))
             return tcx_scanner_expected(scanner, "a step, such as (0 3)", error);
 
-        TcxGivenStep *step = tcx_given_steps_add(problem->steps, FALSE);
+        TcxForcedStep *step = tcx_prefix_steps_add(problem->steps, FALSE);
 
         do {
             if (!read_operand(scanner, at_hand, step->operands, error))
@@ -166,7 +166,7 @@ char *tcx_choices_format_steps(const GArray *steps, const TcxProblem *problem)
     GString *text = g_string_new(NULL);
 
     for (guint k = 0; k < steps->len; k++) {
-        const TcxGivenStep *step = &g_array_index(steps, TcxGivenStep, k);
+        const TcxForcedStep *step = &g_array_index(steps, TcxForcedStep, k);
 
         tcx_choices_append_step(text, (gconstpointer)step->operands->data, (int)step->operands->len,
                                 step->pick < 0 ? NULL : problem->indices[step->pick].name);

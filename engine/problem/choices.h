@@ -12,13 +12,13 @@ typedef struct {
     GArray *operands;   /* of int */
     int pick;           /* the index that it was said to sum, or -1 */
     gboolean from_path; /* among pair moves it may take any number of operands */
-} TcxGivenStep;
+} TcxForcedStep;
 
 /* An array that owns the operands of its steps. */
-GArray *tcx_given_steps_new(void);
+GArray *tcx_forced_steps_new(void);
 
 /* Appends a step with no operands yet. It is valid until the next is added. */
-TcxGivenStep *tcx_given_steps_add(GArray *steps, gboolean from_path);
+TcxForcedStep *tcx_prefix_steps_add(GArray *steps, gboolean from_path);
 
 typedef struct {
     int input;
@@ -35,7 +35,7 @@ gboolean tcx_choices_read(TcxProblem *problem, const TcxSource *source, GError *
 /* Appends a step to the value of @steps. `pick` is a name, or NULL. */
 void tcx_choices_append_step(GString *text, const int *operands, int n_operands, const char *pick);
 
-/* The value of @steps, from an array of TcxGivenStep. `problem` names what they sum. */
+/* The value of @steps, from an array of TcxForcedStep. `problem` names what they sum. */
 char *tcx_choices_format_steps(const GArray *steps, const TcxProblem *problem);
 
 /* The value of @places, from an array of TcxPlace. */

@@ -1,7 +1,7 @@
 /* numpy's .npy files, versions 1 to 3. */
 #pragma once
 
-#include "engine/error.h"
+#include "engine/base/error.h"
 #include "kernels/dtype.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "engine/problem/path.h"
 
-#include "engine/list.h"
+#include "engine/base/list.h"
 #include "engine/problem/choices.h"
 #include "engine/problem/python.h"
 #include "engine/problem/scanner.h"
@@ -71,7 +71,7 @@ static gboolean read_steps(TcxScanner *scanner, int n_inputs, GArray *path, GErr
         if (!read_places(scanner, (int)at_hand->len, places, error))
             return FALSE;
 
-        GArray *operands = tcx_given_steps_add(path, TRUE)->operands;
+        GArray *operands = tcx_prefix_steps_add(path, TRUE)->operands;
 
         for (guint i = places->len; i-- > 0;) {
             g_array_prepend_val(operands,
@@ -88,7 +88,7 @@ static gboolean read_steps(TcxScanner *scanner, int n_inputs, GArray *path, GErr
 gboolean tcx_path_read(TcxSource *source, TcxSpan span, GError **error)
 {
     g_clear_pointer(&source->path, g_array_unref);
-    source->path = tcx_given_steps_new();
+    source->path = tcx_forced_steps_new();
     return read_steps(&(TcxScanner){source, span.start, span.end}, (int)source->factors->len,
                       source->path, error);
 }
@@ -109,10 +109,10 @@ void tcx_path_follow(TcxProblem *problem, const GArray *path)
 {
     g_autofree int *holders = tcx_problem_count_holders(problem);
     g_autoptr(GArray) numbers = tcx_ids_range(problem->n_inputs); /* by operand of the path */
-    g_autoptr(GArray) steps = tcx_given_steps_new();
+    g_autoptr(GArray) steps = tcx_forced_steps_new();
 
     for (guint k = 0; k < path->len; k++) {
-        const TcxList taken = tcx_ids_list(g_array_index(path, TcxGivenStep, k).operands);
+        const TcxList taken = tcx_ids_list(g_array_index(path, TcxForcedStep, k).operands);
         const int first = g_array_index(numbers, int, taken.at[0]);
 
         if (taken.n == 1 && !has_own_sum(problem, holders, first)) {
@@ -120,7 +120,7 @@ void tcx_path_follow(TcxProblem *problem, const GArray *path)
             continue;
         }
 
-        GArray *operands = tcx_given_steps_add(steps, TRUE)->operands;
+        GArray *operands = tcx_prefix_steps_add(steps, TRUE)->operands;
 
         for (int i = 0; i < taken.n; i++)
             tcx_ids_add(operands, g_array_index(numbers, int, taken.at[i]));
@@ -133,7 +133,7 @@ void tcx_path_follow(TcxProblem *problem, const GArray *path)
 gboolean tcx_path_apply(TcxProblem *problem, const char *text, GError **error)
 {
     g_autoptr(TcxSource) source = tcx_source_new(text);
-    g_autoptr(GArray) path = tcx_given_steps_new();
+    g_autoptr(GArray) path = tcx_forced_steps_new();
 
     source->file = g_strdup("the path");
     if (!read_steps(&(TcxScanner){source, 0, strlen(text)}, problem->n_inputs, path, error))

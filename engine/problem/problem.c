@@ -1,6 +1,6 @@
 #include "engine/problem/problem.h"
 
-#include "engine/save.h"
+#include "engine/base/save.h"
 
 TcxProblem *tcx_problem_new(void)
 {

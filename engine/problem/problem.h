@@ -2,7 +2,7 @@
  * may be shared between threads. */
 #pragma once
 
-#include "engine/count.h"
+#include "engine/base/count.h"
 #include "engine/problem/npy.h"
 #include "engine/problem/source.h"
 
@@ -43,8 +43,8 @@ typedef struct {
     int n_inputs;
     TcxInput *inputs;
     TcxConstant coefficient; /* multiplies the product */
-    int n_probes;            /* 0, but in a problem that checks another: see engine/run/digest.h */
-    gboolean whole_random;   /* that other problem is of integers, and so are the random values */
+    int n_probes; /* 0, but in a problem that checks another: see engine/run/projection.h */
+    gboolean whole_random; /* that other problem is of integers, and so are the random values */
     char *output_name;
     TcxSettings settings; /* its dtype is always set */
     gboolean dtype_given; /* by the user, and not by the data */

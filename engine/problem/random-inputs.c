@@ -15,7 +15,8 @@ static void add_names(GHashTable *names, const TcxSource *source, const char *li
         guint64 position = 0;
 
         if (g_ascii_string_to_unsigned(*word, 10, 0, source->factors->len - 1, &position, NULL))
-            g_hash_table_add(names, g_strdup(((TcxTerm *)source->factors->pdata[position])->name));
+            g_hash_table_add(names,
+                             g_strdup(((TcxTensorRef *)source->factors->pdata[position])->name));
         else if (**word)
             g_hash_table_add(names, g_strdup(*word));
     }

@@ -1,11 +1,11 @@
 /* From a source to a problem: finds the tensors, numbers the indices and settles their sizes. */
+#include "engine/base/save.h"
 #include "engine/problem/choices.h"
 #include "engine/problem/data-type.h"
 #include "engine/problem/npy.h"
 #include "engine/problem/problem.h"
 #include "engine/problem/random-inputs.h"
 #include "engine/problem/spaces.h"
-#include "engine/save.h"
 
 #define MAX_NAMES_IN_MESSAGE 8
 
@@ -37,7 +37,7 @@ static int look_up(GHashTable *ids, const char *name)
     return GPOINTER_TO_INT(g_hash_table_lookup(ids, name)) - 1;
 }
 
-static const TcxTerm *factor_at(const Resolver *resolver, int input)
+static const TcxTensorRef *factor_at(const Resolver *resolver, int input)
 {
     return resolver->source->factors->pdata[input];
 }
@@ -47,12 +47,12 @@ static gboolean is_blank(const Resolver *resolver, const TcxLabel *label)
     return tcx_label_is_space(label->name) && g_hash_table_contains(resolver->blanks, label->name);
 }
 
-static int count_labels(const Resolver *resolver, const TcxTerm *term)
+static int count_labels(const Resolver *resolver, const TcxTensorRef *ref)
 {
     int count = 0;
 
-    for (guint i = 0; i < term->labels->len; i++)
-        count += !is_blank(resolver, tcx_term_label(term, i));
+    for (guint i = 0; i < ref->labels->len; i++)
+        count += !is_blank(resolver, tcx_tensor_ref_label(ref, i));
     return count;
 }
 
@@ -113,7 +113,7 @@ static gboolean find_tensors(Resolver *resolver, GError **error)
     const gboolean sized = has_sizes(resolver->source);
 
     for (int input = 0; input < problem->n_inputs; input++) {
-        const TcxTerm *factor = factor_at(resolver, input);
+        const TcxTensorRef *factor = factor_at(resolver, input);
         const GArray *shape = factor->shape || sized ? factor->shape : factor->written_shape;
         int id = look_up(resolver->tensor_ids, factor->name);
 
@@ -197,9 +197,9 @@ static gboolean settle_dtype(const Resolver *resolver, GError **error)
 
 static gboolean check_rank(Resolver *resolver, int input, GError **error)
 {
-    const TcxTerm *factor = factor_at(resolver, input);
+    const TcxTensorRef *factor = factor_at(resolver, input);
     TcxTensor *tensor = &resolver->problem->tensors[resolver->problem->inputs[input].tensor];
-    const gboolean ellipsis = tcx_term_holds(factor, TCX_ELLIPSIS);
+    const gboolean ellipsis = tcx_tensor_ref_holds(factor, TCX_ELLIPSIS);
     const int named = count_labels(resolver, factor) - ellipsis;
 
     if (tensor->rank < 0)
@@ -241,19 +241,19 @@ static int number_index(Resolver *resolver, const char *name)
 }
 
 /* The axes that an ellipsis stands for are named .0, .1 and so on, and line up from the right. */
-static void number_term(Resolver *resolver, const TcxTerm *term, int ellipsis_rank, int *axes)
+static void number_ref(Resolver *resolver, const TcxTensorRef *ref, int ellipsis_rank, int *axes)
 {
-    for (guint i = 0; i < term->labels->len; i++) {
-        const char *name = tcx_term_label(term, i)->name;
+    for (guint i = 0; i < ref->labels->len; i++) {
+        const char *name = tcx_tensor_ref_label(ref, i)->name;
 
-        if (is_blank(resolver, tcx_term_label(term, i)))
+        if (is_blank(resolver, tcx_tensor_ref_label(ref, i)))
             continue;
         if (!g_str_equal(name, TCX_ELLIPSIS)) {
             *axes++ = number_index(resolver, name);
             continue;
         }
         for (int left = ellipsis_rank; left > 0; left--) {
-            const int from_end = term->ellipsis_reversed ? ellipsis_rank + 1 - left : left;
+            const int from_end = ref->ellipsis_reversed ? ellipsis_rank + 1 - left : left;
             g_autofree char *made = g_strdup_printf(".%d", resolver->ellipsis_rank - from_end);
 
             *axes++ = number_index(resolver, made);
@@ -264,7 +264,7 @@ static void number_term(Resolver *resolver, const TcxTerm *term, int ellipsis_ra
 static gboolean check_output(Resolver *resolver, GError **error)
 {
     const TcxProblem *problem = resolver->problem;
-    const TcxTerm *output = resolver->source->output;
+    const TcxTensorRef *output = resolver->source->output;
     g_autofree gboolean *unclaimed = g_new0(gboolean, problem->n_indices + 1);
     g_autofree gboolean *held = g_new0(gboolean, problem->n_indices + 1);
 
@@ -276,7 +276,7 @@ static gboolean check_output(Resolver *resolver, GError **error)
         }
     }
     for (guint i = 0; i < output->labels->len; i++) {
-        const TcxLabel *label = tcx_term_label(output, i);
+        const TcxLabel *label = tcx_tensor_ref_label(output, i);
         const int index = look_up(resolver->index_ids, label->name);
 
         if (index < 0)
@@ -293,7 +293,7 @@ static gboolean check_output(Resolver *resolver, GError **error)
 static gboolean number_indices(Resolver *resolver, GError **error)
 {
     TcxProblem *problem = resolver->problem;
-    const TcxTerm *output = resolver->source->output;
+    const TcxTensorRef *output = resolver->source->output;
     gsize most = output->labels->len + 1;
 
     for (int input = 0; input < problem->n_inputs; input++) {
@@ -306,18 +306,18 @@ static gboolean number_indices(Resolver *resolver, GError **error)
 
     g_autofree int *output_axes = g_new(int, most);
 
-    number_term(resolver, output, resolver->ellipsis_rank, output_axes);
+    number_ref(resolver, output, resolver->ellipsis_rank, output_axes);
     problem->n_output = problem->n_indices;
     if (!tcx_source_check_rank(resolver->source, output->name, problem->n_output, output->span,
                                error))
         return FALSE;
     for (int input = 0; input < problem->n_inputs; input++) {
-        const TcxTerm *factor = factor_at(resolver, input);
+        const TcxTensorRef *factor = factor_at(resolver, input);
         const int rank = tcx_problem_input_tensor(problem, input)->rank;
 
         problem->inputs[input].axes = g_new0(int, rank + 1);
-        number_term(resolver, factor, rank + 1 - count_labels(resolver, factor),
-                    problem->inputs[input].axes);
+        number_ref(resolver, factor, rank + 1 - count_labels(resolver, factor),
+                   problem->inputs[input].axes);
     }
     return check_output(resolver, error);
 }
@@ -470,11 +470,11 @@ TcxProblem *tcx_problem_draft(const TcxSource *source, GError **error)
 static TcxSpan first_use(const TcxSource *source, const char *index)
 {
     for (guint i = 0; i < source->factors->len; i++) {
-        const TcxTerm *factor = source->factors->pdata[i];
+        const TcxTensorRef *factor = source->factors->pdata[i];
 
         for (guint axis = 0; axis < factor->labels->len; axis++) {
-            if (g_str_equal(tcx_term_label(factor, axis)->name, index))
-                return tcx_term_label(factor, axis)->span;
+            if (g_str_equal(tcx_tensor_ref_label(factor, axis)->name, index))
+                return tcx_tensor_ref_label(factor, axis)->span;
         }
     }
     return source->equation;

@@ -1,7 +1,7 @@
 /* The choices that a problem file or a flag can make, and their names. */
 #pragma once
 
-#include "engine/error.h"
+#include "engine/base/error.h"
 #include "kernels/dtype.h"
 
 typedef enum {
@@ -17,7 +17,7 @@ typedef enum {
     TCX_OBJECTIVE_LARGEST,
     TCX_OBJECTIVE_MADDS,
     TCX_N_OBJECTIVES,
-    /* It can be asked for, but is no part of the cost model: see engine/compare/quickest.h. */
+    /* It can be asked for, but is no part of the cost model: see engine/planner/planner.h. */
     TCX_OBJECTIVE_TIME = TCX_N_OBJECTIVES,
 } TcxObjective;
 

@@ -1,7 +1,7 @@
 #include "engine/problem/source.h"
 
+#include "engine/base/save.h"
 #include "engine/problem/limits.h"
-#include "engine/save.h"
 
 #define MOST_QUOTED 80
 
@@ -16,53 +16,53 @@ static void clear_entry(gpointer entry)
     g_free(((TcxEntry *)entry)->value);
 }
 
-TcxTerm *tcx_term_new(const char *name)
+TcxTensorRef *tcx_tensor_ref_new(const char *name)
 {
-    TcxTerm *term = g_new0(TcxTerm, 1);
+    TcxTensorRef *ref = g_new0(TcxTensorRef, 1);
 
-    term->name = g_strdup(name);
-    term->labels = g_array_new(FALSE, FALSE, sizeof(TcxLabel));
-    g_array_set_clear_func(term->labels, clear_label);
-    return term;
+    ref->name = g_strdup(name);
+    ref->labels = g_array_new(FALSE, FALSE, sizeof(TcxLabel));
+    g_array_set_clear_func(ref->labels, clear_label);
+    return ref;
 }
 
-void tcx_term_free(TcxTerm *term)
+void tcx_tensor_ref_free(TcxTensorRef *ref)
 {
-    g_free(term->name);
-    g_array_unref(term->labels);
-    g_clear_pointer(&term->shape, g_array_unref);
-    g_clear_pointer(&term->written_shape, g_array_unref);
-    g_free(term->number);
-    g_free(term);
+    g_free(ref->name);
+    g_array_unref(ref->labels);
+    g_clear_pointer(&ref->shape, g_array_unref);
+    g_clear_pointer(&ref->written_shape, g_array_unref);
+    g_free(ref->number);
+    g_free(ref);
 }
 
-void tcx_term_set_number(TcxTerm *term, const TcxConstant *number)
+void tcx_tensor_ref_set_number(TcxTensorRef *ref, const TcxConstant *number)
 {
-    g_free(term->name);
-    term->name = tcx_constant_format(number);
-    term->number = g_memdup2(number, sizeof *number);
+    g_free(ref->name);
+    ref->name = tcx_constant_format(number);
+    ref->number = g_memdup2(number, sizeof *number);
 }
 
-gboolean tcx_term_holds(const TcxTerm *term, const char *index)
+gboolean tcx_tensor_ref_holds(const TcxTensorRef *ref, const char *index)
 {
-    for (guint i = 0; i < term->labels->len; i++) {
-        if (g_str_equal(tcx_term_label(term, i)->name, index))
+    for (guint i = 0; i < ref->labels->len; i++) {
+        if (g_str_equal(tcx_tensor_ref_label(ref, i)->name, index))
             return TRUE;
     }
     return FALSE;
 }
 
-char *tcx_term_format(const TcxTerm *term)
+char *tcx_tensor_ref_format(const TcxTensorRef *ref)
 {
-    if (term->number)
-        return g_strdup(term->name);
+    if (ref->number)
+        return g_strdup(ref->name);
 
-    GString *text = g_string_new(term->conjugated ? "conj(" : "");
+    GString *text = g_string_new(ref->conjugated ? "conj(" : "");
 
-    g_string_append_c(g_string_append(text, term->name), '(');
-    for (guint i = 0; i < term->labels->len; i++)
-        g_string_append_printf(text, "%s%s", i > 0 ? "," : "", tcx_term_label(term, i)->name);
-    g_string_append(text, term->conjugated ? "))" : ")");
+    g_string_append_c(g_string_append(text, ref->name), '(');
+    for (guint i = 0; i < ref->labels->len; i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? "," : "", tcx_tensor_ref_label(ref, i)->name);
+    g_string_append(text, ref->conjugated ? "))" : ")");
     return g_string_free(text, FALSE);
 }
 
@@ -71,7 +71,7 @@ TcxSource *tcx_source_new(const char *text)
     TcxSource *source = g_new0(TcxSource, 1);
 
     source->text = g_strdup(text);
-    source->factors = g_ptr_array_new_with_free_func((GDestroyNotify)tcx_term_free);
+    source->factors = g_ptr_array_new_with_free_func((GDestroyNotify)tcx_tensor_ref_free);
     source->entries = g_array_new(FALSE, FALSE, sizeof(TcxEntry));
     g_array_set_clear_func(source->entries, clear_entry);
     source->comments = g_array_new(FALSE, FALSE, sizeof(TcxSpan));
@@ -87,7 +87,7 @@ void tcx_source_free(TcxSource *source)
     g_free(source->file);
     g_free(source->remark);
     g_clear_pointer(&source->path, g_array_unref);
-    g_clear_pointer(&source->output, tcx_term_free);
+    g_clear_pointer(&source->output, tcx_tensor_ref_free);
     g_ptr_array_unref(source->factors);
     g_array_unref(source->entries);
     g_array_unref(source->comments);
@@ -108,7 +108,7 @@ const TcxEntry *tcx_source_find(const TcxSource *source, TcxEntryKind kind, cons
 gboolean tcx_source_has_factor(const TcxSource *source, const char *name)
 {
     for (guint i = 0; i < source->factors->len; i++) {
-        if (g_str_equal(((TcxTerm *)source->factors->pdata[i])->name, name))
+        if (g_str_equal(((TcxTensorRef *)source->factors->pdata[i])->name, name))
             return TRUE;
     }
     return FALSE;
@@ -117,7 +117,7 @@ gboolean tcx_source_has_factor(const TcxSource *source, const char *name)
 gboolean tcx_source_has_index(const TcxSource *source, const char *name)
 {
     for (guint i = 0; i < source->factors->len; i++) {
-        if (tcx_term_holds(source->factors->pdata[i], name))
+        if (tcx_tensor_ref_holds(source->factors->pdata[i], name))
             return TRUE;
     }
     return FALSE;
@@ -128,7 +128,7 @@ void tcx_source_drop_unheld_outputs(TcxSource *source)
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
     for (guint i = source->output->labels->len; i-- > 0;) {
-        char *name = tcx_term_label(source->output, i)->name;
+        char *name = tcx_tensor_ref_label(source->output, i)->name;
 
         if (g_hash_table_contains(seen, name) || !tcx_source_has_index(source, name))
             g_array_remove_index(source->output->labels, i);
@@ -175,19 +175,20 @@ gboolean tcx_source_fail_factors(const TcxSource *source, TcxSpan span, GError *
                            "there are over %d tensors, the limit for a problem", TCX_MAX_FACTORS);
 }
 
-gboolean tcx_source_add_factor(TcxSource *source, TcxTerm *factor, TcxSpan span, GError **error)
+gboolean tcx_source_add_factor(TcxSource *source, TcxTensorRef *factor, TcxSpan span,
+                               GError **error)
 {
     g_ptr_array_add(source->factors, factor);
     return source->factors->len <= TCX_MAX_FACTORS || tcx_source_fail_factors(source, span, error);
 }
 
-gboolean tcx_source_add_label(TcxSource *source, TcxTerm *term, const char *name, TcxSpan span,
+gboolean tcx_source_add_label(TcxSource *source, TcxTensorRef *ref, const char *name, TcxSpan span,
                               GError **error)
 {
-    if (g_str_equal(name, TCX_ELLIPSIS) && tcx_term_holds(term, TCX_ELLIPSIS))
+    if (g_str_equal(name, TCX_ELLIPSIS) && tcx_tensor_ref_holds(ref, TCX_ELLIPSIS))
         return tcx_source_fail(source, span, error, "a tensor can have only one ellipsis");
     if (!tcx_source_check_name(source, name, span, error) ||
-        !tcx_source_check_rank(source, term->name, term->labels->len + 1, span, error))
+        !tcx_source_check_rank(source, ref->name, ref->labels->len + 1, span, error))
         return FALSE;
     if (++source->n_labels > TCX_MAX_AXES)
         return tcx_source_fail(source, span, error,
@@ -196,7 +197,7 @@ gboolean tcx_source_add_label(TcxSource *source, TcxTerm *term, const char *name
 
     TcxLabel label = {g_strdup(name), span};
 
-    g_array_append_val(term->labels, label);
+    g_array_append_val(ref->labels, label);
     return TRUE;
 }
 

@@ -28,7 +28,7 @@ typedef struct {
     gboolean conjugated;
     gboolean ellipsis_reversed; /* the axes that it stands for are transposed too */
     TcxConstant *number;        /* if a call has a number for this operand; else NULL */
-} TcxTerm;
+} TcxTensorRef;
 
 typedef enum {
     TCX_ENTRY_SIZE,    /* i = 5 */
@@ -55,13 +55,13 @@ typedef struct {
     gboolean takes_shapes; /* the call is one that takes shapes in place of arrays */
     TcxSpan equation;
     TcxConstant coefficient; /* the numbers and signs that multiply the product */
-    TcxTerm *output;         /* worked out already if an einsum string leaves it implicit */
-    GPtrArray *factors;      /* of TcxTerm */
+    TcxTensorRef *output;    /* worked out already if an einsum string leaves it implicit */
+    GPtrArray *factors;      /* of TcxTensorRef */
     guint n_labels;          /* that readers have added */
     GArray *entries;         /* of TcxEntry */
     GArray *comments;        /* of TcxSpan */
     TcxSettings settings;
-    GArray *path; /* of TcxGivenStep: the order that a call or a network has; or NULL */
+    GArray *path; /* of TcxForcedStep: the order that a call or a network has; or NULL */
     char *remark; /* for the user, on how a call was read; or NULL */
 } TcxSource;
 
@@ -99,8 +99,9 @@ gboolean tcx_source_fail(const TcxSource *source, TcxSpan span, GError **error, 
 
 /* For readers. These fail at `span` if they would pass one of limits.h. The source takes the factor
  * even then. */
-gboolean tcx_source_add_factor(TcxSource *source, TcxTerm *factor, TcxSpan span, GError **error);
-gboolean tcx_source_add_label(TcxSource *source, TcxTerm *term, const char *name, TcxSpan span,
+gboolean tcx_source_add_factor(TcxSource *source, TcxTensorRef *factor, TcxSpan span,
+                               GError **error);
+gboolean tcx_source_add_label(TcxSource *source, TcxTensorRef *ref, const char *name, TcxSpan span,
                               GError **error);
 gboolean tcx_source_check_name(const TcxSource *source, const char *name, TcxSpan span,
                                GError **error);
@@ -108,19 +109,19 @@ gboolean tcx_source_check_rank(const TcxSource *source, const char *tensor, guin
                                TcxSpan span, GError **error);
 gboolean tcx_source_fail_factors(const TcxSource *source, TcxSpan span, GError **error);
 
-TcxTerm *tcx_term_new(const char *name);
-void tcx_term_free(TcxTerm *term);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxTerm, tcx_term_free)
+TcxTensorRef *tcx_tensor_ref_new(const char *name);
+void tcx_tensor_ref_free(TcxTensorRef *ref);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxTensorRef, tcx_tensor_ref_free)
 
-static inline const TcxLabel *tcx_term_label(const TcxTerm *term, guint position)
+static inline const TcxLabel *tcx_tensor_ref_label(const TcxTensorRef *ref, guint position)
 {
-    return &g_array_index(term->labels, TcxLabel, position);
+    return &g_array_index(ref->labels, TcxLabel, position);
 }
 
 /* Makes the term a number, which is also its name. */
-void tcx_term_set_number(TcxTerm *term, const TcxConstant *number);
+void tcx_tensor_ref_set_number(TcxTensorRef *ref, const TcxConstant *number);
 
-gboolean tcx_term_holds(const TcxTerm *term, const char *index);
+gboolean tcx_tensor_ref_holds(const TcxTensorRef *ref, const char *index);
 
 /* "A(i,p)", "conj(A(i,p))" or "3.0" */
-char *tcx_term_format(const TcxTerm *term);
+char *tcx_tensor_ref_format(const TcxTensorRef *ref);

@@ -21,15 +21,15 @@ static Kind kind_of(const char *label)
 }
 
 /* Clears the readings under which the term has not the axes that its shape has. */
-static void rule_out(const TcxTerm *term, const TcxTensor *tensor, gboolean possible[N_KINDS])
+static void rule_out(const TcxTensorRef *ref, const TcxTensor *tensor, gboolean possible[N_KINDS])
 {
-    const gboolean ellipsis = tcx_term_holds(term, TCX_ELLIPSIS);
+    const gboolean ellipsis = tcx_tensor_ref_holds(ref, TCX_ELLIPSIS);
 
     for (Kind reading = 0; tensor->shape && reading < N_KINDS; reading++) {
         int named = -ellipsis;
 
-        for (guint i = 0; i < term->labels->len; i++)
-            named += kind_of(tcx_term_label(term, i)->name) <= reading;
+        for (guint i = 0; i < ref->labels->len; i++)
+            named += kind_of(tcx_tensor_ref_label(ref, i)->name) <= reading;
         possible[reading] &= ellipsis ? named <= tensor->rank : named == tensor->rank;
     }
 }
@@ -40,14 +40,14 @@ static GHashTable *list_spaces(const TcxSource *source, gboolean *has_ellipsis)
     GHashTable *spaces = g_hash_table_new(g_str_hash, g_str_equal);
 
     for (guint t = source->factors->len; t-- > 0;) {
-        const TcxTerm *term = source->factors->pdata[t];
+        const TcxTensorRef *ref = source->factors->pdata[t];
 
-        for (guint i = 0; i < term->labels->len; i++) {
-            const TcxLabel *label = tcx_term_label(term, i);
+        for (guint i = 0; i < ref->labels->len; i++) {
+            const TcxLabel *label = tcx_tensor_ref_label(ref, i);
 
             if (tcx_label_is_space(label->name)) {
                 g_hash_table_insert(spaces, label->name, (gpointer)label);
-                *has_ellipsis |= tcx_term_holds(term, TCX_ELLIPSIS);
+                *has_ellipsis |= tcx_tensor_ref_holds(ref, TCX_ELLIPSIS);
             }
         }
     }
@@ -63,7 +63,7 @@ gboolean tcx_find_blanks(const TcxSource *source, const TcxProblem *problem, GHa
     gboolean possible[N_KINDS] = {TRUE, TRUE, TRUE, TRUE};
 
     for (guint i = 0; i < source->output->labels->len; i++) {
-        char *name = tcx_term_label(source->output, i)->name;
+        char *name = tcx_tensor_ref_label(source->output, i)->name;
 
         if (tcx_label_is_space(name) && !g_hash_table_contains(spaces, name))
             g_hash_table_add(blanks, name);
@@ -108,14 +108,14 @@ void tcx_source_drop_blanks(TcxSource *source, const TcxProblem *draft)
             g_hash_table_add(indices, draft->indices[index].name);
     }
     for (guint t = 0; source->is_einsum && t <= source->factors->len; t++) {
-        TcxTerm *term = t < source->factors->len ? source->factors->pdata[t] : source->output;
+        TcxTensorRef *ref = t < source->factors->len ? source->factors->pdata[t] : source->output;
 
-        for (guint i = term->labels->len; i-- > 0;) {
-            const char *name = tcx_term_label(term, i)->name;
+        for (guint i = ref->labels->len; i-- > 0;) {
+            const char *name = tcx_tensor_ref_label(ref, i)->name;
 
             if (kind_of(name) >= (draft ? BREAKING : NO_BREAK) &&
                 !g_hash_table_contains(indices, name))
-                g_array_remove_index(term->labels, i);
+                g_array_remove_index(ref->labels, i);
         }
     }
 }

@@ -1,6 +1,6 @@
 #include "engine/run/device-run.h"
 
-#include "engine/run/gpu.h"
+#include "engine/backends/gpu.h"
 #include "engine/run/input.h"
 #include "engine/run/scaling.h"
 #include "kernels/cuda/backend.h"
@@ -41,12 +41,12 @@ static gboolean transfer(DeviceRun *self, CopyFunc copy, void *to, const void *f
 static gboolean upload(TcxRun *run, int input, GError **error)
 {
     DeviceRun *self = (DeviceRun *)run;
-    const TcxProgram *program = self->run.program;
-    const TcxProblem *problem = program->plan->problem;
-    const gint64 element = (gint64)tcx_dtype_size(program->dtype);
+    const TcxExecutable *executable = self->run.executable;
+    const TcxProblem *problem = executable->plan->problem;
+    const gint64 element = (gint64)tcx_dtype_size(executable->dtype);
     const gint64 count = (gint64)tcx_tensor_size(tcx_problem_input_tensor(problem, input)).value;
     const gint64 room = (gint64)TCX_CUDA_STAGE_BYTES / element;
-    char *place = self->run.inputs + program->input_offsets[input];
+    char *place = self->run.inputs + executable->input_offsets[input];
     g_auto(TcxReader) reader = {0};
 
     if (!tcx_reader_open(&reader, run, input, error))
@@ -74,7 +74,7 @@ static gboolean run_slice(DeviceRun *self, gboolean clears, double *timings, GEr
     TcxRun *run = &self->run;
     const TcxCudaModule *module = self->module;
     const int first = run->cursor.first_step;
-    const int n_steps = tcx_plan_n_steps(run->program->plan);
+    const int n_steps = tcx_plan_n_steps(run->executable->plan);
     gboolean sound = check(module->mark(self->device, first), error);
     double seconds = 0;
 
@@ -99,10 +99,10 @@ static gboolean run_slice(DeviceRun *self, gboolean clears, double *timings, GEr
 
 static gboolean repeat(TcxRun *run, double *timings, GError **error)
 {
-    memset(timings, 0, tcx_program_n_timings(run->program) * sizeof *timings);
+    memset(timings, 0, tcx_executable_n_timings(run->executable) * sizeof *timings);
     if (run->scaling)
         tcx_scaling_begin(run->scaling);
-    for (tcx_slices_begin(&run->cursor, run->program, 0, 1); tcx_slices_next(&run->cursor);) {
+    for (tcx_slices_begin(&run->cursor, run->executable, 0, 1); tcx_slices_next(&run->cursor);) {
         if (!run_slice((DeviceRun *)run, tcx_run_clears_output(run) && run->cursor.number == 1,
                        timings, error))
             return FALSE;
@@ -113,7 +113,7 @@ static gboolean repeat(TcxRun *run, double *timings, GError **error)
 static gboolean visit(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error)
 {
     DeviceRun *self = (DeviceRun *)run;
-    const gint64 element = (gint64)tcx_dtype_size(run->program->dtype);
+    const gint64 element = (gint64)tcx_dtype_size(run->executable->dtype);
     const gint64 count = tcx_run_output_elements(run);
     const gint64 room = (gint64)TCX_CUDA_STAGE_BYTES / element;
 
@@ -131,7 +131,7 @@ static gboolean visit(TcxRun *run, TcxOutputFunc func, gpointer data, GError **e
 
 static TcxCudaArray array_of(const DeviceRun *self, TcxArray elements, double factor)
 {
-    const TcxDtype dtype = self->run.program->dtype;
+    const TcxDtype dtype = self->run.executable->dtype;
     const gint64 count = elements.count * tcx_dtype_parts(dtype);
 
     return (TcxCudaArray){tcx_dtype_is_double(dtype),
@@ -190,29 +190,29 @@ static void release(TcxRun *run)
 
 static gboolean allocate(DeviceRun *self, GError **error)
 {
-    const TcxProgram *program = self->run.program;
-    const gint64 arena = (gint64)program->bytes.peak.value;
-    const gint64 tensors = program->input_room + arena +
-                           tcx_round_up((gint64)program->kernel_workspace, TCX_ALIGNMENT);
+    const TcxExecutable *executable = self->run.executable;
+    const gint64 arena = (gint64)executable->bytes.peak.value;
+    const gint64 tensors = executable->input_bytes + arena +
+                           tcx_round_up((gint64)executable->kernel_workspace, TCX_ALIGNMENT);
     size_t before = 0;
     size_t after = 0;
     void *block = NULL;
 
     if (!check(self->module->free_bytes(&before), error) ||
-        !tcx_program_check_fit(program, before, error))
+        !tcx_executable_check_fit(executable, before, error))
         return FALSE;
 
     const char *fault = self->module->allocate(
         self->device, tensors + TCX_CUDA_MOST_SURVEYS * sizeof(TcxCudaSurvey), &block);
 
     if (fault) {
-        g_autofree char *needed = tcx_count_format_bytes(program->bytes.total);
+        g_autofree char *needed = tcx_count_format_bytes(executable->bytes.total);
 
         return tcx_fail(error, TCX_ERROR_CANNOT_RUN,
                         "the device refused the %s that this order needs: %s", needed, fault);
     }
     self->run.inputs = block;
-    self->run.arena = self->run.inputs + program->input_room;
+    self->run.arena = self->run.inputs + executable->input_bytes;
     self->run.workspace = self->run.arena + arena;
     self->surveys = (void *)(self->run.inputs + tensors);
     if (!check(self->module->free_bytes(&after), error))
@@ -221,21 +221,21 @@ static gboolean allocate(DeviceRun *self, GError **error)
     return TRUE;
 }
 
-TcxRun *tcx_device_run_new(const TcxProgram *program, GError **error)
+TcxRun *tcx_device_run_new(const TcxExecutable *executable, GError **error)
 {
     static const TcxRunOps ops = {
         load, repeat, visit, measure, finish, release, survey, multiply, .hides_faults = TRUE};
 
-    if (!tcx_config_check_available(&program->config, error))
+    if (!tcx_config_check_available(&executable->config, error))
         return NULL;
 
-    g_autoptr(TcxRun) run = tcx_run_extend(sizeof(DeviceRun), &ops, program);
+    g_autoptr(TcxRun) run = tcx_run_extend(sizeof(DeviceRun), &ops, executable);
     DeviceRun *self = (DeviceRun *)run;
 
     self->module = tcx_gpu_get()->module;
 
     const char *fault =
-        self->module->open(&self->device, tcx_plan_n_steps(program->plan) + 1, &self->stage);
+        self->module->open(&self->device, tcx_plan_n_steps(executable->plan) + 1, &self->stage);
 
     if (fault) {
         tcx_fail(error, TCX_ERROR_CANNOT_RUN, "the GPU cannot be opened: %s", fault);

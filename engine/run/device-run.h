@@ -4,4 +4,4 @@
 
 #include "engine/run/run.h"
 
-TcxRun *tcx_device_run_new(const TcxProgram *program, GError **error);
+TcxRun *tcx_device_run_new(const TcxExecutable *executable, GError **error);

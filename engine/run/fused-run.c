@@ -1,6 +1,6 @@
 #include "engine/run/fused-run.h"
 
-#include "kernels/openmp/threads.h"
+#include "kernels/threads.h"
 
 typedef struct {
     const TcxRun *run;
@@ -12,7 +12,7 @@ typedef struct {
 static void find_piece(const Team *team, gint64 piece, const char **tensors)
 {
     const TcxFusion *fusion = team->fusion;
-    const TcxProblem *problem = team->run->program->plan->problem;
+    const TcxProblem *problem = team->run->executable->plan->problem;
 
     memcpy(tensors, team->starts, fusion->n_tensors * sizeof *tensors);
     for (int cut = fusion->n_cuts; cut-- > 0;) {
@@ -31,7 +31,7 @@ static void run_piece(gint64 piece, int thread, gpointer data)
 {
     const Team *team = data;
     const TcxFusion *fusion = team->fusion;
-    const TcxProgram *program = team->run->program;
+    const TcxExecutable *executable = team->run->executable;
     char *own = team->run->workspace + thread * fusion->thread_bytes;
     const char **tensors = (const char **)(own + 2 * fusion->piece_bytes);
     char *workspace = (char *)tensors + tcx_fusion_table_bytes(fusion);
@@ -40,13 +40,13 @@ static void run_piece(gint64 piece, int thread, gpointer data)
 
     find_piece(team, piece, tensors);
     for (int k = fusion->first; k <= fusion->last; k++) {
-        const TcxList operands = tcx_plan_step(program->plan, k)->operands;
+        const TcxList operands = tcx_plan_step(executable->plan, k)->operands;
         char *result =
             k == fusion->last ? (char *)tensors[operands.n] : own + k % 2 * fusion->piece_bytes;
 
         if (carried)
-            tensors[tcx_list_find(operands, program->plan->problem->n_inputs + k - 1)] = carried;
-        program->ops->execute(program->kernels[k], (const void **)tensors, result, workspace);
+            tensors[tcx_list_find(operands, executable->plan->problem->n_inputs + k - 1)] = carried;
+        executable->ops->execute(executable->kernels[k], (const void **)tensors, result, workspace);
         carried = result;
         tensors += operands.n;
         if (thread == 0) {
@@ -65,13 +65,13 @@ void tcx_fused_run(TcxRun *run, const TcxFusion *fusion, double *seconds)
     double spent = 0;
 
     for (int k = fusion->first, count = 0; k <= fusion->last; k++) {
-        const int n_operands = tcx_plan_step(run->program->plan, k)->operands.n;
+        const int n_operands = tcx_plan_step(run->executable->plan, k)->operands.n;
 
         memcpy(starts + count, tcx_run_operands(run, k), n_operands * sizeof *starts);
         count += n_operands;
     }
     starts[fusion->n_tensors - 1] = tcx_run_result(run, fusion->last);
-    tcx_openmp_for(fusion->n_pieces, run->program->config.options.threads, run_piece,
+    tcx_openmp_for(fusion->n_pieces, run->executable->config.options.threads, run_piece,
                    &(Team){run, fusion, starts, seconds});
 
     const double all = tcx_run_clock() - start;

@@ -3,11 +3,11 @@
 
 #include "engine/run/run.h"
 
-TcxRun *tcx_host_run_new(const TcxProgram *program, GError **error);
+TcxRun *tcx_host_run_new(const TcxExecutable *executable, GError **error);
 
 /* The parts that the other kinds of run share. */
 gboolean tcx_host_run_allocate(TcxRun *run, guint64 available, GError **error);
-gboolean tcx_host_run_fail_allocation(const TcxProgram *program, GError **error);
+gboolean tcx_host_run_fail_allocation(const TcxExecutable *executable, GError **error);
 gboolean tcx_host_run_load(TcxRun *run, GError **error);
 /* Runs one of `ways` shares of the slices. Fills in each step's seconds and returns their sum. */
 double tcx_host_run_slices(TcxRun *run, int share, int ways, double *seconds);

@@ -2,14 +2,14 @@
 
 gboolean tcx_reader_open(TcxReader *reader, const TcxRun *run, int input, GError **error)
 {
-    const TcxProblem *problem = run->program->plan->problem;
+    const TcxProblem *problem = run->executable->plan->problem;
     const int tensor = problem->inputs[input].tensor;
     const TcxTensor *own = &problem->tensors[tensor];
 
     reader->run = run;
     reader->input = input;
     reader->probed = tensor - (problem->n_tensors - problem->n_probes);
-    if (run->lent_inputs || own->number)
+    if (run->external_inputs || own->number)
         return TRUE;
     if (!own->path) {
         reader->random = tcx_random_for(problem, tensor);
@@ -37,21 +37,21 @@ static void fill_probes(const TcxReader *reader, gint64 first, gint64 count, voi
 
     for (gint64 i = 0; i < count; i++) {
         tcx_random_probes(reader->probed, (first + i) / TCX_N_PROBES, weights);
-        tcx_long_number_store(reader->run->program->dtype, data, i,
+        tcx_long_number_store(reader->run->executable->dtype, data, i,
                               weights[(first + i) % TCX_N_PROBES]);
     }
 }
 
-static void copy_lent(const TcxReader *reader, gint64 first, gint64 count, void *data)
+static void copy_external(const TcxReader *reader, gint64 first, gint64 count, void *data)
 {
-    const TcxProgram *program = reader->run->program;
-    const TcxDtype own = program->plan->problem->settings.dtype;
-    const char *buffer = reader->run->lent_inputs[reader->input];
+    const TcxExecutable *executable = reader->run->executable;
+    const TcxDtype own = executable->plan->problem->settings.dtype;
+    const char *buffer = reader->run->external_inputs[reader->input];
 
-    if (own == program->dtype)
+    if (own == executable->dtype)
         memcpy(data, buffer + first * tcx_dtype_size(own), count * tcx_dtype_size(own));
-    for (gint64 i = 0; own != program->dtype && i < count; i++)
-        tcx_long_number_store(program->dtype, data, i,
+    for (gint64 i = 0; own != executable->dtype && i < count; i++)
+        tcx_long_number_store(executable->dtype, data, i,
                               tcx_long_number_load(own, buffer, first + i));
 }
 
@@ -59,15 +59,15 @@ gboolean tcx_reader_read(const TcxReader *reader, gint64 first, gint64 count, vo
                          GError **error)
 {
     const TcxRun *run = reader->run;
-    const TcxProblem *problem = run->program->plan->problem;
+    const TcxProblem *problem = run->executable->plan->problem;
     const TcxConstant *number = tcx_problem_input_tensor(problem, reader->input)->number;
-    const TcxDtype dtype = run->program->dtype;
+    const TcxDtype dtype = run->executable->dtype;
     const gboolean changes = run->squares || tcx_problem_conjugates(problem, reader->input);
 
     if (number)
         tcx_long_number_store(dtype, data, 0, number->value);
-    else if (run->lent_inputs)
-        copy_lent(reader, first, count, data);
+    else if (run->external_inputs)
+        copy_external(reader, first, count, data);
     else if (reader->probed >= 0)
         fill_probes(reader, first, count, data);
     else if (!reader->file.stream)

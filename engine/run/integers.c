@@ -56,19 +56,19 @@ static void add_to_checksum(gint64 first, gint64 count, const void *elements, gp
 static gboolean repeat_modulo_prime(TcxRun *run, Checksum *checksum, double *timings,
                                     GError **error)
 {
-    const TcxProgram *program = run->program;
-    TcxConfig config = program->config;
+    const TcxExecutable *executable = run->executable;
+    TcxConfig config = executable->config;
 
     config.options.modular = TRUE;
 
-    g_autoptr(TcxProgram) modular = tcx_program_new(program->plan, &config);
+    g_autoptr(TcxExecutable) modular = tcx_executable_new(executable->plan, &config);
 
-    run->program = run->cursor.program = modular;
+    run->executable = run->cursor.executable = modular;
 
     const gboolean ran = run->ops->repeat(run, timings, error) &&
                          run->ops->visit(run, add_to_checksum, checksum, error);
 
-    run->program = run->cursor.program = program;
+    run->executable = run->cursor.executable = executable;
     return ran;
 }
 
@@ -100,6 +100,6 @@ gboolean tcx_repeat_exactly(TcxRun *run, double *timings, GError **error)
 {
     g_autoptr(TcxScaling) scaling = tcx_scaling_new(run, error);
 
-    return scaling && (run->program->dtype == TCX_I64 ? repeat_in_integers : repeat_in_doubles)(
+    return scaling && (run->executable->dtype == TCX_I64 ? repeat_in_integers : repeat_in_doubles)(
                           run, scaling, timings, error);
 }

@@ -19,7 +19,7 @@ typedef struct {
 
 static TcxRange range_of_result(const TcxRun *run)
 {
-    return tcx_dtype_range(run->program->plan->problem->settings.dtype);
+    return tcx_dtype_range(run->executable->plan->problem->settings.dtype);
 }
 
 static double size_of_coefficient(const TcxRun *run)
@@ -42,14 +42,14 @@ static void survey_part(gint64 first, gint64 count, const void *elements, gpoint
 /* Only a visit knows which rank has the finished sum of which part. */
 static gboolean survey_output(TcxRun *run, Outcome *outcome, GError **error)
 {
-    const TcxPlan *plan = run->program->plan;
+    const TcxPlan *plan = run->executable->plan;
     const int output = plan->problem->n_inputs + tcx_plan_n_steps(plan) - 1;
     TcxMagnitudes *magnitudes = &outcome->magnitudes;
 
     *magnitudes = TCX_NO_MAGNITUDES;
-    if (run->ops->take_most
-            ? !run->ops->visit(run, survey_part, &(Survey){run->program->dtype, magnitudes}, error)
-            : !run->ops->survey(run, tcx_run_array(run, output), magnitudes, error))
+    if (run->ops->take_most ? !run->ops->visit(run, survey_part,
+                                               &(Survey){run->executable->dtype, magnitudes}, error)
+                            : !run->ops->survey(run, tcx_run_array(run, output), magnitudes, error))
         return FALSE;
     tcx_run_join_magnitudes(run, magnitudes);
     if (!isinf(magnitudes->largest)) {
@@ -83,10 +83,10 @@ static double split_off(const TcxRun *run, const TcxMagnitudes *magnitudes)
  * user's own data or numbers. */
 static gboolean has_drifted(const TcxRun *run, double largest)
 {
-    const TcxProblem *problem = run->program->plan->problem;
+    const TcxProblem *problem = run->executable->plan->problem;
     int n_random = 0;
 
-    for (int input = 0; !run->lent_inputs && input < problem->n_inputs; input++)
+    for (int input = 0; !run->external_inputs && input < problem->n_inputs; input++)
         n_random += tcx_tensor_is_random(tcx_problem_input_tensor(problem, input));
     return (n_random == problem->n_inputs && size_of_coefficient(run) == 0) ||
            fabs(largest) < (double)DRIFT_BITS * n_random;
@@ -98,7 +98,7 @@ static gboolean splits_exponent(const TcxRun *run, double largest)
     const TcxRange range = range_of_result(run);
     const double least_sound = 2.0 * range.normal - range.subnormal;
 
-    return run->program->plan->problem->settings.split_exponent ||
+    return run->executable->plan->problem->settings.split_exponent ||
            (has_drifted(run, largest) && (largest >= range.overflow || largest < least_sound));
 }
 
@@ -135,7 +135,7 @@ static char *format_power(double bits)
 
 static gboolean refuse(const TcxRun *run, double largest, GError **error)
 {
-    const TcxDtype dtype = run->program->plan->problem->settings.dtype;
+    const TcxDtype dtype = run->executable->plan->problem->settings.dtype;
     const TcxRange range = range_of_result(run);
     const TcxRange wider = tcx_dtype_range(TCX_F64);
     g_autofree char *size = format_power(largest);
@@ -165,10 +165,10 @@ static gboolean conclude(TcxRun *run, const Outcome *outcome, GError **error)
 /* Then a repeat in which nothing overflowed or underflowed needs no look at its output. */
 static gboolean is_left_as_it_is(const TcxRun *run)
 {
-    const TcxSettings *settings = &run->program->plan->problem->settings;
+    const TcxSettings *settings = &run->executable->plan->problem->settings;
 
     return (run->coefficient == 1 || run->coefficient == -1) && !settings->split_exponent &&
-           (int)run->program->dtype == settings->dtype;
+           (int)run->executable->dtype == settings->dtype;
 }
 
 static gboolean repeat_with_scaling(TcxRun *run, double *timings, GError **error)
@@ -188,12 +188,12 @@ static gboolean repeat_with_scaling(TcxRun *run, double *timings, GError **error
     const double largest = outcome.magnitudes.largest;
     const gboolean may_be_zero = largest <= scaled.rounding + size_of_coefficient(run) &&
                                  !is_in_range(run, largest) && !splits_exponent(run, largest) &&
-                                 !tcx_dtype_is_long(run->program->dtype);
+                                 !tcx_dtype_is_long(run->executable->dtype);
 
     if (is_accurate(run, &outcome) && !may_be_zero)
         return conclude(run, &outcome, error);
     return tcx_fail(error,
-                    tcx_dtype_is_long(run->program->dtype) ? TCX_ERROR_FAILED : TCX_ERROR_RETRY,
+                    tcx_dtype_is_long(run->executable->dtype) ? TCX_ERROR_FAILED : TCX_ERROR_RETRY,
                     "the entries of one tensor differ too much in size for any one scale; another "
                     "order may avoid that");
 }
@@ -227,8 +227,9 @@ static gboolean repeat_in_range(TcxRun *run, double *timings, GError **error)
         return FALSE;
 
     const gboolean overflowed =
-        faults & FE_OVERFLOW || (unknown && outcome.magnitudes.has_nonfinite &&
-                                 bounds.most >= tcx_dtype_range(run->program->dtype).overflow - 1);
+        faults & FE_OVERFLOW ||
+        (unknown && outcome.magnitudes.has_nonfinite &&
+         bounds.most >= tcx_dtype_range(run->executable->dtype).overflow - 1);
 
     if (!overflowed && is_accurate(run, &outcome))
         return conclude(run, &outcome, error);
@@ -243,7 +244,7 @@ gboolean tcx_run_repeat(TcxRun *run, double *timings, GError **error)
 
     g_clear_pointer(&run->scaling, tcx_scaling_free);
     run->exponent = run->shift = 0;
-    run->checked = run->program->plan->problem->settings.dtype == TCX_I64
+    run->checked = run->executable->plan->problem->settings.dtype == TCX_I64
                        ? tcx_repeat_exactly(run, timings, error)
                        : repeat_in_range(run, timings, error);
     return run->checked;
@@ -253,7 +254,7 @@ gboolean tcx_run_split_exponent(TcxRun *run, GError **error)
 {
     Outcome outcome = {.exponent = (double)(run->shift + run->exponent)};
 
-    if (run->has_no_terms || run->program->plan->problem->settings.dtype == TCX_I64)
+    if (run->has_no_terms || run->executable->plan->problem->settings.dtype == TCX_I64)
         return TRUE;
     if (!survey_output(run, &outcome, error))
         return FALSE;

@@ -3,7 +3,7 @@
 
 #include "engine/run/run.h"
 
-/* Runs every step, and fills tcx_program_n_timings() numbers, on rank 0 at least.
+/* Runs every step, and fills tcx_executable_n_timings() numbers, on rank 0 at least.
  *
  * The first repeat on new inputs finds out whether plain arithmetic will do, and else runs again
  * with scaling; the timings are those of its last try. It fails with TCX_ERROR_RETRY if the values

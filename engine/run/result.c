@@ -12,7 +12,7 @@ typedef struct {
 gboolean tcx_run_converts_output(const TcxRun *run)
 {
     return run->coefficient != 1 || run->shift != 0 || run->has_no_terms ||
-           (int)run->program->dtype != run->program->plan->problem->settings.dtype;
+           (int)run->executable->dtype != run->executable->plan->problem->settings.dtype;
 }
 
 /* A real factor leaves the parts apart, so that an infinite one does not spoil the other. */
@@ -20,9 +20,9 @@ static void convert(const Converter *converter, const void *elements, gint64 fro
                     gint64 to)
 {
     const TcxRun *run = converter->run;
-    const TcxDtype dtype = run->program->plan->problem->settings.dtype;
+    const TcxDtype dtype = run->executable->plan->problem->settings.dtype;
     TcxLongNumber value =
-        run->has_no_terms ? 0 : tcx_long_number_load(run->program->dtype, elements, from);
+        run->has_no_terms ? 0 : tcx_long_number_load(run->executable->dtype, elements, from);
 
     if (dtype == TCX_I64) {
         ((guint64 *)piece)[to] =

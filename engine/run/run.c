@@ -6,10 +6,10 @@
 
 #include <time.h>
 
-TcxRun *tcx_run_new(const TcxProgram *program, GError **error)
+TcxRun *tcx_run_new(const TcxExecutable *executable, GError **error)
 {
-    return program->config.backend == TCX_BACKEND_GPU ? tcx_device_run_new(program, error)
-                                                      : tcx_host_run_new(program, error);
+    return executable->config.backend == TCX_BACKEND_GPU ? tcx_device_run_new(executable, error)
+                                                         : tcx_host_run_new(executable, error);
 }
 
 void tcx_run_free(TcxRun *run)
@@ -28,13 +28,13 @@ double tcx_run_clock(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-TcxRun *tcx_run_extend(gsize size, const TcxRunOps *ops, const TcxProgram *program)
+TcxRun *tcx_run_extend(gsize size, const TcxRunOps *ops, const TcxExecutable *executable)
 {
-    const TcxProblem *problem = program->plan->problem;
+    const TcxProblem *problem = executable->plan->problem;
     TcxRun *run = g_malloc0(size);
 
     run->ops = ops;
-    run->program = run->cursor.program = program;
+    run->executable = run->cursor.executable = executable;
     run->operands = g_new(const void *, problem->n_inputs);
     run->coefficient = problem->coefficient.value;
     for (int index = 0; index < problem->n_indices; index++)
@@ -45,8 +45,8 @@ TcxRun *tcx_run_extend(gsize size, const TcxRunOps *ops, const TcxProgram *progr
 gboolean tcx_run_load_tensors(TcxRun *run, gboolean (*load)(TcxRun *run, int input, GError **error),
                               GError **error)
 {
-    for (int input = 0; input < run->program->plan->problem->n_inputs; input++) {
-        if (run->program->originals[input] == input && !load(run, input, error))
+    for (int input = 0; input < run->executable->plan->problem->n_inputs; input++) {
+        if (run->executable->originals[input] == input && !load(run, input, error))
             return FALSE;
     }
     return TRUE;
@@ -77,16 +77,17 @@ int tcx_run_join_faults(TcxRun *run, int faults)
 
 static const char *find_input(const TcxRun *run, int input)
 {
-    return run->inputs ? run->inputs + run->program->input_offsets[input] : run->lent_inputs[input];
+    return run->inputs ? run->inputs + run->executable->input_offsets[input]
+                       : run->external_inputs[input];
 }
 
 /* This rank's box. An input lies where the step that reads it wants it. */
 static gint64 count_shared(const TcxRun *run, int operand)
 {
-    const TcxPlan *plan = run->program->plan;
+    const TcxPlan *plan = run->executable->plan;
     const gboolean is_input = operand < plan->problem->n_inputs;
-    const int k = is_input ? run->program->readers[operand] : operand - plan->problem->n_inputs;
-    const TcxShare *share = tcx_program_share(run->program, k);
+    const int k = is_input ? run->executable->readers[operand] : operand - plan->problem->n_inputs;
+    const TcxShare *share = tcx_executable_share(run->executable, k);
     const int tensor = is_input ? tcx_list_find(tcx_plan_step(plan, k)->operands, operand)
                                 : share->step->n_operands;
     TcxBox box;
@@ -97,7 +98,7 @@ static gint64 count_shared(const TcxRun *run, int operand)
 
 TcxArray tcx_run_array(const TcxRun *run, int operand)
 {
-    const TcxPlan *plan = run->program->plan;
+    const TcxPlan *plan = run->executable->plan;
     const int step = operand - plan->problem->n_inputs;
     TcxArray array;
 
@@ -109,16 +110,16 @@ TcxArray tcx_run_array(const TcxRun *run, int operand)
         array = (TcxArray){tcx_run_output(run), tcx_run_output_elements(run)};
     else
         array = (TcxArray){tcx_run_result(run, step), tcx_slices_elements(&run->cursor, step)};
-    if (tcx_program_share(run->program, 0))
+    if (tcx_executable_share(run->executable, 0))
         array.count = count_shared(run, operand);
     return array;
 }
 
 const void *const *tcx_run_operands(TcxRun *run, int step)
 {
-    const TcxProgram *program = run->program;
-    const TcxList operands = tcx_plan_step(program->plan, step)->operands;
-    const int n_inputs = program->plan->problem->n_inputs;
+    const TcxExecutable *executable = run->executable;
+    const TcxList operands = tcx_plan_step(executable->plan, step)->operands;
+    const int n_inputs = executable->plan->problem->n_inputs;
 
     for (int i = 0; i < operands.n; i++)
         run->operands[i] =
@@ -130,27 +131,27 @@ const void *const *tcx_run_operands(TcxRun *run, int step)
 
 void *tcx_run_result(const TcxRun *run, int step)
 {
-    const TcxPlan *plan = run->program->plan;
+    const TcxPlan *plan = run->executable->plan;
 
     return step == tcx_plan_n_steps(plan) - 1
                ? (char *)tcx_run_output(run) +
                      tcx_slices_offset(&run->cursor, plan->problem->n_inputs)
-               : run->arena + run->program->blocks[step].offset;
+               : run->arena + run->executable->blocks[step].offset;
 }
 
 void *tcx_run_output(const TcxRun *run)
 {
-    if (run->lent_output)
-        return run->lent_output;
-    return run->arena + run->program->blocks[tcx_plan_n_steps(run->program->plan) - 1].offset;
+    if (run->external_output)
+        return run->external_output;
+    return run->arena + run->executable->blocks[tcx_plan_n_steps(run->executable->plan) - 1].offset;
 }
 
 gint64 tcx_run_output_elements(const TcxRun *run)
 {
-    return (gint64)tcx_problem_output_size(run->program->plan->problem).value;
+    return (gint64)tcx_problem_output_size(run->executable->plan->problem).value;
 }
 
 gsize tcx_run_output_bytes(const TcxRun *run)
 {
-    return tcx_run_output_elements(run) * tcx_dtype_size(run->program->dtype);
+    return tcx_run_output_elements(run) * tcx_dtype_size(run->executable->dtype);
 }

@@ -22,7 +22,7 @@ typedef void (*TcxOutputFunc)(gint64 first, gint64 count, const void *elements, 
 typedef struct {
     /* Reads the data files, and fills the other tensors with random values. */
     gboolean (*load)(TcxRun *run, GError **error);
-    /* Runs every step, and fills tcx_program_n_timings() numbers, on rank 0 at least. */
+    /* Runs every step, and fills tcx_executable_n_timings() numbers, on rank 0 at least. */
     gboolean (*repeat)(TcxRun *run, double *timings, GError **error);
     /* Passes each element of the output to `func` once, on some rank. */
     gboolean (*visit)(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error);
@@ -41,12 +41,12 @@ typedef struct {
 
 struct TcxRun {
     const TcxRunOps *ops;
-    const TcxProgram *program; /* must outlive the run */
+    const TcxExecutable *executable; /* must outlive the run */
     char *inputs;
     char *arena;
     char *workspace;
-    const void *const *lent_inputs; /* by input; NULL if the buffers are the run's own */
-    char *lent_output;              /* NULL unless the steps write to the caller's buffer */
+    const void *const *external_inputs; /* by input; NULL if the buffers are the run's own */
+    char *external_output;              /* NULL unless the steps write to the caller's buffer */
     int rank;
     const void **operands; /* room for those of any step */
     TcxSliceCursor cursor;
@@ -73,7 +73,7 @@ struct TcxRun {
 };
 
 /* For any back end but MPI. Refuses a program that does not fit, before allocating. */
-TcxRun *tcx_run_new(const TcxProgram *program, GError **error);
+TcxRun *tcx_run_new(const TcxExecutable *executable, GError **error);
 void tcx_run_free(TcxRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxRun, tcx_run_free)
 
@@ -83,7 +83,7 @@ double tcx_run_clock(void);
 /* The rest is for the kinds of run. */
 
 /* A zeroed struct of `size` bytes that begins with a TcxRun. */
-TcxRun *tcx_run_extend(gsize size, const TcxRunOps *ops, const TcxProgram *program);
+TcxRun *tcx_run_extend(gsize size, const TcxRunOps *ops, const TcxExecutable *executable);
 
 /* Calls `load` with each input that has a place of its own, until it fails. */
 gboolean tcx_run_load_tensors(TcxRun *run, gboolean (*load)(TcxRun *run, int input, GError **error),
@@ -101,7 +101,7 @@ TcxArray tcx_run_array(const TcxRun *run, int operand);
 /* Whether a repeat must clear the output first. */
 static inline gboolean tcx_run_clears_output(const TcxRun *run)
 {
-    return run->program->adds || (run->scaling && tcx_plan_n_sliced(run->program->plan) > 0);
+    return run->executable->adds || (run->scaling && tcx_plan_n_sliced(run->executable->plan) > 0);
 }
 
 /* These two are of the slice that the cursor is at. */

@@ -49,7 +49,7 @@ static double log_add(double a, double b)
 /* The last step of the fusion that starts at `first`, or else that step. */
 static int end_of_group(const TcxScaling *self, int first)
 {
-    const TcxFusion *fusion = tcx_fusion_of(self->run->program->fusions, first);
+    const TcxFusion *fusion = tcx_fusion_of(self->run->executable->fusions, first);
 
     return fusion ? fusion->last : first;
 }
@@ -73,7 +73,7 @@ static GArray *list_operands(const TcxScaling *self, int first, int last)
 /* How many products of real numbers go into one number of the result. */
 static double count_terms(const TcxScaling *self, int first, int last, int n_operands)
 {
-    const TcxProgram *program = self->run->program;
+    const TcxExecutable *executable = self->run->executable;
     double terms = 0;
 
     for (int k = first; k <= last; k++) {
@@ -81,11 +81,11 @@ static double count_terms(const TcxScaling *self, int first, int last, int n_ope
 
         terms += tcx_count_log2(tcx_problem_size(self->plan->slice, summed.at, summed.n));
     }
-    if (program->config.algorithm == TCX_ALGORITHM_STRASSEN)
+    if (executable->config.algorithm == TCX_ALGORITHM_STRASSEN)
         terms *= STRASSEN_GROWTH;
     if (last == last_step(self))
         terms += tcx_count_log2(tcx_plan_count_runs(self->plan, tcx_plan_n_sliced(self->plan)));
-    return terms + (tcx_dtype_is_complex(program->dtype) ? n_operands / 2.0 : 0);
+    return terms + (tcx_dtype_is_complex(executable->dtype) ? n_operands / 2.0 : 0);
 }
 
 static void choose_limits(TcxScaling *self)
@@ -111,7 +111,7 @@ static gboolean measure(const TcxScaling *self, int number, GError **error)
 
     if (!run->ops->survey(run, tcx_run_array(run, number), &magnitudes, error))
         return FALSE;
-    if (tcx_program_share(run->program, 0))
+    if (tcx_executable_share(run->executable, 0))
         tcx_run_join_magnitudes(run, &magnitudes);
     self->operands[number].largest = magnitudes.largest;
     self->operands[number].least = magnitudes.least;
@@ -156,7 +156,7 @@ static double choose_exponent(const TcxScaling *self, const Operand *operand)
 /* A tensor that appears twice may be held once. */
 static gboolean is_copy(const TcxScaling *self, int input)
 {
-    const int original = self->run->program->originals[input];
+    const int original = self->run->executable->originals[input];
 
     return original != input &&
            tcx_run_array(self->run, original).data == tcx_run_array(self->run, input).data;
@@ -164,13 +164,13 @@ static gboolean is_copy(const TcxScaling *self, int input)
 
 TcxScaling *tcx_scaling_new(TcxRun *run, GError **error)
 {
-    const TcxProgram *program = run->program;
-    const TcxProblem *problem = program->plan->problem;
+    const TcxExecutable *executable = run->executable;
+    const TcxProblem *problem = executable->plan->problem;
     g_autoptr(TcxScaling) self = g_new0(TcxScaling, 1);
 
     self->run = run;
-    self->plan = program->plan;
-    self->range = tcx_dtype_range(program->dtype);
+    self->plan = executable->plan;
+    self->range = tcx_dtype_range(executable->dtype);
     self->only_measures = problem->settings.dtype == TCX_I64;
     self->operands = g_new0(Operand, problem->n_inputs + tcx_plan_n_steps(self->plan));
     choose_limits(self);
@@ -178,7 +178,7 @@ TcxScaling *tcx_scaling_new(TcxRun *run, GError **error)
         self->operands[input].error =
             run->load_faults & FE_UNDERFLOW ? (double)self->range.subnormal : -INFINITY;
         if (is_copy(self, input))
-            self->operands[input] = self->operands[program->originals[input]];
+            self->operands[input] = self->operands[executable->originals[input]];
         else if (!measure(self, input, error))
             return NULL;
     }
@@ -193,16 +193,16 @@ void tcx_scaling_free(TcxScaling *self)
 
 gboolean tcx_scaling_scale_inputs(TcxScaling *self, GError **error)
 {
-    const TcxProgram *program = self->run->program;
+    const TcxExecutable *executable = self->run->executable;
 
     for (int input = 0; input < self->plan->problem->n_inputs; input++) {
         Operand *operand = &self->operands[input];
 
-        if (program->config.buffers == TCX_BUFFERS_LENT) {
+        if (executable->config.buffers == TCX_BUFFERS_EXTERNAL) {
             if (operand->largest > self->highest)
                 return tcx_fail(error, TCX_ERROR_RETRY, "an input has to be rescaled");
         } else if (is_copy(self, input)) {
-            *operand = self->operands[program->originals[input]];
+            *operand = self->operands[executable->originals[input]];
         } else if (!rescale(self, input, choose_exponent(self, operand), error)) {
             return FALSE;
         }

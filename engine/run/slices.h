@@ -2,10 +2,10 @@
  * is not sliced has one slice. */
 #pragma once
 
-#include "engine/run/program.h"
+#include "engine/lower/executable.h"
 
 typedef struct {
-    const TcxProgram *program;
+    const TcxExecutable *executable;
     gint64 number;
     gint64 end;
     gboolean begun;
@@ -15,7 +15,7 @@ typedef struct {
 } TcxSliceCursor;
 
 /* Before the first of the slices that are one of `ways` even shares. */
-void tcx_slices_begin(TcxSliceCursor *cursor, const TcxProgram *program, int share, int ways);
+void tcx_slices_begin(TcxSliceCursor *cursor, const TcxExecutable *executable, int share, int ways);
 
 /* FALSE if there are no more. */
 gboolean tcx_slices_next(TcxSliceCursor *cursor);
@@ -28,5 +28,6 @@ gint64 tcx_slices_elements(const TcxSliceCursor *cursor, int step);
 
 static inline const TcxKernel *tcx_slices_kernel(const TcxSliceCursor *cursor, int step)
 {
-    return cursor->program->kernels[cursor->shape * tcx_plan_n_steps(cursor->program->plan) + step];
+    return cursor->executable
+        ->kernels[cursor->shape * tcx_plan_n_steps(cursor->executable->plan) + step];
 }

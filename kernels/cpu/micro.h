@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cpu/boxes.h"
+#include "kernels/isa.h"
 
 /* The most positions that the loop kernels take at once: a few such lines stay in L1. */
 #define TCX_LINE 512
@@ -125,3 +126,6 @@ extern const TcxMicro *const tcx_micro_sse2[];
 extern const TcxMicro *const tcx_micro_avx2[];
 extern const TcxMicro *const tcx_micro_avx512[];
 extern const TcxMicro *const tcx_micro_neon[];
+
+/* `isa` must be supported. */
+const TcxMicro *tcx_isa_micro(TcxIsa isa, TcxDtype dtype);

@@ -126,7 +126,8 @@ void tcx_choose_parts(TcxSchedule *schedule, const TcxKernelOptions *options, gb
     const gboolean small_result =
         tcx_step_elements(step, step->n_operands) <= MAX_PARTIAL_BYTES / schedule->element_size;
     const int most_partials = cuts_sum && small_result && !step->gapped ? threads : 1;
-    const int wanted = threads * (options->handout == TCX_HANDOUT_STATIC ? 1 : PARTS_ON_DEMAND);
+    const int wanted =
+        threads * (options->work_sharing == TCX_WORK_SHARING_STATIC ? 1 : PARTS_ON_DEMAND);
 
     choose_units(schedule);
     schedule->n_parts = schedule->n_partials = 1;

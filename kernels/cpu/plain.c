@@ -3,8 +3,8 @@
  * the types that have no tuned kernels. */
 #include "kernels/magnitudes.h"
 #include "kernels/number.h"
-#include "kernels/openmp/threads.h"
 #include "kernels/residue.h"
+#include "kernels/threads.h"
 
 #define CYCLES_PER_FACTOR 4.0
 

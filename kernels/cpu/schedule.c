@@ -93,7 +93,7 @@ TcxKernel *tcx_schedule_prepare(const TcxStep *step, const TcxKernelOptions *opt
     TcxSchedule *schedule = g_new0(TcxSchedule, 1);
 
     schedule->element_size = (gint64)tcx_dtype_size(step->dtype);
-    schedule->handout = options->handout;
+    schedule->work_sharing = options->work_sharing;
     schedule->n_parts = schedule->n_partials = 1;
     schedule->step = is_empty(step) ? tcx_step_copy(step) : tcx_step_fold(step);
     if (!is_empty(step)) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/backend.h"
+#include "kernels/cpu/micro.h"
 
 typedef enum {
     TCX_FAMILY_ZERO,         /* some index has size 0 */
@@ -51,7 +52,7 @@ typedef struct {
     int n_parts;
     int n_partials; /* the ways in which the sum is cut */
     int n_threads;
-    TcxHandout handout;
+    TcxWorkSharing work_sharing;
 
     /* From blocking.h. */
     gint64 box[TCX_STEP_MAX_INDICES]; /* what boxes aim at; one may be up to a unit longer */

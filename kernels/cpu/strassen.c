@@ -6,7 +6,7 @@
 #include "kernels/cpu/axes.h"
 #include "kernels/cpu/schedule.h"
 #include "kernels/magnitudes.h"
-#include "kernels/openmp/threads.h"
+#include "kernels/threads.h"
 
 #include <math.h>
 

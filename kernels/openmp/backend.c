@@ -1,23 +1,13 @@
 /* The openmp back end: the simd kernels, with the parts of the schedule on threads. */
 #include "kernels/cpu/schedule.h"
 #include "kernels/magnitudes.h"
-#include "kernels/openmp/threads.h"
+#include "kernels/threads.h"
 
 #include <omp.h>
 
 static void settle(TcxKernelOptions *options)
 {
     options->threads = MIN(options->threads, omp_get_thread_limit());
-}
-
-void tcx_openmp_start(const TcxKernelOptions *options)
-{
-#pragma omp parallel num_threads(options->threads)
-    {
-        /* A new thread inherits the faults of the one that made it. */
-        tcx_take_range_faults();
-#pragma omp barrier
-    }
 }
 
 static void execute(const TcxKernel *kernel, const void *const *operands, void *result,
@@ -33,7 +23,7 @@ static void execute(const TcxKernel *kernel, const void *const *operands, void *
 
     int faults = 0;
 
-    omp_set_schedule(kinds[schedule->handout], 0);
+    omp_set_schedule(kinds[schedule->work_sharing], 0);
 #pragma omp parallel num_threads(schedule->n_threads) reduction(| : faults)
     {
 #pragma omp for schedule(runtime) nowait

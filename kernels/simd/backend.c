@@ -4,7 +4,7 @@
 static void settle(TcxKernelOptions *options)
 {
     options->threads = 1;
-    options->handout = TCX_HANDOUT_STATIC;
+    options->work_sharing = TCX_WORK_SHARING_STATIC;
 }
 
 const TcxBackendOps tcx_simd_ops = {

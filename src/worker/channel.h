@@ -1,7 +1,7 @@
 /* The worker's end of the protocol. */
 #pragma once
 
-#include "engine/run/protocol.h"
+#include "engine/worker/protocol.h"
 #include "src/worker/serve.h"
 
 /* Only the leader really sends. Sinks a floating payload. */

@@ -1,6 +1,6 @@
 /* tcexplorer-worker-mpi: one rank of a run. Its argument is how many ranks there should be. */
-#include "engine/run/rank-run.h"
-#include "kernels/openmp/threads.h"
+#include "engine/run/mpi-run.h"
+#include "kernels/threads.h"
 #include "src/worker/channel.h"
 #include "src/worker/output-mpi.h"
 
@@ -46,9 +46,9 @@ static gboolean agree(GError **error)
     return tcx_fail(error, code, "%s", message);
 }
 
-static TcxRun *run_new(const TcxProgram *program, GError **error)
+static TcxRun *run_new(const TcxExecutable *executable, GError **error)
 {
-    return tcx_rank_run_new(program, world, error);
+    return tcx_mpi_run_new(executable, world, error);
 }
 
 static int serve_as_rank(int expected)

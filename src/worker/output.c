@@ -1,7 +1,7 @@
 #include "src/worker/output.h"
 
+#include "engine/base/save.h"
 #include "engine/run/result.h"
-#include "engine/save.h"
 #include "src/worker/channel.h"
 
 #include <signal.h>
@@ -53,7 +53,7 @@ static GBytes *format_header(const TcxProblem *problem)
 
 static gboolean write_file(const Team *team, TcxRun *run, const char *path, GError **error)
 {
-    const TcxProblem *problem = run->program->plan->problem;
+    const TcxProblem *problem = run->executable->plan->problem;
     g_autofree char *made = team->leads ? tcx_save_begin(path, error) : NULL;
 
     if (!team->agree(error))

@@ -1,7 +1,7 @@
 #include "src/worker/serve.h"
 
-#include "engine/run/digest.h"
 #include "engine/run/loading.h"
+#include "engine/run/projection.h"
 #include "engine/run/repeat.h"
 #include "engine/run/result.h"
 #include "src/worker/channel.h"
@@ -15,20 +15,20 @@
 
 /* A look at the memory takes some 20 microseconds out of a step's time, so looks are this far
  * apart. */
-#define TRAIL_SECONDS 0.002
+#define MEMORY_TRACE_SECONDS 0.002
 
 typedef struct {
     const Team *team;
     TcxRun *run;
     double last_report;
     double download_seconds;
-    GArray *trail; /* as in a record; NULL after the first repeat */
+    GArray *memory_trace; /* as in a record; NULL after the first repeat */
     double last_look;
 } Worker;
 
-static void add_to_trail(Worker *worker, int steps, double bytes)
+static void add_to_memory_trace(Worker *worker, int steps, double bytes)
 {
-    g_array_append_vals(worker->trail, ((double[]){steps, bytes}), 2);
+    g_array_append_vals(worker->memory_trace, ((double[]){steps, bytes}), 2);
     worker->last_look = tcx_run_clock();
 }
 
@@ -43,8 +43,9 @@ static void on_step(int step, double now, gpointer data)
 
     const gint64 slice = MAX(worker->run->cursor.number - 1, 0);
 
-    if (worker->trail && step > 0 && slice == 0 && now - worker->last_look > TRAIL_SECONDS)
-        add_to_trail(worker, step, measure(worker));
+    if (worker->memory_trace && step > 0 && slice == 0 &&
+        now - worker->last_look > MEMORY_TRACE_SECONDS)
+        add_to_memory_trace(worker, step, measure(worker));
     if ((step > 0 || slice > 0) && now - worker->last_report > REPORT_SECONDS) {
         channel_send(worker->team, TCX_MESSAGE_STEP, g_variant_new("(ix)", step, slice));
         worker->last_report = now;
@@ -55,22 +56,22 @@ static void report_bytes(Worker *worker)
 {
     const double most = worker->team->most(measure(worker));
 
-    if (worker->trail) {
-        add_to_trail(worker, tcx_plan_n_steps(worker->run->program->plan), most);
-        channel_send_doubles(worker->team, TCX_MESSAGE_TRAIL, worker->trail);
-        worker->trail = NULL;
+    if (worker->memory_trace) {
+        add_to_memory_trace(worker, tcx_plan_n_steps(worker->run->executable->plan), most);
+        channel_send_doubles(worker->team, TCX_MESSAGE_MEMORY_TRACE, worker->memory_trace);
+        worker->memory_trace = NULL;
     }
     channel_send(worker->team, TCX_MESSAGE_BYTES, g_variant_new_int64((gint64)most));
 }
 
 static gboolean run_repeats(Worker *worker, int repeats, GError **error)
 {
-    const guint width = tcx_program_n_timings(worker->run->program);
+    const guint width = tcx_executable_n_timings(worker->run->executable);
     g_autoptr(GArray) timings = g_array_new(FALSE, TRUE, sizeof(double));
     double last_sent = tcx_run_clock();
 
-    if (worker->trail)
-        add_to_trail(worker, 0, measure(worker));
+    if (worker->memory_trace)
+        add_to_memory_trace(worker, 0, measure(worker));
     for (int repeat = 0; repeat < repeats; repeat++) {
         g_array_set_size(timings, timings->len + width);
         if (!tcx_run_repeat(worker->run, &g_array_index(timings, double, timings->len - width),
@@ -96,19 +97,19 @@ static void pass_over(gint64 first, gint64 count, const void *elements, gpointer
 static gboolean look_at_output(Worker *worker, TcxTurn turn, GError **error)
 {
     TcxRun *run = worker->run;
-    g_auto(TcxDigest) digest = {0};
+    g_auto(TcxProjection) projection = {0};
 
-    if (!turn.digest && !(turn.last && run->program->config.backend == TCX_BACKEND_GPU))
+    if (!turn.projection && !(turn.last && run->executable->config.backend == TCX_BACKEND_GPU))
         return TRUE;
-    tcx_digest_init(&digest, run->program->plan->problem);
-    if (turn.digest ? !tcx_run_split_exponent(run, error) ||
-                          !tcx_run_visit_result(run, tcx_digest_add, &digest, error)
-                    : !run->ops->visit(run, pass_over, NULL, error))
+    tcx_projection_init(&projection, run->executable->plan->problem);
+    if (turn.projection ? !tcx_run_split_exponent(run, error) ||
+                              !tcx_run_visit_result(run, tcx_projection_add, &projection, error)
+                        : !run->ops->visit(run, pass_over, NULL, error))
         return FALSE;
     worker->download_seconds = run->transfer_seconds;
-    if (turn.digest) {
-        worker->team->sum((double *)(void *)digest.values->data, (int)digest.values->len);
-        channel_send_doubles(worker->team, TCX_MESSAGE_DIGEST, digest.values);
+    if (turn.projection) {
+        worker->team->sum((double *)(void *)projection.values->data, (int)projection.values->len);
+        channel_send_doubles(worker->team, TCX_MESSAGE_PROJECTION, projection.values);
     }
     return TRUE;
 }
@@ -117,7 +118,7 @@ static gboolean take_turn(Worker *worker, GVariant *payload, GError **error)
 {
     TcxTurn turn;
 
-    g_variant_get(payload, "(ibbb)", &turn.repeats, &turn.digest, &turn.last, &turn.squares);
+    g_variant_get(payload, "(ibbb)", &turn.repeats, &turn.projection, &turn.last, &turn.squares);
     if (turn.squares) {
         tcx_run_square_inputs(worker->run);
         tcx_run_load(worker->run, error);
@@ -161,14 +162,14 @@ static gboolean work(const Team *team, TcxPlan *plan, const TcxConfig *config, G
     if (!team->agree(error))
         return FALSE;
 
-    g_autoptr(TcxProgram) program = tcx_program_new(plan, config);
-    g_autoptr(TcxRun) run = team->run_new(program, error);
+    g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, config);
+    g_autoptr(TcxRun) run = team->run_new(executable, error);
 
     if (!team->agree(error))
         return FALSE;
 
-    g_autoptr(GArray) trail = g_array_new(FALSE, FALSE, sizeof(double));
-    Worker worker = {team, run, .trail = trail};
+    g_autoptr(GArray) memory_trace = g_array_new(FALSE, FALSE, sizeof(double));
+    Worker worker = {team, run, .memory_trace = memory_trace};
     const double start = tcx_run_clock();
 
     run->on_step = on_step;

@@ -20,7 +20,7 @@ typedef struct {
     gboolean (*agree)(GError **error);
     void (*sum)(double *values, int n);
     double (*most)(double value);
-    TcxRun *(*run_new)(const TcxProgram *program, GError **error);
+    TcxRun *(*run_new)(const TcxExecutable *executable, GError **error);
     const Output *output;
 } Team;
 

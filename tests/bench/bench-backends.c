@@ -1,21 +1,21 @@
 /* MPI, Strassen and the GPU, each beside its peer: interleaved and checked as a comparison is. */
 #include "engine/compare/comparison.h"
 #include "tests/support/problems.h"
-#include "ui/comparison/machine.h"
+#include "ui/text/compare/machine.h"
 
 #include <locale.h>
 #include <signal.h>
 
 #define REPEATS 10
-#define MOST_CONTENDERS 4
+#define MOST_CASES 4
 
 typedef struct {
     const char *group;
     const char *einsum;
     const char *sizes;
-    const char *contenders;
-    int peers[MOST_CONTENDERS];    /* the earlier one that each is set beside */
-    double least[MOST_CONTENDERS]; /* the speed-up that it should reach, or 0 */
+    const char *cases;
+    int peers[MOST_CASES];    /* the earlier one that each is set beside */
+    double least[MOST_CASES]; /* the speed-up that it should reach, or 0 */
 } Case;
 
 #define PRODUCT(n) "ij,jk->ik", "i=" #n ",j=" #n ",k=" #n
@@ -81,16 +81,16 @@ static gboolean measure(const Case *one)
 {
     g_autoptr(TcxProblem) problem = problems_from_einsum(one->einsum, one->sizes);
     g_autoptr(TcxRequest) request = tcx_request_new(problem);
-    g_auto(GStrv) names = g_strsplit(one->contenders, ",", -1);
+    g_auto(GStrv) names = g_strsplit(one->cases, ",", -1);
     gboolean sound = TRUE;
 
     request->repeats = REPEATS;
     request->slow = TRUE;
     for (guint i = 0; names[i]; i++) {
-        TcxContender contender;
+        TcxBenchmarkCase bench_case;
 
-        g_assert_true(tcx_contender_parse(&contender, names[i], &TCX_CONFIG_INIT(0), NULL));
-        g_array_append_val(request->contenders, contender);
+        g_assert_true(tcx_benchmark_case_parse(&bench_case, names[i], &TCX_CONFIG_INIT(0), NULL));
+        g_array_append_val(request->cases, bench_case);
     }
     g_print("%s with %s\n", one->einsum, one->sizes);
 
@@ -99,7 +99,8 @@ static gboolean measure(const Case *one)
     while (!tcx_comparison_is_complete(comparison))
         g_main_context_iteration(NULL, TRUE);
 
-    const GPtrArray *trials = ((TcxStage *)tcx_comparison_stages(comparison)->pdata[0])->trials;
+    const GPtrArray *trials =
+        ((TcxSweepPoint *)tcx_comparison_points(comparison)->pdata[0])->trials;
 
     for (guint i = 0; i < trials->len; i++)
         sound &= print_trial(trials->pdata[i], i > 0 ? trials->pdata[one->peers[i]] : NULL,

@@ -1,5 +1,5 @@
 /* Times reading and drawing a problem beside one that is ten times as large in one way. */
-#include "engine/problem/tcn.h"
+#include "engine/problem/formats/tcn.h"
 #include "engine/run/run.h"
 #include "tests/support/driver.h"
 

@@ -19,10 +19,10 @@ typedef enum {
     PEER,
     SIMD,
     OPENMP,
-    N_CONTENDERS,
-} Contender;
+    N_CASES,
+} BenchCase;
 
-/* Every contender gets huge pages, as numpy's arrays and the worker's do. */
+/* Every benchmark case gets huge pages, as numpy's arrays and the worker's do. */
 static void *huge_new(gsize bytes)
 {
     void *memory = g_aligned_alloc(1, bytes, HUGE_PAGE);
@@ -70,18 +70,18 @@ static void check(TcxDtype dtype, gint64 count, const void *got, const void *wan
 
 static void measure(TcxDtype dtype, int n, TcxIsa isa)
 {
-    const TcxBackendOps *ops[N_CONTENDERS] = {[SIMD] = &tcx_simd_ops, [OPENMP] = &tcx_openmp_ops};
+    const TcxBackendOps *ops[N_CASES] = {[SIMD] = &tcx_simd_ops, [OPENMP] = &tcx_openmp_ops};
     g_autoptr(GRand) rand = g_rand_new_with_seed(n);
     gint64 elements[3];
     g_autofree TcxStep *step = steps_from_einsum("ab,bc->ac", (gint64[]){n, n, n}, dtype, elements);
     const gsize bytes = elements[0] * tcx_dtype_size(dtype);
     void *operands[2];
-    void *results[N_CONTENDERS];
-    void *workspaces[N_CONTENDERS] = {NULL};
-    TcxKernel *kernels[N_CONTENDERS] = {NULL};
+    void *results[N_CASES];
+    void *workspaces[N_CASES] = {NULL};
+    TcxKernel *kernels[N_CASES] = {NULL};
     const double flops = (double)tcx_dtype_flops(dtype) * n * n * n;
     const int rounds = (int)CLAMP(FLOPS_TO_TIME / flops, LEAST_ROUNDS, MOST_ROUNDS) | 1;
-    double seconds[N_CONTENDERS][MOST_ROUNDS];
+    double seconds[N_CASES][MOST_ROUNDS];
     double of_peer[MOST_ROUNDS];
     double speed_up[MOST_ROUNDS];
 
@@ -91,7 +91,7 @@ static void measure(TcxDtype dtype, int n, TcxIsa isa)
         operands[i] = memcpy(huge_new(bytes), values, bytes);
         g_aligned_free(values);
     }
-    for (Contender c = 0; c < N_CONTENDERS; c++) {
+    for (BenchCase c = 0; c < N_CASES; c++) {
         results[c] = huge_new(bytes);
         if (c != PEER) {
             kernels[c] =
@@ -101,7 +101,7 @@ static void measure(TcxDtype dtype, int n, TcxIsa isa)
     }
 
     for (int round = 0; round < rounds; round++) {
-        for (Contender c = 0; c < N_CONTENDERS; c++) {
+        for (BenchCase c = 0; c < N_CASES; c++) {
             gint64 start = g_get_monotonic_time();
 
             if (c == PEER)
@@ -115,11 +115,11 @@ static void measure(TcxDtype dtype, int n, TcxIsa isa)
     }
 
     g_print("%-4s %5d", tcx_dtype_names[dtype], n);
-    for (Contender c = 0; c < N_CONTENDERS; c++)
+    for (BenchCase c = 0; c < N_CASES; c++)
         g_print(" %9.1f", 1e-9 * flops / median(seconds[c], rounds));
     g_print(" %13.0f%% %13.2fx\n", 100 * median(of_peer, rounds), median(speed_up, rounds));
 
-    for (Contender c = SIMD; c < N_CONTENDERS; c++) {
+    for (BenchCase c = SIMD; c < N_CASES; c++) {
         check(dtype, elements[2], results[c], results[PEER]);
         ops[c]->release(kernels[c]);
         g_aligned_free(workspaces[c]);

@@ -1,14 +1,14 @@
 /* The engine, for bench_run.py to load and run in turn with its peers on the same arrays. */
-#include "engine/compare/lineup.h"
+#include "engine/lower/rates.h"
+#include "engine/planner/top-orders.h"
 #include "engine/run/loading.h"
-#include "engine/run/rates.h"
 #include "engine/run/repeat.h"
 #include "tests/support/problems.h"
 
 #define SEARCH_WORK 100
 
 typedef struct {
-    TcxProgram *program;
+    TcxExecutable *executable;
     TcxRun *run;
     double *timings;
     GString *text;
@@ -32,7 +32,7 @@ const char *case_describe(Case *self);
 void case_close(Case *self)
 {
     g_clear_pointer(&self->run, tcx_run_free);
-    g_clear_pointer(&self->program, tcx_program_free);
+    g_clear_pointer(&self->executable, tcx_executable_free);
     g_free(self->timings);
     g_string_free(self->text, TRUE);
     g_free(self);
@@ -42,26 +42,28 @@ Case *case_open(const char *einsum, const char *sizes, const char *objective, in
                 const char *isa)
 {
     g_autoptr(TcxProblem) problem = problems_from_einsum(einsum, sizes);
-    const TcxSearch search = {TCX_PURPOSE_RUN, .work = SEARCH_WORK};
+    const TcxPlanOptions search = {TCX_PURPOSE_RUN, .work = SEARCH_WORK};
     TcxConfig config = TCX_CONFIG_INIT(threads > 1 ? TCX_BACKEND_OPENMP : TCX_BACKEND_SIMD);
     g_autoptr(GError) error = NULL;
-    g_autoptr(TcxLineup) lineup = NULL;
+    g_autoptr(TcxTopOrders) top_orders = NULL;
 
     config.options.threads = threads;
     if ((*isa && !tcx_config_set(&config, "isa", isa, &error)) ||
         !tcx_config_settle(&config, &error) ||
         !tcx_settings_set(&problem->settings, "objective", objective, &error) ||
-        !(lineup = tcx_lineup_new(problem, &search, rank + 1, &config, TCX_ANY_MEMORY, &error)))
+        !(top_orders =
+              tcx_top_orders_new(problem, &search, rank + 1, &config, TCX_ANY_MEMORY, &error)))
         g_error("%s", error->message);
-    if (rank >= lineup->n_ranked)
+    if (rank >= top_orders->n_ranked)
         return NULL;
 
     Case *self = g_new0(Case, 1);
 
     self->text = g_string_new(NULL);
-    self->program = tcx_program_new(tcx_lineup_entrant(lineup, rank)->plan, &config);
-    self->timings = g_new0(double, tcx_program_n_timings(self->program));
-    self->run = tcx_run_new(self->program, &error);
+    self->executable =
+        tcx_executable_new(tcx_top_orders_ranked_order(top_orders, rank)->plan, &config);
+    self->timings = g_new0(double, tcx_executable_n_timings(self->executable));
+    self->run = tcx_run_new(self->executable, &error);
     if (!self->run || !tcx_run_load(self->run, &error))
         g_error("%s", error->message);
     return self;
@@ -69,12 +71,12 @@ Case *case_open(const char *einsum, const char *sizes, const char *objective, in
 
 double case_predict(Case *self)
 {
-    return tcx_forecast(self->program).seconds;
+    return tcx_forecast(self->executable).seconds;
 }
 
 double *case_input(Case *self, int input)
 {
-    return (gpointer)(self->run->inputs + self->program->input_offsets[input]);
+    return (gpointer)(self->run->inputs + self->executable->input_offsets[input]);
 }
 
 double *case_output(Case *self)
@@ -84,7 +86,7 @@ double *case_output(Case *self)
 
 double case_madds(Case *self)
 {
-    return tcx_count_to_double(self->program->plan->cost.of[TCX_OBJECTIVE_MADDS]);
+    return tcx_count_to_double(self->executable->plan->cost.of[TCX_OBJECTIVE_MADDS]);
 }
 
 double case_run(Case *self, int repeats)
@@ -98,12 +100,12 @@ double case_run(Case *self, int repeats)
 
 const char *case_describe(Case *self)
 {
-    const TcxRates rates = tcx_rates_find(&self->program->config, TCX_F64);
+    const TcxRates rates = tcx_rates_find(&self->executable->config, TCX_F64);
 
     g_string_truncate(self->text, 0);
-    for (int k = 0; k < tcx_plan_n_steps(self->program->plan); k++)
-        g_string_append_printf(self->text, "%s %.1f %.1f\n", self->program->kernels[k]->name,
+    for (int k = 0; k < tcx_plan_n_steps(self->executable->plan); k++)
+        g_string_append_printf(self->text, "%s %.1f %.1f\n", self->executable->kernels[k]->name,
                                1e6 * self->timings[k + 1],
-                               1e6 * tcx_rates_predict_step(&rates, self->program, k));
+                               1e6 * tcx_rates_predict_step(&rates, self->executable, k));
     return self->text->str;
 }

@@ -1,8 +1,8 @@
 /* Times the real window: frames while the camera moves, and how soon an edit shows its answer. */
-#include "engine/run/record.h"
+#include "engine/worker/record.h"
 #include "tests/support/driver.h"
 #include "tests/support/problems.h"
-#include "ui/canvas.h"
+#include "ui/gtk/explore/canvas.h"
 
 #include <math.h>
 

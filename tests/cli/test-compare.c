@@ -1,6 +1,6 @@
 /* tcexplorer compare: what it runs, in what order, and what it does when something goes wrong. */
 #include "config.h"
-#include "engine/run/protocol.h"
+#include "engine/worker/protocol.h"
 #include "tests/support/command.h"
 
 #include <glib/gstdio.h>

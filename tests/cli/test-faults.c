@@ -1,5 +1,5 @@
 /* Each fault ends with a message, no stray process or temporary file, and earlier files whole. */
-#include "engine/run/protocol.h"
+#include "engine/worker/protocol.h"
 #include "tests/support/command.h"
 #include "tests/support/problems.h"
 

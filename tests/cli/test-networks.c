@@ -1,6 +1,6 @@
 /* The command line under a memory limit, and on networks saved as JSON. */
 #include "config.h"
-#include "engine/problem/network-json.h"
+#include "engine/problem/formats/network-json.h"
 #include "tests/support/command.h"
 #include "tests/support/problems.h"
 

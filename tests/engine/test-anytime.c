@@ -27,7 +27,7 @@ static void check_report(TcxPlan *plan, gpointer last)
 
 static void test_plans_are_near_the_graphs_best(void)
 {
-    const TcxEffort effort = {.fixed = TRUE, .work = 3e4, .threads = 1};
+    const TcxBudget budget = {.fixed = TRUE, .work = 3e4, .threads = 1};
     g_autoptr(GRand) rand = g_rand_new_with_seed(21);
     const int rounds = 180;
     double excess[TCX_N_MOVES] = {0};
@@ -37,24 +37,23 @@ static void test_plans_are_near_the_graphs_best(void)
         g_autoptr(TcxProblem) problem =
             round % 5 == 0 ? problems_random(rand, 6, 9) : problems_network(rand, 7, 9);
         double reported = INFINITY;
-        const TcxQuestion question = {problem,
-                                      1U << rule,
-                                      round % TCX_N_OBJECTIVES,
-                                      .n_plans = 1,
-                                      .on_plan = check_report,
-                                      .on_plan_data = &reported};
-        g_autoptr(TcxAnswer) exact = problems_solve(problem, rule, question.objective, NULL);
-        g_autoptr(TcxAnytime) search = tcx_anytime_new(&question, &effort);
+        const TcxQuery query = {problem,
+                                1U << rule,
+                                round % TCX_N_OBJECTIVES,
+                                .n_plans = 1,
+                                .on_plan = check_report,
+                                .on_plan_data = &reported};
+        g_autoptr(TcxPlanResult) exact = problems_solve(problem, rule, query.objective, NULL);
+        g_autoptr(TcxAnytime) search = tcx_anytime_new(&query, &budget);
 
-        tcx_anytime_run(search, &effort);
+        tcx_anytime_run(search, &budget);
 
         const TcxPlan *plan = tcx_plans_get(tcx_anytime_plans(search), 0);
 
         g_assert_cmpint(plan->moves, ==, rule);
-        g_assert_cmpfloat(plan->cost.of[question.objective].value, ==, reported);
-        g_assert_cmpint(tcx_cost_compare(&plan->cost, &exact->plan->cost, question.objective), >=,
-                        0);
-        excess[rule] += log2((reported + 1) / (exact->plan->cost.of[question.objective].value + 1));
+        g_assert_cmpfloat(plan->cost.of[query.objective].value, ==, reported);
+        g_assert_cmpint(tcx_cost_compare(&plan->cost, &exact->plan->cost, query.objective), >=, 0);
+        excess[rule] += log2((reported + 1) / (exact->plan->cost.of[query.objective].value + 1));
     }
     for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
         g_test_message("%s: %.3f bits over", tcx_moves_names[rule],
@@ -73,8 +72,8 @@ static void test_lattice_beats_the_plain_sweep(void)
         const double widest = exp2(side + 1);
         const double sweep[] = {side * side * widest, 2 * widest, widest, side * side * 4 * widest};
         g_autoptr(TcxProblem) problem = lattice(side, objective);
-        g_autoptr(TcxAnswer) answer =
-            problems_solve(problem, objective % TCX_N_MOVES, objective, &(TcxSearch){.work = 3});
+        g_autoptr(TcxPlanResult) answer = problems_solve(problem, objective % TCX_N_MOVES,
+                                                         objective, &(TcxPlanOptions){.work = 3});
 
         recount_plan(answer->plan);
         g_assert_false(answer->plan->exact);
@@ -87,8 +86,8 @@ static void test_wide_lattice_is_swept(void)
 {
     const int side = 40;
     g_autoptr(TcxProblem) problem = lattice(side, 5);
-    g_autoptr(TcxAnswer) answer =
-        problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS, &(TcxSearch){.work = 1});
+    g_autoptr(TcxPlanResult) answer =
+        problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS, &(TcxPlanOptions){.work = 1});
 
     g_assert_cmpfloat(madds_of(answer->plan), <=, side * side * exp2(side + 3));
 }
@@ -100,8 +99,8 @@ static void test_shuffling_does_not_matter(void)
 
     for (guint32 shuffle = 0; shuffle < 3; shuffle++) {
         g_autoptr(TcxProblem) problem = lattice(10, shuffle);
-        g_autoptr(TcxAnswer) answer =
-            problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS, &(TcxSearch){.work = 3});
+        g_autoptr(TcxPlanResult) answer = problems_solve(
+            problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS, &(TcxPlanOptions){.work = 3});
 
         least = fmin(least, madds_of(answer->plan));
         most = fmax(most, madds_of(answer->plan));
@@ -112,12 +111,14 @@ static void test_shuffling_does_not_matter(void)
 static void test_fixed_work_repeats_on_any_threads(void)
 {
     g_autoptr(TcxProblem) problem = lattice(12, 1);
-    g_autoptr(TcxAnswer) alone = tcx_search(problem, &(TcxSearch){.work = 1, .threads = 1}, NULL);
-    g_autoptr(TcxAnswer) shared = tcx_search(problem, &(TcxSearch){.work = 1, .threads = 3}, NULL);
+    g_autoptr(TcxPlanResult) alone =
+        tcx_search(problem, &(TcxPlanOptions){.work = 1, .threads = 1}, NULL);
+    g_autoptr(TcxPlanResult) shared =
+        tcx_search(problem, &(TcxPlanOptions){.work = 1, .threads = 3}, NULL);
 
     problem->settings.seed++;
 
-    g_autoptr(TcxAnswer) other = tcx_search(problem, &(TcxSearch){.work = 1}, NULL);
+    g_autoptr(TcxPlanResult) other = tcx_search(problem, &(TcxPlanOptions){.work = 1}, NULL);
     gboolean differs = FALSE;
 
     for (int k = 0; k < tcx_plan_n_steps(alone->plan); k++) {
@@ -132,12 +133,12 @@ static void test_fixed_work_repeats_on_any_threads(void)
 static void test_limit_and_start_are_kept_to(void)
 {
     g_autoptr(TcxProblem) problem = lattice(12, 2);
-    g_autoptr(TcxAnswer) lean =
-        problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_PEAK, &(TcxSearch){.work = 2});
+    g_autoptr(TcxPlanResult) lean =
+        problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_PEAK, &(TcxPlanOptions){.work = 2});
     const TcxCount *limit = &lean->plan->cost.of[TCX_OBJECTIVE_PEAK];
-    g_autoptr(TcxAnswer) held =
+    g_autoptr(TcxPlanResult) held =
         problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS,
-                       &(TcxSearch){.work = 1, .peak_limit = limit, .start = lean->plan});
+                       &(TcxPlanOptions){.work = 1, .peak_limit = limit, .start = lean->plan});
     const int order[] = {40, 7, 99};
 
     recount_plan(held->plan);
@@ -145,9 +146,9 @@ static void test_limit_and_start_are_kept_to(void)
     g_assert_cmpfloat(madds_of(held->plan), <=, madds_of(lean->plan));
 
     for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
-        g_autoptr(TcxAnswer) ordered =
+        g_autoptr(TcxPlanResult) ordered =
             problems_solve(problem, rule, TCX_OBJECTIVE_MADDS,
-                           &(TcxSearch){.work = 0.2, .given.sums = {order, 3}});
+                           &(TcxPlanOptions){.work = 0.2, .prefix.sums = {order, 3}});
 
         recount_plan(ordered->plan);
         for (int k = 0; k < 3; k++)
@@ -159,8 +160,8 @@ static void test_nothing_listed_beats_the_answer(void)
 {
     for (guint32 seed = 0; seed < 4; seed++) {
         g_autoptr(TcxProblem) problem = lattice(10, seed);
-        g_autoptr(TcxAnswer) answer =
-            tcx_search(problem, &(TcxSearch){.work = 0.2, .n_ranked = 3}, NULL);
+        g_autoptr(TcxPlanResult) answer =
+            tcx_search(problem, &(TcxPlanOptions){.work = 0.2, .n_ranked = 3}, NULL);
 
         g_assert_cmpuint(answer->plans->len, >, 1);
         for (guint rank = 1; rank < answer->plans->len; rank++)
@@ -184,9 +185,9 @@ static void test_stop_keeps_the_best_so_far(void)
     g_autoptr(TcxProblem) problem = lattice(20, 0);
     g_autoptr(GCancellable) stop = g_cancellable_new();
     g_autoptr(GError) error = NULL;
-    TcxSearch search = {
+    TcxPlanOptions search = {
         .budget = 1e6, .stop = stop, .on_plan = stop_at_first, .on_plan_data = stop};
-    g_autoptr(TcxAnswer) answer = tcx_search(problem, &search, NULL);
+    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &search, NULL);
 
     recount_plan(answer->plan);
     search.cancellable = stop;
@@ -218,24 +219,24 @@ static void test_awkward_shapes_get_a_plan(void)
 
         problem->settings.moves = (int)(i % TCX_N_MOVES);
 
-        g_autoptr(TcxAnswer) answer = tcx_search(problem, &(TcxSearch){.work = 0.3}, NULL);
+        g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){.work = 0.3}, NULL);
 
         recount_plan(answer->plan);
     }
 }
 
-/* So many indices make the tree too large to anneal in one piece. */
-static void test_large_network_is_annealed_in_pieces(void)
+/* So many indices make the tree too large to anneal in one subtree. */
+static void test_large_network_is_annealed_in_subtrees(void)
 {
     g_autoptr(TcxProblem) problem = NULL;
     g_autofree char *text = problems_lattice_text(6, 800, 0);
 
     problem = problems_parse(text);
 
-    g_autoptr(TcxAnswer) first =
-        problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS, &(TcxSearch){.budget = 1e-9});
-    g_autoptr(TcxAnswer) later =
-        problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS, &(TcxSearch){.work = 2});
+    g_autoptr(TcxPlanResult) first = problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS,
+                                                    &(TcxPlanOptions){.budget = 1e-9});
+    g_autoptr(TcxPlanResult) later =
+        problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS, &(TcxPlanOptions){.work = 2});
 
     g_assert_cmpfloat(madds_of(later->plan), <, madds_of(first->plan));
 }
@@ -253,7 +254,7 @@ int main(int argc, char **argv)
     g_test_add_func("/anytime/stop-keeps-the-best-so-far", test_stop_keeps_the_best_so_far);
     g_test_add_func("/anytime/awkward-shapes-get-a-plan", test_awkward_shapes_get_a_plan);
     g_test_add_func("/anytime/large-network-is-annealed-in-pieces",
-                    test_large_network_is_annealed_in_pieces);
+                    test_large_network_is_annealed_in_subtrees);
     g_test_add_func("/anytime/nothing-listed-beats-the-answer",
                     test_nothing_listed_beats_the_answer);
     return g_test_run();

@@ -1,7 +1,7 @@
 /* How a comparison judges a result, and when it has timed enough. */
 #include "engine/compare/trial.h"
-#include "engine/run/digest.h"
 #include "engine/run/loading.h"
+#include "engine/run/projection.h"
 #include "engine/run/repeat.h"
 #include "kernels/number.h"
 #include "tests/support/files.h"
@@ -10,9 +10,9 @@
 
 #include <math.h>
 
-static TcxRun *start(const TcxProgram *program)
+static TcxRun *start(const TcxExecutable *executable)
 {
-    TcxRun *run = tcx_run_new(program, NULL);
+    TcxRun *run = tcx_run_new(executable, NULL);
 
     g_assert_true(tcx_run_load(run, NULL));
     return run;
@@ -20,37 +20,38 @@ static TcxRun *start(const TcxProgram *program)
 
 static void repeat(TcxRun *run)
 {
-    g_autofree double *timings = g_new(double, tcx_program_n_timings(run->program));
+    g_autofree double *timings = g_new(double, tcx_executable_n_timings(run->executable));
 
     g_assert_true(tcx_run_repeat(run, timings, NULL));
 }
 
 /* In uneven pieces, as ranks and devices give it. */
-static GArray *digest_of(TcxRun *run)
+static GArray *projection_of(TcxRun *run)
 {
-    const TcxProblem *problem = run->program->plan->problem;
+    const TcxProblem *problem = run->executable->plan->problem;
     const gint64 count = tcx_run_output_elements(run);
-    g_auto(TcxDigest) digest = {0};
+    g_auto(TcxProjection) projection = {0};
 
-    tcx_digest_init(&digest, problem);
+    tcx_projection_init(&projection, problem);
     for (gint64 first = 0, piece = 1; first < count; first += piece, piece = 3 * piece + 1)
-        tcx_digest_add(
-            first, MIN(piece, count - first),
-            (char *)tcx_run_output(run) + first * tcx_dtype_size(problem->settings.dtype), &digest);
-    return g_array_ref(digest.values);
+        tcx_projection_add(first, MIN(piece, count - first),
+                           (char *)tcx_run_output(run) +
+                               first * tcx_dtype_size(problem->settings.dtype),
+                           &projection);
+    return g_array_ref(projection.values);
 }
 
 static TcxReference *reference_for(const TcxPlan *plan, GCancellable *cancellable)
 {
     TcxReference *reference = tcx_reference_new(plan, cancellable);
-    g_autoptr(TcxRun) run = start(reference->record->program);
+    g_autoptr(TcxRun) run = start(reference->record->executable);
 
     for (int turn = 0; turn < 2; turn++) {
         repeat(run);
-        g_array_unref(reference->record->digest);
-        reference->record->digest = digest_of(run);
+        g_array_unref(reference->record->projection);
+        reference->record->projection = projection_of(run);
         reference->record->exponent = run->shift + run->exponent;
-        tcx_reference_take_digest(reference);
+        tcx_reference_take_projection(reference);
         tcx_run_square_inputs(run);
         g_assert_true(tcx_run_load(run, NULL));
     }
@@ -59,18 +60,18 @@ static TcxReference *reference_for(const TcxPlan *plan, GCancellable *cancellabl
 
 static TcxCheck check(const TcxReference *reference, TcxRun *run)
 {
-    g_autoptr(GArray) digest = digest_of(run);
+    g_autoptr(GArray) projection = projection_of(run);
 
-    return tcx_reference_check(reference, digest, run->shift + run->exponent,
-                               run->program->plan->problem->settings.dtype);
+    return tcx_reference_check(reference, projection, run->shift + run->exponent,
+                               run->executable->plan->problem->settings.dtype);
 }
 
 /* With `spoil`, the output is cleared first. */
 static TcxCheck run_and_check(TcxPlan *plan, gboolean spoil)
 {
     const TcxConfig config = tcx_config_default(TCX_BACKEND_SIMD);
-    g_autoptr(TcxProgram) program = tcx_program_new(plan, &config);
-    g_autoptr(TcxRun) run = start(program);
+    g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &config);
+    g_autoptr(TcxRun) run = start(executable);
     g_autoptr(TcxReference) reference = reference_for(plan, NULL);
 
     repeat(run);
@@ -103,11 +104,11 @@ static void test_faults_show_in_large_outputs(void)
 
     for (gsize i = 0; i < G_N_ELEMENTS(problems); i++) {
         g_autoptr(TcxProblem) problem = problems_parse(problems[i]);
-        g_autoptr(TcxAnswer) answer = tcx_search(problem, &(TcxSearch){0}, NULL);
+        g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){0}, NULL);
         const TcxDtype dtype = problem->settings.dtype;
         const TcxConfig config = tcx_config_default(TCX_BACKEND_SIMD);
-        g_autoptr(TcxProgram) program = tcx_program_new(answer->plan, &config);
-        g_autoptr(TcxRun) run = start(program);
+        g_autoptr(TcxExecutable) executable = tcx_executable_new(answer->plan, &config);
+        g_autoptr(TcxRun) run = start(executable);
         g_autoptr(GCancellable) no_search = g_cancellable_new();
 
         if (i == G_N_ELEMENTS(problems) - 1)
@@ -140,7 +141,7 @@ static void test_sum_that_cancels(void)
     files_write_npy("a.npy", TCX_F32, 1, (gint64[]){G_N_ELEMENTS(values)}, values);
 
     g_autoptr(TcxProblem) problem = problems_parse("s = A(i)\nA = \"a.npy\"");
-    g_autoptr(TcxAnswer) answer = tcx_search(problem, &(TcxSearch){0}, NULL);
+    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){0}, NULL);
 
     g_assert_false(run_and_check(answer->plan, FALSE).wrong);
 }
@@ -159,8 +160,8 @@ static void test_small_result(void)
         tcx_ids_add(order, index);
 
     g_autoptr(TcxProblem) problem = problems_parse(text->str);
-    g_autoptr(TcxAnswer) answer =
-        tcx_search(problem, &(TcxSearch){.given.sums = tcx_ids_list(order)}, NULL);
+    g_autoptr(TcxPlanResult) answer =
+        tcx_search(problem, &(TcxPlanOptions){.prefix.sums = tcx_ids_list(order)}, NULL);
 
     check_right_plan(answer->plan, 0);
     g_assert_nonnull(run_and_check(answer->plan, TRUE).unchecked);

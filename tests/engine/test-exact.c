@@ -5,29 +5,29 @@
 
 #include <math.h>
 
-static const TcxEffort endless = {.fixed = TRUE, .work = G_MAXDOUBLE, .threads = 1};
+static const TcxBudget endless = {.fixed = TRUE, .work = G_MAXDOUBLE, .threads = 1};
 
 static TcxGraph *graph_of(TcxProblem *problem, TcxMoves rule)
 {
     return tcx_graph_build(problem, &(TcxGraphOptions){.rule = rule}, NULL);
 }
 
-static void check_against_graph(const TcxQuestion *question, const TcxGraph *graph)
+static void check_against_graph(const TcxQuery *query, const TcxGraph *graph)
 {
-    g_autoptr(GArray) orders = tcx_graph_rank(graph, question->objective, question->peak_limit, 1);
+    g_autoptr(GArray) orders = tcx_graph_rank(graph, query->objective, query->peak_limit, 1);
     const TcxCost *best = orders->len > 0 ? &g_array_index(orders, TcxOrder, 0).cost : NULL;
 
     /* With no bound, and with the tightest there is. */
     for (int bounded = 0; bounded < 2; bounded++) {
-        g_autoptr(GPtrArray) plans = tcx_subsets_search(
-            question, graph->rule, bounded ? best : NULL, &endless, &(double){0});
+        g_autoptr(GPtrArray) plans =
+            tcx_subsets_search(query, graph->rule, bounded ? best : NULL, &endless, &(double){0});
 
         g_assert_cmpuint(plans->len, ==, orders->len);
         if (!best)
             continue;
         recount_plan(plans->pdata[0]);
-        g_assert_true(tcx_question_admits(question, &tcx_plans_get(plans, 0)->cost));
-        g_assert_cmpint(tcx_cost_compare(&tcx_plans_get(plans, 0)->cost, best, question->objective),
+        g_assert_true(tcx_query_admits(query, &tcx_plans_get(plans, 0)->cost));
+        g_assert_cmpint(tcx_cost_compare(&tcx_plans_get(plans, 0)->cost, best, query->objective),
                         ==, 0);
     }
 }
@@ -54,9 +54,9 @@ static void test_optimum_matches_the_graph(void)
 
         for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++) {
             for (gsize i = 0; i <= G_N_ELEMENTS(limits); i++)
-                check_against_graph(&(TcxQuestion){problem, 0, objective,
-                                                   i > 0 ? &limits[i - 1] : NULL, .n_plans = 1},
-                                    graph);
+                check_against_graph(
+                    &(TcxQuery){problem, 0, objective, i > 0 ? &limits[i - 1] : NULL, .n_plans = 1},
+                    graph);
         }
     }
 }
@@ -97,27 +97,27 @@ static void test_best_trees_match_the_graph(void)
     for (int round = 0; round < 80; round++) {
         g_autoptr(TcxProblem) problem = problems_network(rand, 5, 6);
         g_autoptr(TcxGraph) graph = graph_of(problem, round % 2 ? TCX_MOVES_PAIR : TCX_MOVES_INDEX);
-        const TcxQuestion question = {problem, 0, round / 2 % TCX_N_OBJECTIVES, .n_plans = 12};
-        g_autoptr(GArray) orders = tcx_graph_rank(graph, question.objective, NULL, 100000);
+        const TcxQuery query = {problem, 0, round / 2 % TCX_N_OBJECTIVES, .n_plans = 12};
+        g_autoptr(GArray) orders = tcx_graph_rank(graph, query.objective, NULL, 100000);
         g_autoptr(GPtrArray) plans =
-            tcx_subsets_search(&question, graph->rule, NULL, &endless, &(double){0});
+            tcx_subsets_search(&query, graph->rule, NULL, &endless, &(double){0});
         g_autoptr(GHashTable) in_graph =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         guint rank = 0;
 
-        for (guint i = 0; i < orders->len && (int)rank < question.n_plans; i++) {
+        for (guint i = 0; i < orders->len && (int)rank < query.n_plans; i++) {
             g_autoptr(TcxPlan) plan =
-                tcx_plan_from_order(graph, &g_array_index(orders, TcxOrder, i), question.objective);
+                tcx_plan_from_order(graph, &g_array_index(orders, TcxOrder, i), query.objective);
 
             if (!is_new_tree(in_graph, plan))
                 continue;
             g_assert_cmpuint(rank, <, plans->len);
             recount_plan(plans->pdata[rank]);
             g_assert_true(is_new_tree(found, plans->pdata[rank]));
-            g_assert_cmpint(tcx_cost_compare(&tcx_plans_get(plans, rank++)->cost, &plan->cost,
-                                             question.objective),
-                            ==, 0);
+            g_assert_cmpint(
+                tcx_cost_compare(&tcx_plans_get(plans, rank++)->cost, &plan->cost, query.objective),
+                ==, 0);
         }
         g_assert_cmpuint(plans->len, ==, rank);
     }
@@ -151,8 +151,8 @@ static void test_long_chain_matches_the_textbook(void)
     }
 
     g_autoptr(TcxProblem) problem = problems_parse(text->str);
-    g_autoptr(TcxAnswer) answer =
-        problems_solve(problem, TCX_MOVES_INDEX, TCX_OBJECTIVE_MADDS, &(TcxSearch){.work = 100});
+    g_autoptr(TcxPlanResult) answer = problems_solve(problem, TCX_MOVES_INDEX, TCX_OBJECTIVE_MADDS,
+                                                     &(TcxPlanOptions){.work = 100});
 
     recount_plan(answer->plan);
     g_assert_null(answer->graph);
@@ -169,9 +169,9 @@ static void test_answer_is_first_in_its_graph(void)
         g_autoptr(TcxProblem) problem = problems_network(rand, 8, 3);
         const TcxObjective objective = round % TCX_N_OBJECTIVES;
         const int first = problem->n_indices - 1;
-        const TcxSearch search = {
-            .given.sums = {&first, round % 5 == 0}, .n_ranked = 5, .work = 50};
-        g_autoptr(TcxAnswer) drawn =
+        const TcxPlanOptions search = {
+            .prefix.sums = {&first, round % 5 == 0}, .n_ranked = 5, .work = 50};
+        g_autoptr(TcxPlanResult) drawn =
             problems_solve(problem, round % TCX_N_MOVES, objective, &search);
         g_autoptr(GArray) orders = tcx_graph_rank(drawn->graph, objective, NULL, 5);
 
@@ -184,7 +184,7 @@ static void test_answer_is_first_in_its_graph(void)
             g_assert_cmpint(
                 tcx_cost_compare(cost, &g_array_index(orders, TcxOrder, rank).cost, objective), ==,
                 0);
-            g_assert_cmpint(tcx_cost_compare(cost, &tcx_answer_order(drawn, (int)rank)->cost,
+            g_assert_cmpint(tcx_cost_compare(cost, &tcx_plan_result_order(drawn, (int)rank)->cost,
                                              TCX_OBJECTIVE_PEAK),
                             ==, 0);
         }
@@ -198,9 +198,9 @@ static void test_front_matches_the_graph(void)
 
     for (int round = 0; round < 40; round++) {
         g_autoptr(TcxProblem) problem = problems_network(rand, 8, 12);
-        g_autoptr(TcxAnswer) answer =
+        g_autoptr(TcxPlanResult) answer =
             problems_solve(problem, round % 2 ? TCX_MOVES_PAIR : TCX_MOVES_INDEX,
-                           TCX_OBJECTIVE_MADDS, &(TcxSearch){.with_front = TRUE, .work = 100});
+                           TCX_OBJECTIVE_MADDS, &(TcxPlanOptions){.with_front = TRUE, .work = 100});
         TcxCount above = tcx_count(1e300);
 
         g_assert_true(answer->front_exact);
@@ -228,10 +228,10 @@ static void test_lattice_peak_is_proven(void)
 {
     g_autofree char *text = problems_lattice_text(4, 4, 0);
     g_autoptr(TcxProblem) problem = problems_parse(text);
-    g_autoptr(TcxAnswer) by_index =
-        problems_solve(problem, TCX_MOVES_INDEX, TCX_OBJECTIVE_PEAK, &(TcxSearch){.work = 50});
-    g_autoptr(TcxAnswer) by_pair =
-        problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_PEAK, &(TcxSearch){.work = 50});
+    g_autoptr(TcxPlanResult) by_index =
+        problems_solve(problem, TCX_MOVES_INDEX, TCX_OBJECTIVE_PEAK, &(TcxPlanOptions){.work = 50});
+    g_autoptr(TcxPlanResult) by_pair =
+        problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_PEAK, &(TcxPlanOptions){.work = 50});
 
     recount_plan(by_index->plan);
     recount_plan(by_pair->plan);

@@ -1,6 +1,6 @@
 /* .npy files, and saving whole or not at all. */
+#include "engine/base/save.h"
 #include "engine/problem/npy.h"
-#include "engine/save.h"
 #include "tests/support/files.h"
 
 #include <glib/gstdio.h>

@@ -1,5 +1,5 @@
 /* Memory limits: the workspace gives way first, then the order, and then indices are sliced. */
-#include "engine/run/fit.h"
+#include "engine/planner/fit.h"
 #include "tests/support/files.h"
 #include "tests/support/problems.h"
 #include "tests/support/recount.h"
@@ -9,12 +9,13 @@
 #define TUCKER "ip,jq,kr,pqr->ijk"
 #define TUCKER_SIZES "i=3000,j=200,k=3000,p=600,q=100,r=200"
 
-static TcxAnswer *fit(TcxProblem *problem, const TcxConfig *config, double limit, GError **error)
+static TcxPlanResult *fit(TcxProblem *problem, const TcxConfig *config, double limit,
+                          GError **error)
 {
     problem->settings.memory_limit = (gint64)limit;
 
-    TcxAnswer *answer =
-        tcx_search_to_fit(problem, &(TcxSearch){.work = 2}, config, TCX_ANY_MEMORY, error);
+    TcxPlanResult *answer =
+        tcx_search_to_fit(problem, &(TcxPlanOptions){.work = 2}, config, TCX_ANY_MEMORY, error);
 
     if (answer) {
         recount_plan(answer->plan);
@@ -32,18 +33,18 @@ static void test_each_remedy_in_turn(void)
 {
     g_autoptr(TcxProblem) problem = problems_from_einsum(TUCKER, TUCKER_SIZES);
     const TcxConfig config = tcx_config_default(TCX_BACKEND_SIMD);
-    g_autoptr(TcxAnswer) roomy = fit(problem, &config, 32e9, NULL);
+    g_autoptr(TcxPlanResult) roomy = fit(problem, &config, 32e9, NULL);
     const TcxBytes bytes = tcx_predict_bytes(roomy->plan, &config);
-    g_autoptr(TcxAnswer) shrunk =
+    g_autoptr(TcxPlanResult) shrunk =
         fit(problem, &config, bytes.total.value - bytes.workspace.value / 2, NULL);
-    g_autoptr(TcxAnswer) reordered = fit(problem, &config, 16e9, NULL);
-    g_autoptr(TcxAnswer) sliced = fit(problem, &config, 15e9, NULL);
+    g_autoptr(TcxPlanResult) reordered = fit(problem, &config, 16e9, NULL);
+    g_autoptr(TcxPlanResult) sliced = fit(problem, &config, 15e9, NULL);
 
     g_assert_cmpfloat(madds_of(roomy->plan), ==, 396e9);
-    g_assert_null(roomy->roomier);
+    g_assert_null(roomy->unlimited);
     g_assert_cmpfloat(madds_of(shrunk->plan), ==, 396e9);
     g_assert_cmpfloat(madds_of(reordered->plan), ==, 408e9);
-    g_assert_cmpfloat(reordered->roomier_bytes.value, ==, bytes.total.value);
+    g_assert_cmpfloat(reordered->unlimited_bytes.value, ==, bytes.total.value);
     g_assert_true(roomy->plan->exact && shrunk->plan->exact && reordered->plan->exact);
     g_assert_cmpint(tcx_plan_n_sliced(shrunk->plan) + tcx_plan_n_sliced(reordered->plan), ==, 0);
 
@@ -98,7 +99,7 @@ static void test_limits_match_brute_force(void)
         config.plain = config.backend == TCX_BACKEND_GPU;
         problem->settings.moves = round % 2 ? TCX_MOVES_PAIR : TCX_MOVES_INDEX;
 
-        g_autoptr(TcxAnswer) roomy = fit(problem, &config, 1e18, NULL);
+        g_autoptr(TcxPlanResult) roomy = fit(problem, &config, 1e18, NULL);
 
         g_assert_null(fit(problem, &config, 100, &error));
 
@@ -109,7 +110,7 @@ static void test_limits_match_brute_force(void)
             const double limit = floor(least + (most - least) * i * i / 10);
             const double cheapest =
                 cheapest_that_fits(problem, problem->settings.moves, &config, limit);
-            g_autoptr(TcxAnswer) answer = fit(problem, &config, limit, NULL);
+            g_autoptr(TcxPlanResult) answer = fit(problem, &config, limit, NULL);
 
             g_assert_nonnull(answer);
             g_assert_cmpint(tcx_plan_n_sliced(answer->plan) > 0, ==, isinf(cheapest));
@@ -130,13 +131,13 @@ static void test_independent_work_is_done_once(void)
         problems_parse("X = A(a,b,c) B(a,d,e) C(b,d,f) D(c,e,g) P(g,h) Q(h,f)\n"
                        "a=60, b=60, c=60, d=60, e=60, f=60, g=60, h=20000");
     const TcxConfig config = tcx_config_default(TCX_BACKEND_SIMD);
-    g_autoptr(TcxAnswer) answer = fit(problem, &config, 50e6, NULL);
+    g_autoptr(TcxPlanResult) answer = fit(problem, &config, 50e6, NULL);
 
     g_assert_cmpint(tcx_plan_n_sliced(answer->plan), >, 0);
     g_assert_cmpint(tcx_plan_step(answer->plan, 0)->level, ==, 0);
     g_assert_cmpfloat(tcx_plan_step(answer->plan, 0)->cost.of[TCX_OBJECTIVE_MADDS].value, ==,
                       60 * 60 * 20000);
-    g_assert_cmpfloat(madds_of(answer->plan), <, 1.001 * madds_of(answer->roomier));
+    g_assert_cmpfloat(madds_of(answer->plan), <, 1.001 * madds_of(answer->unlimited));
 }
 
 static void test_large_network_is_sliced(void)
@@ -144,20 +145,21 @@ static void test_large_network_is_sliced(void)
     g_autofree char *text = problems_lattice_text(20, 20, 0);
     g_autoptr(TcxProblem) problem = problems_parse(text);
     const TcxConfig config = tcx_config_default(TCX_BACKEND_SIMD);
-    g_autoptr(TcxAnswer) answer = fit(problem, &config, 4e6, NULL);
+    g_autoptr(TcxPlanResult) answer = fit(problem, &config, 4e6, NULL);
 
     g_assert_cmpint(tcx_plan_n_sliced(answer->plan), >, 1);
     g_assert_cmpint(tcx_plan_step(answer->plan, 0)->level, ==, 0);
-    g_assert_cmpfloat(madds_of(answer->plan), <, 8 * madds_of(answer->roomier));
+    g_assert_cmpfloat(madds_of(answer->plan), <, 8 * madds_of(answer->unlimited));
 }
 
 static void test_free_memory_is_a_limit_too(void)
 {
     g_autoptr(TcxProblem) problem = problems_from_einsum(TUCKER, TUCKER_SIZES);
-    const TcxSearch search = {.purpose = TCX_PURPOSE_RUN};
+    const TcxPlanOptions search = {.purpose = TCX_PURPOSE_RUN};
     const TcxConfig config = tcx_config_default(TCX_BACKEND_OPENMP);
     g_autoptr(GError) error = NULL;
-    g_autoptr(TcxAnswer) tight = tcx_search_to_fit(problem, &search, &config, 16000000000, NULL);
+    g_autoptr(TcxPlanResult) tight =
+        tcx_search_to_fit(problem, &search, &config, 16000000000, NULL);
 
     g_assert_cmpfloat(madds_of(tight->plan), ==, 408e9);
     g_assert_null(tcx_search_to_fit(problem, &search, &config, 14000000000, &error));

@@ -1,5 +1,5 @@
 /* Steps that are run a piece at a time, against the same order in plain loops. */
-#include "engine/run/fit.h"
+#include "engine/planner/fit.h"
 #include "engine/run/run.h"
 #include "kernels/number.h"
 #include "tests/support/problems.h"
@@ -16,26 +16,26 @@ static TcxConfig config_for(int threads, gboolean plain)
     return config;
 }
 
-static TcxRun *run_once(const TcxProgram *program)
+static TcxRun *run_once(const TcxExecutable *executable)
 {
-    g_autofree double *timings = g_new0(double, tcx_program_n_timings(program));
-    TcxRun *run = tcx_run_new(program, NULL);
+    g_autofree double *timings = g_new0(double, tcx_executable_n_timings(executable));
+    TcxRun *run = tcx_run_new(executable, NULL);
     double sum = 0;
 
     g_assert_true(run->ops->load(run, NULL));
     g_assert_true(run->ops->repeat(run, timings, NULL));
-    for (int k = 0; k < tcx_plan_n_steps(program->plan); k++)
+    for (int k = 0; k < tcx_plan_n_steps(executable->plan); k++)
         sum += timings[k + 1];
     g_assert_cmpfloat(sum, <=, timings[0] * (1 + 1e-9));
     return run;
 }
 
-static void check_program(const TcxProgram *program)
+static void check_program(const TcxExecutable *executable)
 {
-    const TcxDtype dtype = program->plan->problem->settings.dtype;
+    const TcxDtype dtype = executable->plan->problem->settings.dtype;
     const TcxConfig config = config_for(1, TRUE);
-    g_autoptr(TcxProgram) plain = tcx_program_new(program->plan, &config);
-    g_autoptr(TcxRun) run = run_once(program);
+    g_autoptr(TcxExecutable) plain = tcx_executable_new(executable->plan, &config);
+    g_autoptr(TcxRun) run = run_once(executable);
     g_autoptr(TcxRun) expected = run_once(plain);
     double largest = 0;
     double error = 0;
@@ -51,13 +51,13 @@ static void check_program(const TcxProgram *program)
     g_assert_cmpfloat(error, <, largest * (tcx_dtype_is_double(dtype) ? 1e-13 : 1e-5));
 }
 
-static TcxAnswer *solve(const char *einsum, const char *sizes, TcxDtype dtype)
+static TcxPlanResult *solve(const char *einsum, const char *sizes, TcxDtype dtype)
 {
     g_autoptr(TcxProblem) problem = problems_from_einsum(einsum, sizes);
 
     problem->settings.dtype = dtype;
     problem->settings.moves = TCX_MOVES_PAIR;
-    return tcx_search(problem, &(TcxSearch){TCX_PURPOSE_RUN, .n_ranked = 2, .work = 1}, NULL);
+    return tcx_search(problem, &(TcxPlanOptions){TCX_PURPOSE_RUN, .n_ranked = 2, .work = 1}, NULL);
 }
 
 static void test_results(void)
@@ -74,22 +74,23 @@ static void test_results(void)
 
     for (int round = 0; round < 2 * (int)G_N_ELEMENTS(cases); round++) {
         const char *const *one = cases[round % G_N_ELEMENTS(cases)];
-        g_autoptr(TcxAnswer) answer = solve(one[0], one[1], round % TCX_N_TUNED_DTYPES);
+        g_autoptr(TcxPlanResult) answer = solve(one[0], one[1], round % TCX_N_TUNED_DTYPES);
         const TcxConfig config = config_for(1 + round % 3, FALSE);
 
         for (guint rank = 0; rank < answer->plans->len; rank++) {
-            g_autoptr(TcxProgram) program = tcx_program_new(answer->plans->pdata[rank], &config);
+            g_autoptr(TcxExecutable) executable =
+                tcx_executable_new(answer->plans->pdata[rank], &config);
 
-            if (program->fusions->len == 0)
+            if (executable->fusions->len == 0)
                 continue;
 
-            const TcxFusion *fusion = program->fusions->pdata[0];
+            const TcxFusion *fusion = executable->fusions->pdata[0];
 
             g_test_message("%s: steps %d to %d, %d cuts", one[0], fusion->first, fusion->last,
                            fusion->n_cuts);
             fused++;
             long_ones += fusion->last > fusion->first + 1;
-            check_program(program);
+            check_program(executable);
         }
     }
     g_assert_cmpint(fused, >=, 4);
@@ -101,8 +102,8 @@ static void test_memory(void)
     g_autoptr(TcxProblem) problem =
         problems_from_einsum("ija,ijb,abc->jic", "i=3, j=4000, a=7, b=7, c=7\n@moves pair");
     const TcxConfig config = config_for(1, FALSE);
-    g_autoptr(TcxAnswer) roomy =
-        tcx_search(problem, &(TcxSearch){TCX_PURPOSE_RUN, .work = 1}, NULL);
+    g_autoptr(TcxPlanResult) roomy =
+        tcx_search(problem, &(TcxPlanOptions){TCX_PURPOSE_RUN, .work = 1}, NULL);
     const TcxBytes bytes = tcx_predict_bytes(roomy->plan, &config);
 
     g_assert_cmpfloat(bytes.peak.value, <, 8 * roomy->plan->cost.of[TCX_OBJECTIVE_PEAK].value / 2);
@@ -110,8 +111,9 @@ static void test_memory(void)
     /* What a run needs is enough as its limit. */
     problem->settings.memory_limit = (gint64)bytes.total.value;
 
-    g_autoptr(TcxAnswer) held = tcx_search_to_fit(
-        problem, &(TcxSearch){.with_graph = TRUE, .n_ranked = 5}, &config, TCX_ANY_MEMORY, NULL);
+    g_autoptr(TcxPlanResult) held =
+        tcx_search_to_fit(problem, &(TcxPlanOptions){.with_graph = TRUE, .n_ranked = 5}, &config,
+                          TCX_ANY_MEMORY, NULL);
 
     g_assert_true(tcx_plan_same_steps(held->plan, roomy->plan));
     g_assert_cmpint(tcx_plan_n_sliced(held->plan), ==, 0);
@@ -119,11 +121,11 @@ static void test_memory(void)
 
     problem->settings.memory_limit--;
 
-    g_autoptr(TcxAnswer) tight =
-        tcx_search_to_fit(problem, &(TcxSearch){.work = 1}, &config, TCX_ANY_MEMORY, NULL);
-    g_autoptr(TcxProgram) program = tcx_program_new(tight->plan, &config);
+    g_autoptr(TcxPlanResult) tight =
+        tcx_search_to_fit(problem, &(TcxPlanOptions){.work = 1}, &config, TCX_ANY_MEMORY, NULL);
+    g_autoptr(TcxExecutable) executable = tcx_executable_new(tight->plan, &config);
 
-    g_assert_cmpfloat(program->bytes.total.value, <, bytes.total.value);
+    g_assert_cmpfloat(executable->bytes.total.value, <, bytes.total.value);
 }
 
 int main(int argc, char **argv)

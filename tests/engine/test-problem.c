@@ -1,6 +1,6 @@
 /* Reading and editing the text of problems. */
 #include "engine/edit/tcn-edit.h"
-#include "engine/problem/tcn.h"
+#include "engine/problem/formats/tcn.h"
 #include "tests/support/files.h"
 #include "tests/support/problems.h"
 
@@ -12,20 +12,19 @@ static char *spell_out(const TcxProblem *problem)
     GString *text = g_string_new(problem->output_name);
     int sized = 0;
 
-    for (int term = -1; term < problem->n_inputs; term++) {
-        const int rank =
-            term < 0 ? problem->n_output : tcx_problem_input_tensor(problem, term)->rank;
+    for (int ref = -1; ref < problem->n_inputs; ref++) {
+        const int rank = ref < 0 ? problem->n_output : tcx_problem_input_tensor(problem, ref)->rank;
 
         g_string_append_printf(text, "%s(",
-                               term < 0 ? "" : tcx_problem_input_tensor(problem, term)->name);
+                               ref < 0 ? "" : tcx_problem_input_tensor(problem, ref)->name);
         for (int axis = 0; axis < rank; axis++) {
-            const int index = term < 0 ? axis : problem->inputs[term].axes[axis];
+            const int index = ref < 0 ? axis : problem->inputs[ref].axes[axis];
 
             g_string_append_printf(text, "%s%s", axis ? "," : "", problem->indices[index].name);
             if (index == sized)
                 g_string_append_printf(text, "=%" G_GINT64_FORMAT, problem->indices[sized++].size);
         }
-        g_string_append(text, term < 0 ? ") = " : ") ");
+        g_string_append(text, ref < 0 ? ") = " : ") ");
     }
     return g_strchomp(g_string_free(text, FALSE));
 }
@@ -192,18 +191,17 @@ static char *write_loosely(GRand *rand, const TcxProblem *problem)
     for (int index = 0; index < problem->n_indices; index++)
         g_ptr_array_add(names,
                         g_strconcat(problem->indices[index].name, pick(rand, endings), NULL));
-    for (int term = -1; term < problem->n_inputs; term++) {
-        const int rank =
-            term < 0 ? problem->n_output : tcx_problem_input_tensor(problem, term)->rank;
+    for (int ref = -1; ref < problem->n_inputs; ref++) {
+        const int rank = ref < 0 ? problem->n_output : tcx_problem_input_tensor(problem, ref)->rank;
         const char *brackets = g_rand_boolean(rand) ? "()" : "[]";
 
-        if (term >= 0)
-            g_string_append_printf(text, "%sT%d", term > 0 ? pick(rand, joints) : "=", term);
+        if (ref >= 0)
+            g_string_append_printf(text, "%sT%d", ref > 0 ? pick(rand, joints) : "=", ref);
         g_string_append_c(text, brackets[0]);
         for (int axis = 0; axis < rank; axis++)
             g_string_append_printf(
                 text, "%s%s%s", axis ? "," : "", pick(rand, gaps),
-                (char *)names->pdata[term < 0 ? axis : problem->inputs[term].axes[axis]]);
+                (char *)names->pdata[ref < 0 ? axis : problem->inputs[ref].axes[axis]]);
         g_string_append_c(text, brackets[1]);
     }
     g_string_append(text, pick(rand, ends));
@@ -240,12 +238,12 @@ static void test_round_trips(void)
         g_autoptr(TcxProblem) read = problems_parse(text);
         g_autoptr(TcxSource) source = tcx_tcn_parse(text, NULL, NULL);
         const int factor = g_rand_int_range(rand, 0, problem->n_inputs);
-        g_autofree char *term = tcx_term_format(source->factors->pdata[factor]);
+        g_autofree char *ref = tcx_tensor_ref_format(source->factors->pdata[factor]);
         const guint n_comments = source->comments->len;
 
         assert_same_network(problem, read);
         g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SETTING, "seed", "3", NULL));
-        g_assert_true(tcx_edit_term(&source, factor, term, NULL));
+        g_assert_true(tcx_edit_ref(&source, factor, ref, NULL));
         g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SETTING, "seed", NULL, NULL));
 
         g_autoptr(TcxProblem) edited = problems_parse(source->text);
@@ -278,17 +276,17 @@ static void test_edits_keep_the_rest(void)
     g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SIZE, "k", "4", NULL));
     g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SETTING, "moves", "pair", NULL));
     g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_DATA, "v", "a \"b\" #\\.npy", NULL));
-    g_assert_true(tcx_edit_term(&source, 1, "w[j, k]", NULL));
+    g_assert_true(tcx_edit_ref(&source, 1, "w[j, k]", NULL));
     g_assert_cmpstr(source->text, ==,
                     "# mine\nX(i) = A(i,j) w(j,k)  # why\n|i| = 20,  j = 3, k = 4 # sizes\n"
                     "@moves pair\nw = \"a \\\"b\\\" #\\\\.npy\"\n");
     g_assert_cmpstr(tcx_source_find(source, TCX_ENTRY_DATA, "w")->value, ==, "a \"b\" #\\.npy");
 
-    g_assert_false(tcx_edit_term(&source, 0, "A(i", NULL));
-    g_assert_false(tcx_edit_term(&source, 1, "A(j,k)", NULL));
-    g_assert_true(tcx_edit_term(&source, 2, "s()", NULL));
-    g_assert_true(tcx_edit_term(&source, 1, NULL, NULL));
-    g_assert_true(tcx_edit_term(&source, TCX_EDIT_OUTPUT, "Y(j,i)", NULL));
+    g_assert_false(tcx_edit_ref(&source, 0, "A(i", NULL));
+    g_assert_false(tcx_edit_ref(&source, 1, "A(j,k)", NULL));
+    g_assert_true(tcx_edit_ref(&source, 2, "s()", NULL));
+    g_assert_true(tcx_edit_ref(&source, 1, NULL, NULL));
+    g_assert_true(tcx_edit_ref(&source, TCX_EDIT_OUTPUT, "Y(j,i)", NULL));
     g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SETTING, "moves", NULL, NULL));
     g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SIZE, "k", NULL, NULL));
     g_assert_cmpstr(source->text, ==,
@@ -302,7 +300,7 @@ static void test_steps_and_places_survive_edits(void)
     static const struct {
         const char *before;
         int position;
-        const char *term;
+        const char *ref;
         const char *after;
     } cases[] = {
         {"@steps (0,1) (2,3)\n", 0, "M(b,a)", "@steps (0,1) (2,3)\n"},
@@ -323,7 +321,7 @@ static void test_steps_and_places_survive_edits(void)
         g_autofree char *text = g_strconcat(CHAIN, cases[i].before, NULL);
         g_autoptr(TcxSource) source = tcx_tcn_parse(text, NULL, NULL);
 
-        g_assert_true(tcx_edit_term(&source, cases[i].position, cases[i].term, NULL));
+        g_assert_true(tcx_edit_ref(&source, cases[i].position, cases[i].ref, NULL));
         g_assert_cmpstr(strchr(source->text, '\n') + 1, ==, cases[i].after);
     }
 }
@@ -335,7 +333,7 @@ static void test_call_becomes_an_equation(void)
         "@places 0:1,2 3:5,6\n",
         NULL, NULL);
 
-    g_assert_true(tcx_edit_term(&source, 3, "M(c,d)", NULL));
+    g_assert_true(tcx_edit_ref(&source, 3, "M(c,d)", NULL));
     g_assert_cmpstr(source->text, ==,
                     "y(a,d) = -1.5 A(b,a) conj(B(b,c)) M(c,d)\n@places 2:5,6\n@steps (1 2)\n");
 }
@@ -344,7 +342,7 @@ static void test_einsum_becomes_an_equation(void)
 {
     g_autoptr(TcxSource) source = tcx_tcn_parse("ij,jk", NULL, NULL);
 
-    g_assert_true(tcx_edit_term(&source, 0, "M(i,j)", NULL));
+    g_assert_true(tcx_edit_ref(&source, 0, "M(i,j)", NULL));
     g_assert_cmpstr(source->text, ==, "out(i,k) = M(i,j) B(j,k)");
 }
 

@@ -47,9 +47,9 @@ static void test_large_steps(void)
         tcx_plan_add_step(plan, (TcxList){(int[]){0, 1}, 2}, (TcxList){(int[]){2}, 1}, FALSE);
         tcx_plan_add_step(plan, (TcxList){(int[]){2, 3}, 2}, (TcxList){(int[]){3}, 1}, TRUE);
 
-        g_autoptr(TcxProgram) program = tcx_program_new(plan, &config);
+        g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &config);
 
-        fused |= tcx_fusion_of(program->fusions, 0) != NULL;
+        fused |= tcx_fusion_of(executable->fusions, 0) != NULL;
         extremes_check(plan, &config, round, tcx_run_new, &endings);
         tcx_plan_unref(plan);
     }
@@ -60,9 +60,9 @@ static void test_large_steps(void)
 static void check_no_fault(TcxPlan *plan, int round)
 {
     const TcxConfig config = config_for(plan, round);
-    g_autoptr(TcxProgram) program = tcx_program_new(plan, &config);
-    g_autoptr(TcxRun) run = tcx_run_new(program, NULL);
-    g_autofree double *timings = g_new(double, tcx_program_n_timings(program));
+    g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &config);
+    g_autoptr(TcxRun) run = tcx_run_new(executable, NULL);
+    g_autofree double *timings = g_new(double, tcx_executable_n_timings(executable));
 
     g_assert_true(tcx_run_load(run, NULL));
     g_assert_true(run->ops->repeat(run, timings, NULL));

@@ -1,5 +1,5 @@
 /* Whole plans, run in this process and in the worker. */
-#include "engine/run/fit.h"
+#include "engine/planner/fit.h"
 #include "engine/run/loading.h"
 #include "tests/support/files.h"
 #include "tests/support/plans.h"
@@ -28,8 +28,8 @@ static void check_plan(TcxPlan *plan, int round)
     config.algorithm = round % 7 == 0 ? TCX_ALGORITHM_STRASSEN : TCX_ALGORITHM_CLASSIC;
     config.options.cutoff = 2;
 
-    g_autoptr(TcxProgram) program = tcx_program_new(plan, &config);
-    g_autoptr(TcxRun) run = tcx_run_new(program, NULL);
+    g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &config);
+    g_autoptr(TcxRun) run = tcx_run_new(executable, NULL);
 
     g_assert_cmpint(plans_check_run(run), ==, tcx_run_output_elements(run));
 }
@@ -42,7 +42,7 @@ static void test_any_order_matches_plain_loops(void)
 static void test_repeated_tensor(void)
 {
     g_autoptr(TcxProblem) problem = problems_parse("X(i,l) = A(i,j) A(j,k) A(l,k)\ni = 17");
-    g_autoptr(TcxAnswer) answer = tcx_search(problem, &(TcxSearch){0}, NULL);
+    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){0}, NULL);
     const TcxConfig config = config_for(TCX_BACKEND_SIMD);
 
     g_assert_cmpfloat(tcx_predict_bytes(answer->plan, &config).inputs.value, ==, 17 * 17 * 8);
@@ -118,9 +118,9 @@ static void test_turns(void)
     g_auto(Watch) watch = {0};
 
     watch_start(&watch, problem, config_for(TCX_BACKEND_SIMD), 0);
-    tcx_job_take_turn(watch.job, (TcxTurn){.repeats = 1, .digest = TRUE});
+    tcx_job_take_turn(watch.job, (TcxTurn){.repeats = 1, .projection = TRUE});
     watch_wait(&watch, TCX_JOB_DONE, 1);
-    g_assert_cmpuint(watch.record->digest->len, ==, 30);
+    g_assert_cmpuint(watch.record->projection->len, ==, 30);
     tcx_job_take_turn(watch.job, (TcxTurn){.repeats = 2000});
     watch_wait(&watch, TCX_JOB_DONE, 2);
     g_assert_cmpuint(watch.record->seconds->len, ==, 2001);
@@ -200,10 +200,10 @@ static void test_file_rewritten_while_loading(void)
         const int descriptor = open("a.npy", O_RDWR | O_CLOEXEC);
         double *words = mmap(NULL, 152, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
         g_autoptr(TcxProblem) problem = problems_parse("s = A(i)\nA = \"a.npy\"");
-        g_autoptr(TcxAnswer) answer = tcx_search(problem, &(TcxSearch){0}, NULL);
+        g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){0}, NULL);
         const TcxConfig config = tcx_config_default(TCX_BACKEND_CPU);
-        g_autoptr(TcxProgram) program = tcx_program_new(answer->plan, &config);
-        g_autoptr(TcxRun) run = tcx_run_new(program, NULL);
+        g_autoptr(TcxExecutable) executable = tcx_executable_new(answer->plan, &config);
+        g_autoptr(TcxRun) run = tcx_run_new(executable, NULL);
         Saboteur saboteur = {*run->ops, run->ops, maps ? &words[16] : NULL, 0};
         g_autoptr(GError) error = NULL;
 

@@ -139,7 +139,7 @@ static int compare_ends(gconstpointer a, gconstpointer b, gpointer objective)
     return (one[key] > other[key]) - (one[key] < other[key]);
 }
 
-static void check_ranking(const TcxAnswer *answer, GArray *ends, guint asked)
+static void check_ranking(const TcxPlanResult *answer, GArray *ends, guint asked)
 {
     const TcxObjective objective = answer->objective;
     g_autoptr(GHashTable) seen =
@@ -148,7 +148,7 @@ static void check_ranking(const TcxAnswer *answer, GArray *ends, guint asked)
     g_array_sort_with_data(ends, compare_ends, GINT_TO_POINTER(objective));
     g_assert_cmpuint(answer->orders->len, ==, MIN(ends->len, asked));
     for (guint rank = 0; rank < answer->orders->len; rank++) {
-        const TcxOrder *order = tcx_answer_order(answer, (int)rank);
+        const TcxOrder *order = tcx_plan_result_order(answer, (int)rank);
         g_autoptr(TcxPlan) plan = tcx_plan_from_order(answer->graph, order, objective);
         Position found = {0};
 
@@ -175,8 +175,8 @@ static void test_ranking_matches_brute_force(void)
             g_autoptr(GArray) ends = every_order(problem, rule, (TcxList){NULL, 0});
 
             for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++) {
-                g_autoptr(TcxAnswer) answer =
-                    problems_solve(problem, rule, objective, &(TcxSearch){.n_ranked = 30});
+                g_autoptr(TcxPlanResult) answer =
+                    problems_solve(problem, rule, objective, &(TcxPlanOptions){.n_ranked = 30});
 
                 check_ranking(answer, ends, 30);
                 g_assert_cmpfloat(tcx_graph_count_orders(answer->graph).value, ==, ends->len);
@@ -203,12 +203,12 @@ static void test_given_start_matches_brute_force(void)
         problem->settings.moves = round % TCX_N_MOVES;
         problem->settings.objective = round % TCX_N_OBJECTIVES;
 
-        const TcxSearch search = {.given.sums = tcx_ids_list(order),
-                                  .with_graph = TRUE,
-                                  .whole_graph = g_rand_boolean(rand),
-                                  .n_ranked = 10};
-        g_autoptr(GArray) ends = every_order(problem, problem->settings.moves, search.given.sums);
-        g_autoptr(TcxAnswer) answer = tcx_search(problem, &search, &error);
+        const TcxPlanOptions search = {.prefix.sums = tcx_ids_list(order),
+                                       .with_graph = TRUE,
+                                       .whole_graph = g_rand_boolean(rand),
+                                       .n_ranked = 10};
+        g_autoptr(GArray) ends = every_order(problem, problem->settings.moves, search.prefix.sums);
+        g_autoptr(TcxPlanResult) answer = tcx_search(problem, &search, &error);
 
         if (ends->len == 0)
             g_assert_error(error, TCX_ERROR, TCX_ERROR_BAD_INPUT);
@@ -225,7 +225,7 @@ static void test_printed_order_can_be_given_back(void)
         g_autoptr(TcxProblem) problem = problems_random(rand, 5, 9);
         const TcxMoves rule = round % TCX_N_MOVES;
         const TcxObjective objective = round % TCX_N_OBJECTIVES;
-        g_autoptr(TcxAnswer) first = problems_solve(problem, rule, objective, NULL);
+        g_autoptr(TcxPlanResult) first = problems_solve(problem, rule, objective, NULL);
         g_autoptr(GArray) order = tcx_ids_new();
 
         for (int k = 0; k < tcx_plan_n_steps(first->plan); k++) {
@@ -234,8 +234,8 @@ static void test_printed_order_can_be_given_back(void)
             g_array_append_vals(order, summed.at, summed.n);
         }
 
-        g_autoptr(TcxAnswer) again = problems_solve(
-            problem, rule, objective, &(TcxSearch){.given.sums = tcx_ids_list(order)});
+        g_autoptr(TcxPlanResult) again = problems_solve(
+            problem, rule, objective, &(TcxPlanOptions){.prefix.sums = tcx_ids_list(order)});
 
         g_assert_cmpint(tcx_cost_compare(&first->plan->cost, &again->plan->cost, objective), ==, 0);
     }
@@ -250,9 +250,9 @@ static void test_peak_limit_matches_brute_force(void)
         g_autoptr(GArray) ends = every_order(problem, round % TCX_N_MOVES, (TcxList){NULL, 0});
         const TcxCount limit =
             tcx_count(g_array_index(ends, Position, ends->len / 2).cost[TCX_OBJECTIVE_PEAK]);
-        g_autoptr(TcxAnswer) answer =
+        g_autoptr(TcxPlanResult) answer =
             problems_solve(problem, round % TCX_N_MOVES, round % TCX_N_OBJECTIVES,
-                           &(TcxSearch){.peak_limit = &limit, .n_ranked = 10});
+                           &(TcxPlanOptions){.peak_limit = &limit, .n_ranked = 10});
 
         for (guint i = ends->len; i-- > 0;) {
             if (g_array_index(ends, Position, i).cost[TCX_OBJECTIVE_PEAK] > limit.value)
@@ -288,8 +288,8 @@ static void check_count(const TcxPlan *plan, TcxObjective objective, JsonObject 
 
 static void check_front(TcxProblem *problem, TcxMoves rule, JsonArray *expected)
 {
-    g_autoptr(TcxAnswer) answer =
-        problems_solve(problem, rule, TCX_OBJECTIVE_MEMORY, &(TcxSearch){.with_front = TRUE});
+    g_autoptr(TcxPlanResult) answer =
+        problems_solve(problem, rule, TCX_OBJECTIVE_MEMORY, &(TcxPlanOptions){.with_front = TRUE});
 
     g_assert_true(answer->front_exact);
     g_assert_cmpuint(answer->front->len, ==, json_array_get_length(expected));
@@ -305,7 +305,7 @@ static void check_worked_case(TcxProblem *problem, TcxMoves rule, JsonObject *ex
 {
     check_front(problem, rule, json_object_get_array_member(expected, "front"));
     for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++) {
-        g_autoptr(TcxAnswer) answer = problems_solve(problem, rule, objective, NULL);
+        g_autoptr(TcxPlanResult) answer = problems_solve(problem, rule, objective, NULL);
         JsonObject *best = json_object_get_object_member(
             json_object_get_object_member(expected, "best"), tcx_objective_names[objective]);
 
@@ -346,8 +346,8 @@ static void test_cheaper_order_is_offered(void)
 {
     g_autoptr(TcxProblem) wasteful = problems_from_einsum("ir,jr,kr->i", "i=50,j=60,k=70,r=8");
     g_autoptr(TcxProblem) sound = problems_from_einsum("ij,jk,kl->il", "i=5,j=6,k=7,l=8");
-    g_autoptr(TcxAnswer) noted = tcx_search(wasteful, &(TcxSearch){0}, NULL);
-    g_autoptr(TcxAnswer) plain = tcx_search(sound, &(TcxSearch){0}, NULL);
+    g_autoptr(TcxPlanResult) noted = tcx_search(wasteful, &(TcxPlanOptions){0}, NULL);
+    g_autoptr(TcxPlanResult) plain = tcx_search(sound, &(TcxPlanOptions){0}, NULL);
 
     g_assert_cmpfloat(noted->plan->cost.of[TCX_OBJECTIVE_MADDS].value, ==, 50 * 60 * 70 * 8);
     g_assert_cmpfloat(noted->cheaper->cost.of[TCX_OBJECTIVE_MADDS].value, ==, (50 + 60 + 70) * 8);
@@ -356,11 +356,11 @@ static void test_cheaper_order_is_offered(void)
 
 static void test_run_takes_the_better_rule(void)
 {
-    const TcxSearch search = {.purpose = TCX_PURPOSE_RUN};
+    const TcxPlanOptions search = {.purpose = TCX_PURPOSE_RUN};
     g_autoptr(TcxProblem) outer = problems_from_einsum("v,uvw,u->w", "v=2,u=3,w=20");
     g_autoptr(TcxProblem) cp = problems_from_einsum("ir,jr,kr->ijk", "i=6,j=7,k=8,r=3");
-    g_autoptr(TcxAnswer) by_pair = tcx_search(outer, &search, NULL);
-    g_autoptr(TcxAnswer) by_index = tcx_search(cp, &search, NULL);
+    g_autoptr(TcxPlanResult) by_pair = tcx_search(outer, &search, NULL);
+    g_autoptr(TcxPlanResult) by_index = tcx_search(cp, &search, NULL);
 
     g_assert_cmpint(by_pair->plan->moves, ==, TCX_MOVES_PAIR);
     g_assert_cmpfloat(by_pair->plan->cost.of[TCX_OBJECTIVE_MADDS].value, ==, 2 * 3 + 2 * 3 * 20);
@@ -384,7 +384,7 @@ static void test_counts_past_a_double(void)
 
     g_autofree char *text = g_strconcat(output->str, rest->str, sizes->str, NULL);
     g_autoptr(TcxProblem) problem = problems_parse(text);
-    g_autoptr(TcxAnswer) answer = tcx_search(problem, &(TcxSearch){0}, NULL);
+    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){0}, NULL);
     const TcxCount madds = answer->plan->cost.of[TCX_OBJECTIVE_MADDS];
     g_autofree char *written = tcx_count_format(madds);
 
@@ -400,7 +400,7 @@ static void test_too_large_a_graph_is_refused(void)
     g_autofree char *small = problems_tucker_text(12);
     g_autoptr(TcxProblem) problem = problems_parse(large);
     g_autoptr(TcxProblem) hurried = problems_parse(small);
-    const TcxEffort spent = {.fixed = TRUE};
+    const TcxBudget spent = {.fixed = TRUE};
     g_autoptr(GError) error = NULL;
 
     for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
@@ -408,7 +408,7 @@ static void test_too_large_a_graph_is_refused(void)
         g_assert_error(error, TCX_ERROR, TCX_ERROR_TOO_LARGE);
         g_clear_error(&error);
     }
-    g_assert_null(tcx_graph_build(hurried, &(TcxGraphOptions){.effort = &spent}, &error));
+    g_assert_null(tcx_graph_build(hurried, &(TcxGraphOptions){.budget = &spent}, &error));
     assert_contains(error->message, "budget");
 }
 

@@ -2,20 +2,20 @@
 
 #include "config.h"
 #include "engine/edit/tcn-edit.h"
-#include "engine/problem/equation.h"
-#include "engine/problem/network-json.h"
-#include "engine/problem/override.h"
+#include "engine/lower/executable.h"
+#include "engine/plan/path.h"
+#include "engine/planner/search.h"
+#include "engine/problem/formats/equation.h"
+#include "engine/problem/formats/network-json.h"
+#include "engine/problem/formats/override.h"
+#include "engine/problem/formats/tcn.h"
 #include "engine/problem/path.h"
-#include "engine/problem/tcn.h"
-#include "engine/run/program.h"
-#include "engine/search/path.h"
-#include "engine/search/search.h"
-#include "ui/comparison/csv.h"
-#include "ui/comparison/export.h"
-#include "ui/comparison/verdict.h"
+#include "ui/figures/compare/export.h"
+#include "ui/text/compare/csv.h"
+#include "ui/text/compare/verdict.h"
 
 #if TCX_HAVE_FIGURES
-#include "ui/comparison/sheet.h"
+#include "ui/figures/compare/sheet.h"
 #endif
 
 #include <sys/mman.h>
@@ -56,9 +56,9 @@ static gboolean check_outcome(gboolean done, GError **error, gsize text_size)
 
 static void plan(TcxProblem *problem)
 {
-    const TcxSearch search = {.given = {.steps = problem->steps}, .threads = 1, .work = 1};
+    const TcxPlanOptions search = {.prefix = {.steps = problem->steps}, .threads = 1, .work = 1};
     g_autoptr(GError) error = NULL;
-    g_autoptr(TcxAnswer) answer = tcx_search(problem, &search, &error);
+    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &search, &error);
     TcxConfig config = TCX_CONFIG_INIT(TCX_BACKEND_SIMD);
 
     g_assert_true(tcx_config_settle(&config, NULL));
@@ -135,7 +135,7 @@ static void try_tcn(const char *bytes, gsize size)
     g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SIZE, "i", "7", NULL));
     g_assert_cmpint(tcx_source_find(source, TCX_ENTRY_SIZE, "i")->size, ==, 7);
     g_assert_true(tcx_edit_entry(&source, TCX_ENTRY_SETTING, "moves", NULL, NULL));
-    tcx_edit_term(&source, 0, "Z(i,j)", NULL);
+    tcx_edit_ref(&source, 0, "Z(i,j)", NULL);
     g_assert_cmpuint(source->comments->len, ==, n_comments);
 }
 
@@ -187,8 +187,9 @@ static void try_path(const char *bytes, gsize size)
     if (!check_outcome(read, &error, strlen(text)) || !problem->steps)
         return;
 
-    g_autoptr(TcxAnswer) answer = tcx_search(
-        problem, &(TcxSearch){.given.steps = problem->steps, .threads = 1, .work = 1}, &error);
+    g_autoptr(TcxPlanResult) answer = tcx_search(
+        problem, &(TcxPlanOptions){.prefix.steps = problem->steps, .threads = 1, .work = 1},
+        &error);
 
     g_assert_no_error(error);
 

@@ -61,9 +61,10 @@ static void check_classic(const Fixture *fixture)
     for (TcxIsa isa = 0; isa < TCX_N_ISAS; isa = next_isa(isa)) {
         check_ops(fixture, &tcx_simd_ops, (TcxKernelOptions){1, isa, .room = 0});
         check_ops(fixture, &tcx_openmp_ops,
-                  (TcxKernelOptions){7, isa, TCX_HANDOUT_STATIC, .room = 0});
+                  (TcxKernelOptions){7, isa, TCX_WORK_SHARING_STATIC, .room = 0});
         check_ops(fixture, &tcx_openmp_ops,
-                  (TcxKernelOptions){2, isa, isa % 2 ? TCX_HANDOUT_GUIDED : TCX_HANDOUT_DYNAMIC,
+                  (TcxKernelOptions){2, isa,
+                                     isa % 2 ? TCX_WORK_SHARING_GUIDED : TCX_WORK_SHARING_DYNAMIC,
                                      .room = 0});
     }
 }

@@ -1,6 +1,6 @@
 /* The GPU back end against plain loops: on the stand-in or, with --device, on a real device. */
 #include "config.h"
-#include "engine/run/gpu.h"
+#include "engine/backends/gpu.h"
 #include "engine/run/loading.h"
 #include "engine/run/repeat.h"
 #include "kernels/cuda/backend.h"
@@ -163,27 +163,27 @@ static void test_wide_offsets(void)
     assert_sound(module->close(gpu.device));
 }
 
-static TcxProgram *program_for(TcxPlan *plan)
+static TcxExecutable *program_for(TcxPlan *plan)
 {
     TcxConfig config = tcx_config_default(TCX_BACKEND_GPU);
 
     config.plain = plan->strategy == TCX_STRATEGY_DIRECT;
-    return tcx_program_new(plan, &config);
+    return tcx_executable_new(plan, &config);
 }
 
-static TcxProgram *program_of(const char *einsum, const char *sizes)
+static TcxExecutable *program_of(const char *einsum, const char *sizes)
 {
     g_autoptr(TcxProblem) problem = problems_from_einsum(einsum, sizes);
-    g_autoptr(TcxAnswer) answer =
-        problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS, &(TcxSearch){0});
+    g_autoptr(TcxPlanResult) answer =
+        problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS, &(TcxPlanOptions){0});
 
     return program_for(answer->plan);
 }
 
-static void check_program(const TcxProgram *program)
+static void check_program(const TcxExecutable *executable)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(TcxRun) run = tcx_run_new(program, &error);
+    g_autoptr(TcxRun) run = tcx_run_new(executable, &error);
 
     g_assert_no_error(error);
     g_assert_cmpint(plans_check_run(run), ==, tcx_run_output_elements(run));
@@ -191,14 +191,14 @@ static void check_program(const TcxProgram *program)
 
 static void check_plan(TcxPlan *plan, int round)
 {
-    g_autoptr(TcxProgram) program = program_for(plan);
+    g_autoptr(TcxExecutable) executable = program_for(plan);
 
-    check_program(program);
+    check_program(executable);
 }
 
 static void test_any_order(void)
 {
-    g_autoptr(TcxProgram) larger_than_the_stage = program_of("a->a", "a=1100000");
+    g_autoptr(TcxExecutable) larger_than_the_stage = program_of("a->a", "a=1100000");
 
     plans_random(300, check_plan);
     check_program(larger_than_the_stage);
@@ -208,9 +208,9 @@ static Endings endings;
 
 static void check_extremes(TcxPlan *plan, int round)
 {
-    g_autoptr(TcxProgram) program = program_for(plan);
+    g_autoptr(TcxExecutable) executable = program_for(plan);
 
-    extremes_check(plan, &program->config, round, tcx_run_new, &endings);
+    extremes_check(plan, &executable->config, round, tcx_run_new, &endings);
 }
 
 static void test_extreme_values(void)
@@ -238,7 +238,8 @@ static void test_job(void)
     g_assert_cmpuint(on_gpu.record->seconds->len, ==, 3);
     g_assert_cmpfloat(on_gpu.record->upload_seconds, >, 0);
     g_assert_cmpfloat(on_gpu.record->download_seconds, >, 0);
-    g_assert_cmpfloat(on_gpu.record->measured_bytes, <=, on_gpu.record->program->bytes.total.value);
+    g_assert_cmpfloat(on_gpu.record->measured_bytes, <=,
+                      on_gpu.record->executable->bytes.total.value);
 }
 
 static void test_layouts_suit_cublas(void)
@@ -252,29 +253,29 @@ static void test_layouts_suit_cublas(void)
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(problems); i++) {
-        g_autoptr(TcxProgram) program = program_of(problems[i][0], problems[i][1]);
+        g_autoptr(TcxExecutable) executable = program_of(problems[i][0], problems[i][1]);
 
-        for (int k = 0; k < tcx_plan_n_steps(program->plan); k++) {
+        for (int k = 0; k < tcx_plan_n_steps(executable->plan); k++) {
             g_test_message("%s, step %d", problems[i][0], k);
-            g_assert_cmpstr(program->kernels[k]->name, ==, "cublas");
+            g_assert_cmpstr(executable->kernels[k]->name, ==, "cublas");
         }
     }
 }
 
 static void test_refusals(void)
 {
-    g_autoptr(TcxProgram) program = program_of("ij,jk->ik", "i=1000,j=1000,k=1000");
+    g_autoptr(TcxExecutable) executable = program_of("ij,jk->ik", "i=1000,j=1000,k=1000");
     g_autoptr(GError) crowded = NULL;
     g_autoptr(GError) refused = NULL;
 
     stand_in_device.foreign_bytes = stand_in_device.total_bytes - 20000000;
-    g_assert_null(tcx_run_new(program, &crowded));
+    g_assert_null(tcx_run_new(executable, &crowded));
     g_assert_error(crowded, TCX_ERROR, TCX_ERROR_CANNOT_RUN);
     assert_contains(crowded->message, "of memory on the device, and 20.0");
 
     stand_in_reset();
     stand_in_device.refuses_memory = TRUE;
-    g_assert_null(tcx_run_new(program, &refused));
+    g_assert_null(tcx_run_new(executable, &refused));
     g_assert_error(refused, TCX_ERROR, TCX_ERROR_CANNOT_RUN);
     assert_contains(refused->message, "out of memory (cudaMalloc)");
 
@@ -290,8 +291,8 @@ static void ignore_output(gint64 first, gint64 count, const void *elements, gpoi
 
 static void test_every_call_is_checked(void)
 {
-    g_autoptr(TcxProgram) program = program_of("ij,jk,ki->i", "i=5,j=6,k=7");
-    g_autofree double *timings = g_new(double, tcx_program_n_timings(program));
+    g_autoptr(TcxExecutable) executable = program_of("ij,jk,ki->i", "i=5,j=6,k=7");
+    g_autofree double *timings = g_new(double, tcx_executable_n_timings(executable));
     gboolean reached = TRUE;
     long failing = 0;
 
@@ -301,7 +302,7 @@ static void test_every_call_is_checked(void)
         stand_in_reset();
         stand_in_device.failing_call = ++failing;
 
-        TcxRun *run = tcx_run_new(program, &error);
+        TcxRun *run = tcx_run_new(executable, &error);
         const gboolean sound = run && tcx_run_load(run, &error) &&
                                tcx_run_repeat(run, timings, &error) &&
                                run->ops->visit(run, ignore_output, NULL, &error);

@@ -1,5 +1,5 @@
 /* The MPI back end on real ranks, against plain loops. mpiexec starts this program. */
-#include "engine/run/rank-run.h"
+#include "engine/run/mpi-run.h"
 #include "tests/support/cases.h"
 #include "tests/support/extremes.h"
 #include "tests/support/plans.h"
@@ -18,14 +18,14 @@ static void check(TcxPlan *plan, gboolean force_cannon, gboolean plain)
     config.force_cannon = force_cannon;
     config.plain = plain;
 
-    g_autoptr(TcxProgram) program = tcx_program_new(plan, &config);
-    g_autoptr(TcxRun) run = tcx_rank_run_new(program, world, NULL);
+    g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &config);
+    g_autoptr(TcxRun) run = tcx_mpi_run_new(executable, world, NULL);
     double seen = (double)plans_check_run(run);
 
     tcx_world_reduce(&seen, 1, MPI_SUM);
     g_assert_cmpfloat(seen, ==, tcx_run_output_elements(run));
-    for (int k = 0; !program->ops && k < tcx_plan_n_steps(plan); k++)
-        schemes |= 1U << tcx_program_share(program, k)->scheme;
+    for (int k = 0; !executable->ops && k < tcx_plan_n_steps(plan); k++)
+        schemes |= 1U << tcx_executable_share(executable, k)->scheme;
 }
 
 static void check_case(const char *einsum, const gint64 *sizes)
@@ -68,9 +68,9 @@ static void test_any_order(void)
 
 static Endings endings;
 
-static TcxRun *run_new(const TcxProgram *program, GError **error)
+static TcxRun *run_new(const TcxExecutable *executable, GError **error)
 {
-    return tcx_rank_run_new(program, world, error);
+    return tcx_mpi_run_new(executable, world, error);
 }
 
 static void check_extremes(TcxPlan *plan, int round)
@@ -97,7 +97,7 @@ static void test_large_pieces(void)
 
     chain->settings.dtype = TCX_C128;
 
-    g_autoptr(TcxAnswer) answer = tcx_search(chain, &(TcxSearch){0}, NULL);
+    g_autoptr(TcxPlanResult) answer = tcx_search(chain, &(TcxPlanOptions){0}, NULL);
 
     check(answer->plan, TRUE, FALSE);
     check(deep, TRUE, FALSE);

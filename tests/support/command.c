@@ -14,8 +14,8 @@ static void set_up_child(gpointer prepare)
 
 Outcome command_run_after(CommandFunc prepare, const char *arguments)
 {
-    g_autofree char *program = g_shell_quote(g_getenv("TCEXPLORER"));
-    g_autofree char *line = g_strconcat(program, " ", arguments, NULL);
+    g_autofree char *executable = g_shell_quote(g_getenv("TCEXPLORER"));
+    g_autofree char *line = g_strconcat(executable, " ", arguments, NULL);
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) argv = NULL;
     Outcome outcome = {0};

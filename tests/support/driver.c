@@ -1,6 +1,6 @@
 #include "tests/support/driver.h"
 
-#include "ui/application.h"
+#include "ui/gtk/window/application.h"
 
 #include <signal.h>
 

@@ -1,6 +1,6 @@
 #include "tests/support/extremes.h"
 
-#include "engine/run/fit.h"
+#include "engine/planner/fit.h"
 #include "engine/run/loading.h"
 #include "engine/run/repeat.h"
 #include "engine/run/result.h"
@@ -160,12 +160,12 @@ static void compare(gint64 first, gint64 count, const void *elements, gpointer d
     }
 }
 
-static void run_and_compare(const TcxProgram *program, RunFunc run_new, Expected *expected,
+static void run_and_compare(const TcxExecutable *executable, RunFunc run_new, Expected *expected,
                             Endings *endings)
 {
-    g_autofree double *timings = g_new(double, tcx_program_n_timings(program));
+    g_autofree double *timings = g_new(double, tcx_executable_n_timings(executable));
     g_autoptr(GError) error = NULL;
-    g_autoptr(TcxRun) run = run_new(program, NULL);
+    g_autoptr(TcxRun) run = run_new(executable, NULL);
 
     g_assert_true(tcx_run_load(run, NULL));
     if (tcx_run_repeat(run, timings, &error)) {
@@ -174,11 +174,11 @@ static void run_and_compare(const TcxProgram *program, RunFunc run_new, Expected
         run->ops->finish(run);
         expected->exponent = (int)run->exponent;
         g_assert_true(tcx_run_visit_result(run, compare, expected, NULL));
-        ++*(program->config.widenings > 0 ? &endings->widened
-            : run->scaling                ? &endings->rescaled
-                                          : &endings->plain);
+        ++*(executable->config.widenings > 0 ? &endings->widened
+            : run->scaling                   ? &endings->rescaled
+                                             : &endings->plain);
     } else if (error->code == TCX_ERROR_RETRY) {
-        g_autoptr(TcxProgram) wider = tcx_fit_retry(program, NULL);
+        g_autoptr(TcxExecutable) wider = tcx_fit_retry(executable, NULL);
 
         g_clear_pointer(&run, tcx_run_free);
         run_and_compare(wider, run_new, expected, endings);
@@ -210,11 +210,11 @@ void extremes_check(TcxPlan *plan, const TcxConfig *config, int round, RunFunc r
     g_autofree long double *sizes = g_new0(long double, count + 1);
     g_autofree __int128 *integers = g_new0(__int128, count + 1);
     Expected expected = {problem, tensors, count, values, sizes, .integers = integers};
-    g_autoptr(TcxProgram) program = tcx_program_new(plan, config);
+    g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, config);
 
     g_test_message("round %d", round);
     plain_loops(&expected);
-    run_and_compare(program, run_new, &expected, endings);
+    run_and_compare(executable, run_new, &expected, endings);
     for (int i = 0; i < problem->n_tensors; i++)
         g_assert_no_errno(g_unlink(problem->tensors[i].path));
     g_assert_no_errno(g_rmdir(folder));

@@ -4,7 +4,7 @@
 
 #include "engine/run/run.h"
 
-typedef TcxRun *(*RunFunc)(const TcxProgram *program, GError **error);
+typedef TcxRun *(*RunFunc)(const TcxExecutable *executable, GError **error);
 
 /* How many runs have ended in each way. */
 typedef struct {

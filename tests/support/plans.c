@@ -4,7 +4,7 @@
 #include "engine/run/random.h"
 #include "engine/run/repeat.h"
 #include "engine/run/result.h"
-#include "engine/search/loops.h"
+#include "engine/search/slicing/loops.h"
 #include "kernels/number.h"
 #include "tests/support/problems.h"
 #include "tests/support/recount.h"
@@ -31,7 +31,7 @@ static TcxPlan *slice_at_random(const TcxPlan *order, GRand *rand)
         sizes[k] = g_rand_int_range(rand, 0, 4) == 0 ? 1e8 : 1;
 
     TcxPlan *plan =
-        tcx_loops_plan(&(TcxCutting){problem, order, n_steps, consumers, chunks, sizes, works},
+        tcx_loops_plan(&(TcxChunkedOrder){problem, order, n_steps, consumers, chunks, sizes, works},
                        g_rand_boolean(rand) ? 1e12 : 2.5e8);
 
     recount_plan(plan);
@@ -49,11 +49,12 @@ void plans_random(int rounds, PlanFunc check)
         if (round % 23 == 22 && problem->n_indices > 0)
             tcx_problem_resize(problem, g_rand_int_range(rand, 0, problem->n_indices), 0);
 
-        g_autoptr(TcxAnswer) answer = problems_solve(
-            problem, round % TCX_N_MOVES, round % TCX_N_OBJECTIVES, &(TcxSearch){.n_ranked = 40});
+        g_autoptr(TcxPlanResult) answer =
+            problems_solve(problem, round % TCX_N_MOVES, round % TCX_N_OBJECTIVES,
+                           &(TcxPlanOptions){.n_ranked = 40});
         const int rank = g_rand_int_range(rand, 0, (int)answer->orders->len);
         g_autoptr(TcxPlan) plan =
-            round % 11 < 9 ? tcx_plan_from_order(answer->graph, tcx_answer_order(answer, rank),
+            round % 11 < 9 ? tcx_plan_from_order(answer->graph, tcx_plan_result_order(answer, rank),
                                                  answer->objective)
                            : tcx_plan_from_strategy(problem, round % 11 - 8);
         g_autoptr(TcxPlan) sliced =
@@ -68,15 +69,15 @@ void plans_random(int rounds, PlanFunc check)
 
 TcxPlan *plans_from_case(const char *einsum, const gint64 *sizes, TcxDtype dtype)
 {
-    g_autoptr(GString) given = g_string_new(NULL);
+    g_autoptr(GString) prefix = g_string_new(NULL);
 
     for (int label = 'a'; label <= 'h'; label++) {
         if (strchr(einsum, label))
-            g_string_append_printf(given, "%s%c=%" G_GINT64_FORMAT, given->len ? "," : "", label,
+            g_string_append_printf(prefix, "%s%c=%" G_GINT64_FORMAT, prefix->len ? "," : "", label,
                                    sizes[label - 'a']);
     }
 
-    g_autoptr(TcxProblem) problem = problems_from_einsum(einsum, given->str);
+    g_autoptr(TcxProblem) problem = problems_from_einsum(einsum, prefix->str);
 
     problem->settings.dtype = dtype;
     return tcx_plan_from_strategy(problem, TCX_STRATEGY_DIRECT);
@@ -146,9 +147,9 @@ static void compare(gint64 first, gint64 count, const void *elements, gpointer d
 
 gint64 plans_check_run(TcxRun *run)
 {
-    const TcxProblem *problem = run->program->plan->problem;
+    const TcxProblem *problem = run->executable->plan->problem;
     const gint64 count = tcx_run_output_elements(run);
-    g_autofree double *timings = g_new(double, tcx_program_n_timings(run->program));
+    g_autofree double *timings = g_new(double, tcx_executable_n_timings(run->executable));
     g_autofree TcxNumber *values = g_new0(TcxNumber, count + 1);
     g_autoptr(GError) error = NULL;
     Expected expected = {problem->settings.dtype, values, 0, 0};

@@ -1,6 +1,6 @@
 #include "tests/support/problems.h"
 
-#include "engine/problem/tcn.h"
+#include "engine/problem/formats/tcn.h"
 
 TcxProblem *problems_parse(const char *text)
 {
@@ -117,19 +117,19 @@ char *problems_tucker_text(int order)
     return g_strdup_printf("X(%s) = G(%s)%s\n%s", output->str, core->str, factors->str, sizes->str);
 }
 
-TcxAnswer *problems_solve(TcxProblem *problem, TcxMoves moves, TcxObjective objective,
-                          const TcxSearch *search)
+TcxPlanResult *problems_solve(TcxProblem *problem, TcxMoves moves, TcxObjective objective,
+                              const TcxPlanOptions *search)
 {
     g_autoptr(GError) error = NULL;
 
     problem->settings.moves = (int)moves;
     problem->settings.objective = (int)objective;
 
-    TcxSearch asked = search ? *search : (TcxSearch){0};
+    TcxPlanOptions asked = search ? *search : (TcxPlanOptions){0};
 
     asked.with_graph = TRUE;
 
-    TcxAnswer *answer = tcx_search(problem, &asked, &error);
+    TcxPlanResult *answer = tcx_search(problem, &asked, &error);
 
     g_assert_no_error(error);
     return answer;

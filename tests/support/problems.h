@@ -1,7 +1,7 @@
 /* Problems for tests: from text, and at random. */
 #pragma once
 
-#include "engine/search/search.h"
+#include "engine/planner/search.h"
 
 /* From the text of a .tcn file, which must be sound. */
 TcxProblem *problems_parse(const char *text);
@@ -24,5 +24,5 @@ char *problems_lattice_text(int rows, int columns, guint32 shuffle);
 char *problems_tucker_text(int order);
 
 /* With the given settings in place of the problem's own; must succeed. */
-TcxAnswer *problems_solve(TcxProblem *problem, TcxMoves moves, TcxObjective objective,
-                          const TcxSearch *search);
+TcxPlanResult *problems_solve(TcxProblem *problem, TcxMoves moves, TcxObjective objective,
+                              const TcxPlanOptions *search);

@@ -1,7 +1,7 @@
 /* A job, followed by a test. */
 #pragma once
 
-#include "engine/run/job.h"
+#include "engine/worker/job.h"
 
 #include <sys/types.h>
 

@@ -37,10 +37,10 @@ static TcxRecord *made_up_record(TcxPlan *plan, TcxBackend backend, int repeats,
 
         g_array_append_val(record->seconds, whole);
         g_array_append_val(record->timings, whole);
-        for (gsize k = 1; k < tcx_program_n_timings(record->program); k++)
+        for (gsize k = 1; k < tcx_executable_n_timings(record->executable); k++)
             g_array_append_val(record->timings, step);
     }
-    record->measured_bytes = (gint64)(0.9 * record->program->bytes.total.value);
+    record->measured_bytes = (gint64)(0.9 * record->executable->bytes.total.value);
     return record;
 }
 
@@ -50,7 +50,7 @@ static void test_charts_are_legible(void)
 
     for (int round = 0; round < 600; round++) {
         g_autoptr(TcxProblem) problem = problems_random(rand, 5, 300);
-        g_autoptr(TcxAnswer) answer =
+        g_autoptr(TcxPlanResult) answer =
             problems_solve(problem, TCX_MOVES_INDEX, TCX_OBJECTIVE_MEMORY, NULL);
         g_autoptr(GPtrArray) records =
             g_ptr_array_new_with_free_func((GDestroyNotify)tcx_record_unref);

@@ -1,12 +1,12 @@
 /* Exported orders: numpy runs the functions and the paths, and plain indexing judges them. */
-#include "engine/problem/override.h"
+#include "engine/plan/path.h"
+#include "engine/problem/formats/override.h"
+#include "engine/problem/formats/tcn.h"
 #include "engine/problem/path.h"
-#include "engine/problem/tcn.h"
-#include "engine/search/path.h"
 #include "tests/support/files.h"
 #include "tests/support/plans.h"
 #include "tests/support/problems.h"
-#include "ui/code/export.h"
+#include "ui/text/code/export.h"
 
 static JsonArray *cases;
 
@@ -80,7 +80,7 @@ static void add_problem(const char *text, const char *shapes)
     g_assert_true(!shapes || tcx_override_shapes(source, shapes, NULL));
 
     g_autoptr(TcxProblem) problem = tcx_problem_from_source(source, NULL);
-    g_autoptr(TcxAnswer) answer = tcx_search(problem, &(TcxSearch){.work = 1}, NULL);
+    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){.work = 1}, NULL);
 
     add_case(answer->plan, 0);
 }
@@ -122,8 +122,8 @@ static void check_path_returns(TcxPlan *plan, int round)
     problem->settings.moves = TCX_UNSET;
     g_assert_true(tcx_path_apply(problem, path, NULL));
 
-    g_autoptr(TcxAnswer) answer =
-        tcx_search(problem, &(TcxSearch){.given.steps = problem->steps}, NULL);
+    g_autoptr(TcxPlanResult) answer =
+        tcx_search(problem, &(TcxPlanOptions){.prefix.steps = problem->steps}, NULL);
     g_autofree char *again = tcx_path_format(answer->plan, round % 2);
 
     g_assert_cmpstr(again, ==, path);

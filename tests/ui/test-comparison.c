@@ -1,9 +1,9 @@
 /* What is concluded from a comparison's results, and how they are drawn. The times are made up. */
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
-#include "ui/comparison/csv.h"
-#include "ui/comparison/sheet.h"
-#include "ui/comparison/verdict.h"
+#include "ui/figures/compare/sheet.h"
+#include "ui/text/compare/csv.h"
+#include "ui/text/compare/verdict.h"
 
 #include <math.h>
 
@@ -174,7 +174,7 @@ static TcxResults *random_results(GRand *rand)
 {
     static const char *const labels[] = {
         "CPU", "OpenMP ×128, avx512, dynamic, Strassen from 512, c128", "MPI ×4"};
-    const int contenders = g_rand_int_range(rand, 1, 13);
+    const int cases = g_rand_int_range(rand, 1, 13);
     const int sizes = g_rand_int_range(rand, 1, 12);
     const double base = pow(10, g_rand_double_range(rand, -7, 2));
     const double spread = g_rand_boolean(rand) ? 0.3 : 3;
@@ -183,7 +183,7 @@ static TcxResults *random_results(GRand *rand)
     GString *runs = runs_new();
 
     for (int size = 0; size < sizes; size++) {
-        for (int i = 0; i < contenders; i++) {
+        for (int i = 0; i < cases; i++) {
             g_autofree char *label = g_strdup_printf("%s %d", labels[i % 3], i);
             g_autofree char *more =
                 g_strdup_printf(", 'threads': %d, 'oversubscribed': %s, 'wrong': %s%s, "

@@ -1,15 +1,15 @@
 /* Forcing moves, and what is said of states and orders, against every path written out. */
-#include "engine/search/study.h"
+#include "engine/planner/sensitivity.h"
 #include "tests/support/files.h"
 #include "tests/support/problems.h"
 #include "tests/support/recount.h"
-#include "tests/support/subjects.h"
-#include "ui/explore/facts.h"
-#include "ui/explore/tooltips.h"
-#include "ui/report/describe.h"
-#include "ui/report/formulas.h"
+#include "tests/support/view-models.h"
+#include "ui/text/describe.h"
+#include "ui/text/explore/facts.h"
+#include "ui/text/explore/tooltips.h"
+#include "ui/text/formulas.h"
 
-static TcxSubject *random_subject(GRand *rand, int round)
+static TcxViewModel *random_view_model(GRand *rand, int round)
 {
     g_autoptr(TcxProblem) problem =
         round % 2 ? problems_random(rand, 4, 6) : problems_network(rand, 4, 6);
@@ -17,19 +17,19 @@ static TcxSubject *random_subject(GRand *rand, int round)
     problem->settings.moves =
         problem->n_indices - problem->n_output > 5 ? 1 + round / 2 % 2 : round / 2 % TCX_N_MOVES;
     problem->settings.objective = round / 6 % TCX_N_OBJECTIVES;
-    return subjects_of(problem);
+    return view_models_of(problem);
 }
 
-static TcxSubject *example(const char *name)
+static TcxViewModel *example(const char *name)
 {
-    g_autofree char *text = subjects_example_text(name);
+    g_autofree char *text = view_models_example_text(name);
 
-    return subjects_of_text(text);
+    return view_models_of_text(text);
 }
 
-static int any_move(GRand *rand, const TcxSubject *subject)
+static int any_move(GRand *rand, const TcxViewModel *model)
 {
-    return g_rand_int_range(rand, 0, (int)subject->captions.graph->moves->len);
+    return g_rand_int_range(rand, 0, (int)model->captions.graph->moves->len);
 }
 
 static void test_forcing(void)
@@ -37,15 +37,15 @@ static void test_forcing(void)
     g_autoptr(GRand) rand = g_rand_new_with_seed(51);
 
     for (int round = 0; round < 240; round++) {
-        g_autoptr(TcxSubject) subject = random_subject(rand, round);
-        const TcxGraph *graph = subject->solution->answer->graph;
-        const TcxObjective objective = subject->captions.objective;
-        g_autoptr(GPtrArray) paths = subjects_list_paths(graph);
+        g_autoptr(TcxViewModel) model = random_view_model(rand, round);
+        const TcxGraph *graph = model->solution->answer->graph;
+        const TcxObjective objective = model->captions.objective;
+        g_autoptr(GPtrArray) paths = view_models_list_paths(graph);
 
         for (int click = 0; click < 3; click++) {
-            const int move = any_move(rand, subject);
-            g_autoptr(GArray) way = tcx_subject_way_through(subject, move);
-            TcxSubject *forced = subjects_force(subject, move);
+            const int move = any_move(rand, model);
+            g_autoptr(GArray) way = tcx_view_model_way_through(model, move);
+            TcxViewModel *forced = view_models_force(model, move);
             double least = G_MAXDOUBLE;
 
             for (guint i = 0; i < paths->len; i++) {
@@ -53,14 +53,14 @@ static void test_forcing(void)
 
                 if (path->len >= way->len &&
                     memcmp(path->data, way->data, way->len * sizeof(int)) == 0)
-                    least = MIN(least, subjects_path_cost(graph, path, objective));
+                    least = MIN(least, view_models_path_cost(graph, path, objective));
             }
             recount_plan(forced->plan);
             g_assert_cmpfloat(forced->plan->cost.of[objective].value, ==, least);
             g_assert_cmpint(forced->n_forced, ==, way->len);
-            g_assert_cmpint(tcx_subject_move_of(forced, forced->n_forced - 1), ==, move);
-            tcx_subject_unref(subject);
-            subject = forced;
+            g_assert_cmpint(tcx_view_model_move_of(forced, forced->n_forced - 1), ==, move);
+            tcx_view_model_unref(model);
+            model = forced;
         }
     }
 }
@@ -70,10 +70,10 @@ static void test_cost_through(void)
     g_autoptr(GRand) rand = g_rand_new_with_seed(52);
 
     for (int round = 0; round < 120; round++) {
-        g_autoptr(TcxSubject) subject = random_subject(rand, round);
-        const TcxCaptions *captions = &subject->captions;
-        g_autoptr(GPtrArray) paths = subjects_list_paths(captions->graph);
-        const int move = any_move(rand, subject);
+        g_autoptr(TcxViewModel) model = random_view_model(rand, round);
+        const TcxCaptions *captions = &model->captions;
+        g_autoptr(GPtrArray) paths = view_models_list_paths(captions->graph);
+        const int move = any_move(rand, model);
         const int state = tcx_graph_move(captions->graph, move)->to;
         double by_move = G_MAXDOUBLE;
         double by_state = G_MAXDOUBLE;
@@ -81,7 +81,7 @@ static void test_cost_through(void)
         for (guint i = 0; i < paths->len; i++) {
             const TcxOrder order = {.moves = tcx_ids_list(paths->pdata[i])};
             const double cost =
-                subjects_path_cost(captions->graph, paths->pdata[i], captions->objective);
+                view_models_path_cost(captions->graph, paths->pdata[i], captions->objective);
 
             by_move = tcx_order_has_move(&order, move) ? MIN(by_move, cost) : by_move;
             by_state = tcx_order_has_state(captions->graph, &order, state) ? MIN(by_state, cost)
@@ -92,10 +92,10 @@ static void test_cost_through(void)
     }
 }
 
-static int move_named(const TcxSubject *subject, int state, const char *wanted)
+static int move_named(const TcxViewModel *model, int state, const char *wanted)
 {
-    for (int move = tcx_graph_state(subject->captions.graph, state)->first_move;; move++) {
-        g_autofree char *name = tcx_caption_move_name(subject->captions.graph, move);
+    for (int move = tcx_graph_state(model->captions.graph, state)->first_move;; move++) {
+        g_autofree char *name = tcx_caption_move_name(model->captions.graph, move);
 
         if (g_str_equal(name, wanted))
             return move;
@@ -111,47 +111,47 @@ static void check_text(char *text, const char *part)
 
 static void test_facts(void)
 {
-    g_autoptr(TcxSubject) subject = example("tucker3");
-    const int q = move_named(subject, TCX_START, "q");
-    const int after = tcx_graph_move(subject->captions.graph, q)->to;
-    g_autoptr(TcxSubject) forced = subjects_force(subject, q);
-    g_autoptr(TcxSubject) in_bytes =
-        tcx_subject_new(subject->solution, &(TcxSubjectOptions){.in_bytes = TRUE});
+    g_autoptr(TcxViewModel) model = example("tucker3");
+    const int q = move_named(model, TCX_START, "q");
+    const int after = tcx_graph_move(model->captions.graph, q)->to;
+    g_autoptr(TcxViewModel) forced = view_models_force(model, q);
+    g_autoptr(TcxViewModel) in_bytes =
+        tcx_view_model_new(model->solution, &(TcxViewModelOptions){.in_bytes = TRUE});
     g_auto(TcxSelection) selection;
 
-    tcx_selection_init(&selection, subject, (TcxPick){TCX_PICK_STATE, after});
-    check_text(tcx_facts_what(subject, &selection),
+    tcx_selection_init(&selection, model, (TcxPick){TCX_PICK_STATE, after});
+    check_text(tcx_facts_what(model, &selection),
                "holding 4,800 elements: A(i,p) C(k,r) [B·G](j,p,r)");
-    check_text(tcx_facts_costs(subject, &selection),
+    check_text(tcx_facts_costs(model, &selection),
                "so far 4,800 · best from here 3,000 · in all 7,800, 10.2 times the best");
     check_text(tcx_facts_costs(in_bytes, &selection), "so far 38.4");
-    check_text(tcx_facts_prospect(subject, q), "10.2 times");
+    check_text(tcx_facts_prospect(model, q), "10.2 times");
     check_text(tcx_facts_headline(forced), "Your order: q → p → r");
-    check_text(tcx_facts_standing(forced), "10.2 times the best, p → r → q · 1 step forced");
-    check_text(tcx_tooltip_of(subject, (TcxPick){TCX_PICK_MOVE, q}),
+    check_text(tcx_facts_summary(forced), "10.2 times the best, p → r → q · 1 step forced");
+    check_text(tcx_tooltip_of(model, (TcxPick){TCX_PICK_MOVE, q}),
                "60 × 8 × 10 × 9 = 43,200 multiply-adds");
-    check_text(tcx_tooltip_of(subject, selection.pick), "(j,p,r): 60 × 8 × 10 = 4,800 elements");
-    g_assert_null(tcx_tooltip_of(subject, (TcxPick){TCX_PICK_STATE, 8}));
+    check_text(tcx_tooltip_of(model, selection.pick), "(j,p,r): 60 × 8 × 10 = 4,800 elements");
+    g_assert_null(tcx_tooltip_of(model, (TcxPick){TCX_PICK_STATE, 8}));
 }
 
 /* The output takes 14.4 GB, so only a last intermediate under 1.5 GB fits beside it. */
 static void test_blocked(void)
 {
-    g_autoptr(TcxSubject) subject = example("tucker3-16gb");
-    const TcxGraph *graph = subject->captions.graph;
+    g_autoptr(TcxViewModel) model = example("tucker3-16gb");
+    const TcxGraph *graph = model->captions.graph;
 
     for (int move = 0; move < (int)graph->moves->len; move++) {
         g_autofree char *name = tcx_caption_move_name(graph, move);
         const gboolean blocked = tcx_graph_move(graph, move)->to == graph->goal && *name != 'r';
 
-        g_assert_cmpint(tcx_caption_is_blocked(&subject->captions, move), ==, blocked);
+        g_assert_cmpint(tcx_caption_is_blocked(&model->captions, move), ==, blocked);
     }
-    check_text(tcx_facts_prospect(subject, move_named(subject, TCX_START, "r")), "over the limit");
+    check_text(tcx_facts_prospect(model, move_named(model, TCX_START, "r")), "over the limit");
 
-    g_autoptr(TcxSubject) forced = subjects_force(subject, move_named(subject, TCX_START, "r"));
+    g_autoptr(TcxViewModel) forced = view_models_force(model, move_named(model, TCX_START, "r"));
 
-    g_assert_true(tcx_subject_fits(forced));
-    check_text(tcx_facts_standing(forced), "in slices, to fit");
+    g_assert_true(tcx_view_model_fits(forced));
+    check_text(tcx_facts_summary(forced), "in slices, to fit");
 }
 
 /* Each index here is one letter. */
@@ -180,52 +180,54 @@ static double evaluate(const TcxProblem *problem, const char *formula)
 static void test_formulas(void)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(53);
-    g_autoptr(TcxSubject) tucker = example("tucker3");
+    g_autoptr(TcxViewModel) tucker = example("tucker3");
     g_autofree char *memory = tcx_formula_of_cost(tucker->plan, TCX_OBJECTIVE_MEMORY);
 
     g_assert_cmpstr(memory, ==, "i*q*r + i*k*q");
     for (int round = 0; round < 200; round += 2) {
-        g_autoptr(TcxSubject) subject = random_subject(rand, round + 1);
+        g_autoptr(TcxViewModel) model = random_view_model(rand, round + 1);
 
         for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++) {
-            g_autofree char *formula = tcx_formula_of_cost(subject->plan, objective);
+            g_autofree char *formula = tcx_formula_of_cost(model->plan, objective);
 
-            g_assert_cmpfloat(evaluate(subject->plan->problem, formula), ==,
-                              subject->plan->cost.of[objective].value);
+            g_assert_cmpfloat(evaluate(model->plan->problem, formula), ==,
+                              model->plan->cost.of[objective].value);
         }
     }
 }
 
-static void test_study(void)
+static void test_sensitivity(void)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(54);
 
     for (int round = 0; round < 48; round++) {
-        g_autoptr(TcxSubject) subject = random_subject(rand, round);
-        TcxPlan *plan = subject->plan;
+        g_autoptr(TcxViewModel) model = random_view_model(rand, round);
+        TcxPlan *plan = model->plan;
 
         if (plan->problem->n_indices == 0)
             continue;
 
         const int index = g_rand_int_range(rand, 0, plan->problem->n_indices);
-        g_autoptr(TcxStudy) study =
-            tcx_study_new(plan, index, (TcxEffort){.fixed = TRUE, .work = 1e9, .threads = 1});
-        guint reign = 0;
+        g_autoptr(TcxSensitivity) sensitivity =
+            tcx_sensitivity_new(plan, index, (TcxBudget){.fixed = TRUE, .work = 1e9, .threads = 1});
+        guint interval = 0;
 
-        for (gint64 size = study->low; size <= MIN(study->high, 40); size++) {
+        for (gint64 size = sensitivity->low; size <= MIN(sensitivity->high, 40); size++) {
             g_autoptr(TcxProblem) resized = tcx_problem_copy(plan->problem, 0);
 
             tcx_problem_resize(resized, index, size);
 
-            g_autoptr(TcxAnswer) answer =
+            g_autoptr(TcxPlanResult) answer =
                 problems_solve(resized, plan->moves, plan->objective, NULL);
 
-            while (reign + 1 < study->reigns->len &&
-                   g_array_index(study->reigns, TcxReign, reign + 1).from <= size)
-                reign++;
+            while (interval + 1 < sensitivity->intervals->len &&
+                   g_array_index(sensitivity->intervals, TcxInterval, interval + 1).from <= size)
+                interval++;
             g_assert_cmpfloat(
-                tcx_rival_cost(g_array_index(study->reigns, TcxReign, reign).rival, size).value, ==,
-                answer->plan->cost.of[plan->objective].value);
+                tcx_rival_cost(g_array_index(sensitivity->intervals, TcxInterval, interval).rival,
+                               size)
+                    .value,
+                ==, answer->plan->cost.of[plan->objective].value);
         }
     }
 }
@@ -233,23 +235,23 @@ static void test_study(void)
 static void check_partial(const char *text, int position)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(55);
-    g_autoptr(TcxSubject) whole = subjects_of_text(text);
-    g_autoptr(TcxSubject) subject =
-        tcx_subject_new(whole->solution, &(TcxSubjectOptions){.position = position});
-    const TcxGraph *graph = subject->captions.graph;
-    const int state = tcx_subject_state_at(subject, position);
-    g_autoptr(TcxSubject) opened = tcx_subject_new(
-        whole->solution, &(TcxSubjectOptions){.position = position, .opened = {&state, 1}});
+    g_autoptr(TcxViewModel) whole = view_models_of_text(text);
+    g_autoptr(TcxViewModel) model =
+        tcx_view_model_new(whole->solution, &(TcxViewModelOptions){.position = position});
+    const TcxGraph *graph = model->captions.graph;
+    const int state = tcx_view_model_state_at(model, position);
+    g_autoptr(TcxViewModel) opened = tcx_view_model_new(
+        whole->solution, &(TcxViewModelOptions){.position = position, .opened = {&state, 1}});
 
-    g_assert_true(graph->partial && tcx_subject_covers(subject, position));
+    g_assert_true(graph->partial && tcx_view_model_covers(model, position));
     g_assert_cmpint(tcx_graph_state(opened->captions.graph, state)->n_moves, >,
                     tcx_graph_state(graph, state)->n_moves);
     for (int click = 0; click < 3; click++) {
-        const int move = any_move(rand, subject);
-        g_autoptr(TcxSubject) forced = subjects_force(subject, move);
+        const int move = any_move(rand, model);
+        g_autoptr(TcxViewModel) forced = view_models_force(model, move);
 
         recount_plan(forced->plan);
-        g_assert_cmpint(tcx_plan_count_shared_steps(forced->plan, subject->plan), >=,
+        g_assert_cmpint(tcx_plan_count_shared_steps(forced->plan, model->plan), >=,
                         graph->first_step);
         g_assert_true(tcx_list_equal(
             tcx_plan_step(forced->plan, forced->n_forced - 1)->result,
@@ -268,17 +270,17 @@ static void test_partial(void)
 
 static void test_selection(void)
 {
-    g_autoptr(TcxSubject) subject =
-        subjects_of_text("X(a) = A(a,ab) Ab(ab,b) C(b)\na=50, ab=2, b=9\n");
-    g_autoptr(GArray) found = tcx_selection_find(subject->plan->problem, "A");
+    g_autoptr(TcxViewModel) model =
+        view_models_of_text("X(a) = A(a,ab) Ab(ab,b) C(b)\na=50, ab=2, b=9\n");
+    g_autoptr(GArray) found = tcx_selection_find(model->plan->problem, "A");
     const TcxPick expected[] = {
         {TCX_PICK_INPUT, 0}, {TCX_PICK_INDEX, 0}, {TCX_PICK_INDEX, 1}, {TCX_PICK_INPUT, 1}};
     g_auto(TcxSelection) index;
     g_auto(TcxSelection) step;
 
     g_assert_cmpmem(found->data, found->len * sizeof(TcxPick), expected, sizeof expected);
-    tcx_selection_init(&index, subject, (TcxPick){TCX_PICK_INDEX, 2});
-    tcx_selection_init(&step, subject, (TcxPick){TCX_PICK_POSITION, 1});
+    tcx_selection_init(&index, model, (TcxPick){TCX_PICK_INDEX, 2});
+    tcx_selection_init(&step, model, (TcxPick){TCX_PICK_POSITION, 1});
     g_assert_cmpmem(index.inputs, 3, "\0\1\1", 3);
     g_assert_cmpmem(step.inputs, 3, "\0\1\1", 3);
     g_assert_cmpint(index.step, ==, 0);
@@ -287,9 +289,9 @@ static void test_selection(void)
 
 static void test_names(void)
 {
-    g_autoptr(TcxSubject) hebrew =
-        subjects_of_text("X(i) = A(i,i,אב) B(אב,גד) C(גד)\ni=20, אב=30, גד=5\n");
-    g_autoptr(TcxSubject) tucker = example("tucker3");
+    g_autoptr(TcxViewModel) hebrew =
+        view_models_of_text("X(i) = A(i,i,אב) B(אב,גד) C(גד)\ni=20, אב=30, גד=5\n");
+    g_autoptr(TcxViewModel) tucker = example("tucker3");
     const GPtrArray *plans = tucker->solution->answer->plans;
 
     check_text(tcx_describe_order(hebrew->plan), "\u200eגד\u200e → \u200eאב\u200e");
@@ -305,7 +307,7 @@ int main(int argc, char **argv)
     g_test_add_func("/explore/facts-say-why-q-first-is-bad", test_facts);
     g_test_add_func("/explore/moves-over-the-limit-are-blocked", test_blocked);
     g_test_add_func("/explore/formulas-give-the-costs", test_formulas);
-    g_test_add_func("/explore/a-study-has-the-best-at-each-size", test_study);
+    g_test_add_func("/explore/a-study-has-the-best-at-each-size", test_sensitivity);
     g_test_add_func("/explore/a-partial-graph-opens-and-steers", test_partial);
     g_test_add_func("/explore/finding-and-selecting", test_selection);
     g_test_add_func("/explore/names-keep-their-sequence", test_names);

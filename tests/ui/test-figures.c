@@ -2,9 +2,9 @@
 #include "tests/support/files.h"
 #include "tests/support/problems.h"
 #include "tests/support/scenes.h"
-#include "tests/support/subjects.h"
-#include "ui/views/export.h"
-#include "ui/views/render.h"
+#include "tests/support/view-models.h"
+#include "ui/figures/views/export.h"
+#include "ui/figures/views/render.h"
 
 #include <cgraph.h>
 
@@ -26,13 +26,13 @@ static void on_text(GMarkupParseContext *context, const char *text, gsize length
         g_string_append_printf(outline, "%.*s\n", (int)length, text);
 }
 
-static char *svg_outline(TcxSubject *subject, TcxViewOptions options)
+static char *svg_outline(TcxViewModel *model, TcxViewOptions options)
 {
     static const GMarkupParser parser = {.start_element = on_element, .text = on_text};
     GString *outline = g_string_new("\n");
     g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, outline, NULL);
 
-    g_assert_true(tcx_export_view(subject, &options, NULL, "g.svg", NULL));
+    g_assert_true(tcx_export_view(model, &options, NULL, "g.svg", NULL));
 
     g_autofree char *svg = files_read("g.svg");
 
@@ -51,9 +51,9 @@ static guint count_of(const char *text, const char *part)
 
 static void test_svg_structure(void)
 {
-    g_autoptr(TcxSubject) subject = subjects_of_text(TUCKER3);
-    g_autoptr(TcxSubject) own = subjects_of_text(TUCKER3 "@steps (1 3) (2 4)");
-    g_autofree char *best = svg_outline(subject, GRAPH);
+    g_autoptr(TcxViewModel) model = view_models_of_text(TUCKER3);
+    g_autoptr(TcxViewModel) own = view_models_of_text(TUCKER3 "@steps (1 3) (2 4)");
+    g_autofree char *best = svg_outline(model, GRAPH);
     g_autofree char *worst = svg_outline(own, GRAPH);
 
     g_assert_cmpuint(count_of(best, "[state"), ==, 8);
@@ -79,12 +79,12 @@ static void test_each_view(void)
         /* 90i + 63i against 504 + 63i, and that against 504 + 3,360. */
         {"\ni ≥ 6\n", "\ni ≥ 54\n", "2: r → p → q"},
     };
-    g_autoptr(TcxSubject) subject = subjects_of_text(TUCKER3);
+    g_autoptr(TcxViewModel) model = view_models_of_text(TUCKER3);
 
     for (TcxViewKind kind = 0; kind < TCX_N_VIEWS; kind++) {
-        g_autofree char *outline = svg_outline(subject, (TcxViewOptions){.kind = kind});
+        g_autofree char *outline = svg_outline(model, (TcxViewOptions){.kind = kind});
         g_autoptr(TcxScene) scene =
-            tcx_export_draw(subject, &(TcxViewOptions){.kind = kind}, NULL, NULL);
+            tcx_export_draw(model, &(TcxViewOptions){.kind = kind}, NULL, NULL);
 
         assert_contains(outline, "[legend]");
         g_assert_cmpfloat(scene->width, <, 450);
@@ -97,16 +97,16 @@ static void test_names_stay_text(void)
 {
     g_autoptr(TcxProblem) problem =
         problems_from_einsum("<&,&\\,\\ж,ж'->'<", "<=2,&=3,\\=4,ж=5,'=6");
-    g_autoptr(TcxSubject) subject = subjects_of(problem);
+    g_autoptr(TcxViewModel) model = view_models_of(problem);
     static const char *const expected[TCX_N_VIEWS] = {
         "\n<& &\\ \\ж ж'\n", "\nA(<,&)\n", "\n&=3\n", "D(ж,')", "&", "Size of '"};
 
     for (TcxViewKind kind = 0; kind < TCX_N_VIEWS; kind++) {
-        g_autofree char *outline = svg_outline(subject, (TcxViewOptions){.kind = kind});
+        g_autofree char *outline = svg_outline(model, (TcxViewOptions){.kind = kind});
 
         assert_contains(outline, expected[kind]);
     }
-    g_assert_true(tcx_export_view(subject, &GRAPH, NULL, "g.dot", NULL));
+    g_assert_true(tcx_export_view(model, &GRAPH, NULL, "g.dot", NULL));
 
     g_autofree char *text = files_read("g.dot");
     Agraph_t *dot = agmemread(text);
@@ -119,10 +119,10 @@ static void test_names_stay_text(void)
 
 static void test_pdf_and_png(void)
 {
-    g_autoptr(TcxSubject) subject = subjects_of_text(TUCKER3);
+    g_autoptr(TcxViewModel) model = view_models_of_text(TUCKER3);
 
-    g_assert_true(tcx_export_view(subject, &GRAPH, NULL, "g.pdf", NULL));
-    g_assert_true(tcx_export_view(subject, &GRAPH, NULL, "g.PNG", NULL));
+    g_assert_true(tcx_export_view(model, &GRAPH, NULL, "g.pdf", NULL));
+    g_assert_true(tcx_export_view(model, &GRAPH, NULL, "g.PNG", NULL));
 
     g_autofree char *pdf = files_read("g.pdf");
     cairo_surface_t *png = cairo_image_surface_create_from_png("g.PNG");
@@ -140,9 +140,9 @@ static void test_pdf_and_png(void)
 static void test_large_graph(void)
 {
     g_autofree char *text = problems_tucker_text(10);
-    g_autoptr(TcxSubject) subject = subjects_of_text(text);
-    g_autofree char *outline = svg_outline(subject, GRAPH);
-    g_autofree char *whole = svg_outline(subject, (TcxViewOptions){.all = TRUE});
+    g_autoptr(TcxViewModel) model = view_models_of_text(text);
+    g_autofree char *outline = svg_outline(model, GRAPH);
+    g_autofree char *whole = svg_outline(model, (TcxViewOptions){.all = TRUE});
 
     assert_contains(outline, "Partial view: the ");
     assert_contains(outline, "of 1,024 states");
@@ -153,24 +153,24 @@ static void test_large_graph(void)
 }
 
 /* On paper, and in the room that the smallest window leaves. */
-static void check_legible(TcxSubject *subject, TcxViewKind kind)
+static void check_legible(TcxViewModel *model, TcxViewKind kind)
 {
-    const TcxViewRequest request = {subject, .options.kind = kind};
+    const TcxViewRequest request = {model, .options.kind = kind};
     g_autoptr(TcxView) view = tcx_view_new(&request, NULL);
 
     if (!view) {
-        g_assert_true(kind == TCX_VIEW_SIZES && subject->plan->problem->n_indices == 0);
+        g_assert_true(kind == TCX_VIEW_SIZES && model->plan->problem->n_indices == 0);
         return;
     }
 
-    g_autoptr(TcxScene) figure = tcx_export_draw(subject, &request.options, view, NULL);
+    g_autoptr(TcxScene) figure = tcx_export_draw(model, &request.options, view, NULL);
     g_autoptr(TcxScene) screen = tcx_scene_new(650, 300, tcx_theme(TRUE));
     g_auto(TcxSelection) selection;
     TcxFrame frame = {screen, tcx_render_port(view, 650, 300), TCX_FITTED_CAMERA, &selection, NULL};
 
     g_test_message("%s", tcx_view_names[kind]);
     scenes_check_legible(figure);
-    tcx_selection_init(&selection, subject, TCX_NO_PICK);
+    tcx_selection_init(&selection, model, TCX_NO_PICK);
     tcx_camera_settle(&frame.camera, view, frame.port);
     tcx_render_screen(view, &frame);
     scenes_check_legible(screen);
@@ -185,22 +185,20 @@ static void test_examples_are_legible(void)
     for (const char *name; (name = g_dir_read_name(examples)); count++) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *text = files_read(path);
-        g_autoptr(TcxSubject) subject = subjects_of_text(text);
-        g_autoptr(TcxSubject) forced = subjects_force(
-            subject, tcx_graph_state(subject->captions.graph, TCX_START)->n_moves - 1);
+        g_autoptr(TcxViewModel) model = view_models_of_text(text);
+        g_autoptr(TcxViewModel) forced = view_models_force(
+            model, tcx_graph_state(model->captions.graph, TCX_START)->n_moves - 1);
 
         g_test_message("%s", name);
         for (TcxViewKind kind = 0; kind < TCX_N_VIEWS; kind++)
-            check_legible(kind == TCX_VIEW_MEMORY || kind == TCX_VIEW_TREE ? forced : subject,
-                          kind);
+            check_legible(kind == TCX_VIEW_MEMORY || kind == TCX_VIEW_TREE ? forced : model, kind);
         check_legible(forced, TCX_VIEW_GRAPH);
-        for (TcxMoves rule = 0; rule < TCX_N_MOVES && subject->plan->problem->n_inputs < 7;
-             rule++) {
+        for (TcxMoves rule = 0; rule < TCX_N_MOVES && model->plan->problem->n_inputs < 7; rule++) {
             g_autoptr(TcxProblem) problem = problems_parse(text);
 
             problem->settings.moves = (int)rule;
 
-            g_autoptr(TcxSubject) ruled = subjects_of(problem);
+            g_autoptr(TcxViewModel) ruled = view_models_of(problem);
 
             check_legible(ruled, TCX_VIEW_GRAPH);
         }
@@ -219,13 +217,13 @@ static void test_odd_problems_are_legible(void)
             tcx_problem_resize(problem, problem->n_indices - 1, 0);
         problem->settings.objective = round % TCX_N_OBJECTIVES;
 
-        g_autoptr(TcxSubject) best = subjects_of(problem);
-        g_autoptr(TcxSubject) subject =
-            tcx_subject_new(best->solution, &(TcxSubjectOptions){.in_bytes = round % 2});
+        g_autoptr(TcxViewModel) best = view_models_of(problem);
+        g_autoptr(TcxViewModel) model =
+            tcx_view_model_new(best->solution, &(TcxViewModelOptions){.in_bytes = round % 2});
 
         g_test_message("round %d", round);
         for (TcxViewKind kind = 0; kind < TCX_N_VIEWS; kind++)
-            check_legible(subject, kind);
+            check_legible(model, kind);
     }
 }
 

@@ -1,8 +1,8 @@
 /* The verdict and the chart of a race. The times are made up. */
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
-#include "ui/comparison/sheet.h"
-#include "ui/comparison/verdict.h"
+#include "ui/figures/compare/sheet.h"
+#include "ui/text/compare/verdict.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* Views on a screen: what they hold, what a click finds, and how the camera moves. */
 #include "tests/support/problems.h"
-#include "tests/support/subjects.h"
-#include "ui/views/atlas-layout.h"
-#include "ui/views/coarsening.h"
-#include "ui/views/network-wires.h"
-#include "ui/views/render.h"
+#include "tests/support/view-models.h"
+#include "ui/figures/views/coarsening.h"
+#include "ui/figures/views/large-graph-layout.h"
+#include "ui/figures/views/network-wires.h"
+#include "ui/figures/views/render.h"
 
 #include <math.h>
 
@@ -25,10 +25,10 @@ static void draw(Screen *screen)
     tcx_render_screen(screen->view, &screen->frame);
 }
 
-static void open_screen(Screen *screen, TcxSubject *subject, TcxViewKind kind, TcxPick pick)
+static void open_screen(Screen *screen, TcxViewModel *model, TcxViewKind kind, TcxPick pick)
 {
-    screen->view = tcx_view_new(&(TcxViewRequest){subject, .options.kind = kind}, NULL);
-    tcx_selection_init(&screen->selection, subject, pick);
+    screen->view = tcx_view_new(&(TcxViewRequest){model, .options.kind = kind}, NULL);
+    tcx_selection_init(&screen->selection, model, pick);
     screen->frame = (TcxFrame){NULL, tcx_render_port(screen->view, WIDTH, HEIGHT),
                                TCX_FITTED_CAMERA, &screen->selection, NULL};
     draw(screen);
@@ -60,11 +60,11 @@ static gboolean shows(const Screen *screen, TcxPick pick)
     return FALSE;
 }
 
-static TcxSubject *tucker(int order)
+static TcxViewModel *tucker(int order)
 {
     g_autofree char *text = problems_tucker_text(order);
 
-    return subjects_of_text(text);
+    return view_models_of_text(text);
 }
 
 static void test_within(void)
@@ -76,12 +76,12 @@ static void test_within(void)
 
         problem->settings.objective = round % TCX_N_OBJECTIVES;
 
-        g_autoptr(TcxSubject) subject = subjects_of(problem);
-        const TcxGraph *graph = subject->captions.graph;
+        g_autoptr(TcxViewModel) model = view_models_of(problem);
+        const TcxGraph *graph = model->captions.graph;
         const TcxViewOptions options = {.filter = TCX_FILTER_WITHIN, .amount = round % 5 * 25};
         const double most =
-            subject->plan->cost.of[round % TCX_N_OBJECTIVES].value * (1 + options.amount / 100);
-        g_autoptr(GPtrArray) paths = subjects_list_paths(graph);
+            model->plan->cost.of[round % TCX_N_OBJECTIVES].value * (1 + options.amount / 100);
+        g_autoptr(GPtrArray) paths = view_models_list_paths(graph);
         g_autofree guint8 *kept = g_new0(guint8, graph->moves->len);
         TcxGraphContents contents;
 
@@ -90,46 +90,46 @@ static void test_within(void)
 
             for (int k = 0; k < path.n; k++)
                 kept[path.at[k]] |=
-                    subjects_path_cost(graph, paths->pdata[i], round % TCX_N_OBJECTIVES) <= most;
+                    view_models_path_cost(graph, paths->pdata[i], round % TCX_N_OBJECTIVES) <= most;
         }
-        tcx_graph_contents_init(&contents, subject, &options);
+        tcx_graph_contents_init(&contents, model, &options);
         g_assert_cmpmem(contents.has_move, graph->moves->len, kept, graph->moves->len);
         tcx_graph_contents_clear(&contents);
     }
 }
 
-static void test_atlas_cells(void)
+static void test_large_graph_cells(void)
 {
-    g_autoptr(TcxSubject) subject = tucker(11);
+    g_autoptr(TcxViewModel) model = tucker(11);
     TcxGraphContents contents;
-    TcxAtlasLayout layout;
+    TcxLargeGraphLayout layout;
     int in_lane = 0;
 
-    tcx_graph_contents_init(&contents, subject, &(TcxViewOptions){0});
-    tcx_atlas_layout_init(&layout, &contents, (TcxPoint){180, 100});
+    tcx_graph_contents_init(&contents, model, &(TcxViewOptions){0});
+    tcx_large_graph_layout_init(&layout, &contents, (TcxPoint){180, 100});
     for (int state = 0; state < 2048; state++) {
-        const TcxRect cell = tcx_atlas_cell_of(&layout, state);
+        const TcxRect cell = tcx_large_graph_cell_of(&layout, state);
 
         g_assert_true(tcx_rect_holds(tcx_rect_grow(layout.bounds, 1e-6), cell));
         if (layout.rank_of[state] == TCX_IN_LANE)
             in_lane++;
         else
-            g_assert_cmpint(tcx_atlas_state_at(&layout, tcx_rect_centre(cell)), ==, state);
+            g_assert_cmpint(tcx_large_graph_state_at(&layout, tcx_rect_centre(cell)), ==, state);
     }
     g_assert_cmpint(in_lane, ==, 12);
     for (int layer = 0, ways = 1; layer <= 11; ways = ways * (11 - layer) / (layer + 1), layer++)
-        g_assert_cmpint(tcx_atlas_layer(&layout, layer)->total, ==, ways);
-    tcx_atlas_layout_clear(&layout);
+        g_assert_cmpint(tcx_large_graph_layer(&layout, layer)->total, ==, ways);
+    tcx_large_graph_layout_clear(&layout);
     tcx_graph_contents_clear(&contents);
 }
 
 static void test_zoom_keeps_its_aim(void)
 {
-    g_autoptr(TcxSubject) subject = tucker(13);
+    g_autoptr(TcxViewModel) model = tucker(13);
     const TcxPoint point = {WIDTH / 2 + 21, 140};
     g_auto(Screen) screen;
 
-    open_screen(&screen, subject, TCX_VIEW_GRAPH, TCX_NO_PICK);
+    open_screen(&screen, model, TCX_VIEW_GRAPH, TCX_NO_PICK);
 
     const TcxPick pick = tcx_render_pick(screen.view, &screen.frame, point);
 
@@ -142,7 +142,7 @@ static void test_zoom_keeps_its_aim(void)
     g_assert_cmpint(screen.view->class->pick_at(screen.view, &screen.frame, point).id, ==, pick.id);
     g_assert_true(
         shows(&screen, (TcxPick){TCX_PICK_MOVE,
-                                 tcx_graph_state(subject->captions.graph, pick.id)->first_move}));
+                                 tcx_graph_state(model->captions.graph, pick.id)->first_move}));
     g_assert_cmpfloat(
         tcx_render_minimap(screen.view, &screen.frame.camera, screen.frame.port).width, >, 0);
 }
@@ -152,7 +152,7 @@ static void test_large_network(void)
 {
     g_autofree char *lattice = problems_lattice_text(50, 60, 0);
     g_autofree char *text = g_strconcat(lattice, "\n@moves pair\n@objective madds", NULL);
-    g_autoptr(TcxSubject) subject = subjects_of_text(text);
+    g_autoptr(TcxViewModel) model = view_models_of_text(text);
     const TcxPick picks[] = {[TCX_VIEW_TREE] = {TCX_PICK_POSITION, 1777},
                              [TCX_VIEW_NETWORK] = {TCX_PICK_INPUT, 1777},
                              [TCX_VIEW_MEMORY] = {TCX_PICK_POSITION, 1777}};
@@ -160,7 +160,7 @@ static void test_large_network(void)
     for (TcxViewKind kind = TCX_VIEW_TREE; kind <= TCX_VIEW_MEMORY; kind++) {
         g_auto(Screen) screen;
 
-        open_screen(&screen, subject, kind, picks[kind]);
+        open_screen(&screen, model, kind, picks[kind]);
         g_assert_cmpuint(screen.frame.scene->items->len, <, 10000);
         tcx_camera_reveal(&screen.frame.camera, screen.view, screen.frame.port, &screen.selection,
                           TRUE);
@@ -177,9 +177,9 @@ static void test_large_network(void)
 
 static void test_layout_holds_still(void)
 {
-    g_autoptr(TcxSubject) subject = tucker(4);
-    g_autoptr(TcxSubject) forced = subjects_force(subject, 17);
-    g_autoptr(TcxView) before = tcx_view_new(&(TcxViewRequest){.subject = subject}, NULL);
+    g_autoptr(TcxViewModel) model = tucker(4);
+    g_autoptr(TcxViewModel) forced = view_models_force(model, 17);
+    g_autoptr(TcxView) before = tcx_view_new(&(TcxViewRequest){.model = model}, NULL);
     g_autoptr(TcxView) after = tcx_view_new(&(TcxViewRequest){forced, .earlier = before}, NULL);
 
     for (int state = 0; state < 16; state++) {
@@ -216,7 +216,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/views/the-filter-keeps-just-the-orders-within", test_within);
-    g_test_add_func("/views/each-state-of-an-atlas-has-its-own-cell", test_atlas_cells);
+    g_test_add_func("/views/each-state-of-an-atlas-has-its-own-cell", test_large_graph_cells);
     g_test_add_func("/views/zooming-ends-on-the-card-under-the-pointer", test_zoom_keeps_its_aim);
     g_test_add_func("/views/finding-among-3000-tensors", test_large_network);
     g_test_add_func("/views/the-graph-holds-still-when-a-move-is-forced", test_layout_holds_still);

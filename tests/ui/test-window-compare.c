@@ -1,11 +1,11 @@
 /* The Compare page and the MPI settings, in the real window. Any warning is fatal. */
 #include "config.h"
+#include "engine/compare/analysis.h"
 #include "tests/support/driver.h"
 #include "tests/support/files.h"
 #include "tests/support/watch.h"
-#include "ui/compare-page.h"
-#include "ui/comparison/analysis.h"
-#include "ui/mpi-settings.h"
+#include "ui/gtk/compare/compare-page.h"
+#include "ui/gtk/run/mpi-settings.h"
 
 static TcxComparer *comparer(void)
 {
@@ -24,7 +24,7 @@ static gboolean is_enabled(const char *action)
 
 static GtkWidget *last_chip(void)
 {
-    return gtk_widget_get_prev_sibling(gtk_widget_get_last_child(find("contenders")));
+    return gtk_widget_get_prev_sibling(gtk_widget_get_last_child(find("cases")));
 }
 
 static GtkWidget *add_chip(TcxBackend backend)
@@ -64,7 +64,7 @@ static void test_compare_export_and_reopen(void)
     gtk_spin_button_set_value(find_in(chip, "threads"), 3);
     gtk_toggle_button_set_active(find_in(chip, "guided"), TRUE);
     gtk_toggle_button_set_active(find_in(chip, "c64"), TRUE);
-    g_assert_cmpstr(gtk_label_get_text(find_in(chip, "contender")), ==, "OpenMP ×3, guided, c64");
+    g_assert_cmpstr(gtk_label_get_text(find_in(chip, "bench_case")), ==, "OpenMP ×3, guided, c64");
     gtk_spin_button_set_value(find("allowance"), 1);
     compare("z=1,2");
     assert_contains(label("compare-status"), "\"z\", which is not an index");
@@ -133,7 +133,7 @@ static const char *text(void)
 static void race(void)
 {
     tcx_compare_page_race(
-        TCX_COMPARE_PAGE(gtk_widget_get_ancestor(find("contenders"), TCX_TYPE_COMPARE_PAGE)));
+        TCX_COMPARE_PAGE(gtk_widget_get_ancestor(find("cases"), TCX_TYPE_COMPARE_PAGE)));
     g_assert_false(gtk_widget_is_visible(find("use-fastest")));
     wait_until(!tcx_comparer_is_running(comparer()));
     settle();
@@ -234,7 +234,7 @@ static void test_run_on_ranks(void)
     gtk_editable_set_text(find_in(settings, "ranks"), "3");
     assert_contains(gtk_label_get_text(find_in(settings, "outcome")), " -n 3 ");
     gtk_window_destroy(settings);
-    g_assert_cmpstr(gtk_label_get_text(find_in(chip, "contender")), ==, "MPI ×3");
+    g_assert_cmpstr(gtk_label_get_text(find_in(chip, "bench_case")), ==, "MPI ×3");
 
     gtk_toggle_button_set_active(find("mpi"), TRUE);
     click(find("run"));
@@ -242,7 +242,7 @@ static void test_run_on_ranks(void)
 
     const TcxRecord *record = tcx_runner_get_records(tcx_window_get_runner(window))->pdata[2];
 
-    g_assert_cmpint(record->program->config.ranks, ==, 3);
+    g_assert_cmpint(record->executable->config.ranks, ==, 3);
     g_assert_cmpuint(record->seconds->len, ==, 7);
     close_window();
 }

@@ -2,7 +2,7 @@
 #include "tests/support/driver.h"
 #include "tests/support/files.h"
 #include "tests/support/problems.h"
-#include "ui/canvas.h"
+#include "ui/gtk/explore/canvas.h"
 
 static const char *text(void)
 {
@@ -201,10 +201,10 @@ static void test_large_network(void)
     settle();
     g_assert_nonnull(drawn("Partial view: steps 1 to 10 of 2,999"));
 
-    const guint moves = tcx_explorer_get_subject(explorer())->captions.graph->moves->len;
+    const guint moves = tcx_explorer_get_view_model(explorer())->captions.graph->moves->len;
 
     click_on("+ more moves");
-    g_assert_cmpuint(tcx_explorer_get_subject(explorer())->captions.graph->moves->len, >, moves);
+    g_assert_cmpuint(tcx_explorer_get_view_model(explorer())->captions.graph->moves->len, >, moves);
     press_in_view(GDK_KEY_End);
     g_assert_nonnull(drawn("Partial view: steps 2991 to 2999"));
     go("view", "memory");

@@ -2,8 +2,8 @@
 #include "tests/support/driver.h"
 #include "tests/support/files.h"
 #include "tests/support/watch.h"
-#include "ui/message-dialogs.h"
-#include "ui/stash.h"
+#include "ui/gtk/models/autosave.h"
+#include "ui/gtk/widgets/message-dialogs.h"
 
 #include <glib/gstdio.h>
 #include <malloc.h>
@@ -60,7 +60,7 @@ static int count_entries(const char *path, const char *holding)
     return count;
 }
 
-static int count_stashes(const char *holding)
+static int count_autosaves(const char *holding)
 {
     g_autofree char *root = g_build_filename(g_get_user_state_dir(), "tcexplorer", "unsaved", NULL);
 
@@ -69,13 +69,13 @@ static int count_stashes(const char *holding)
 
 static void edit_and_crash(void)
 {
-    const int before = count_stashes("edits.tcn");
+    const int before = count_autosaves("edits.tcn");
 
     g_assert_no_errno(g_chdir(g_getenv("CRASH_FOLDER")));
     open_window();
     tcx_window_open(window, "mine.tcn");
     tcx_document_set_text(document(), EDITED);
-    wait_until(count_stashes("edits.tcn") > before);
+    wait_until(count_autosaves("edits.tcn") > before);
     raise(SIGKILL);
 }
 
@@ -108,19 +108,19 @@ static void test_crash(void)
 
     start_and_answer(TCX_UNSAVED_SAVE);
     assert_text(EDITED);
-    g_assert_null(tcx_stash_find_left());
+    g_assert_null(tcx_autosave_find_left());
     activate("save", NULL);
     assert_file("mine.tcn", EDITED);
-    g_assert_cmpint(count_stashes(NULL), ==, 0);
+    g_assert_cmpint(count_autosaves(NULL), ==, 0);
     activate("undo", NULL);
     assert_text(SAVED);
 
-    wait_until(count_stashes("edits.tcn") == 1);
+    wait_until(count_autosaves("edits.tcn") == 1);
     g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
     gtk_window_close(GTK_WINDOW(window));
     answer_dialog(TCX_UNSAVED_DISCARD);
     wait_until(window == NULL);
-    g_assert_cmpint(count_stashes(NULL), ==, 0);
+    g_assert_cmpint(count_autosaves(NULL), ==, 0);
 }
 
 static void test_two_crashes(void)
@@ -133,7 +133,7 @@ static void test_two_crashes(void)
     start_and_answer(TCX_UNSAVED_DISCARD);
     answer_dialog(TCX_UNSAVED_SAVE);
     assert_text(EDITED);
-    g_assert_cmpint(count_stashes(NULL), ==, 1);
+    g_assert_cmpint(count_autosaves(NULL), ==, 1);
     activate("save", NULL);
     answer_dialog(TCX_UNSAVED_CANCEL);
     assert_file("mine.tcn", "# from an editor");
@@ -248,7 +248,7 @@ static gint64 heap_after(int rounds)
     for (int round = 0; round < rounds; round++)
         edit_run_and_stop(round);
     settle();
-    wait_until(count_stashes("edits.tcn") == 1);
+    wait_until(count_autosaves("edits.tcn") == 1);
     return (gint64)(mallinfo2().uordblks + mallinfo2().hblkhd);
 }
 

@@ -1,7 +1,7 @@
 /* The window loses no result, saves no noise by accident, and replaces no input. */
 #include "tests/support/driver.h"
 #include "tests/support/files.h"
-#include "ui/message-dialogs.h"
+#include "ui/gtk/widgets/message-dialogs.h"
 
 #define MIXED "X(i,j) = A(i,k) B(k,j)\nj = 2\nA = \"A.npy\"\n"
 

@@ -2,8 +2,8 @@
 #include "tests/support/driver.h"
 #include "tests/support/files.h"
 #include "tests/support/problems.h"
-#include "ui/message-dialogs.h"
-#include "ui/tensor-row.h"
+#include "ui/gtk/problem/tensor-row.h"
+#include "ui/gtk/widgets/message-dialogs.h"
 
 #include <glib/gstdio.h>
 

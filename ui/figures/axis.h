@@ -1,7 +1,7 @@
 /* A chart's axis: round ticks, and the map from values to the scene. */
 #pragma once
 
-#include "engine/count.h"
+#include "engine/base/count.h"
 #include "ui/figures/scene.h"
 
 #define TCX_FONT_CHART ((TcxFont){10.5, FALSE, FALSE})

@@ -1,7 +1,7 @@
 #include "ui/figures/charts.h"
 
 #include "ui/figures/axis.h"
-#include "ui/report/describe.h"
+#include "ui/text/describe.h"
 
 #include <math.h>
 
@@ -29,12 +29,12 @@ static const TcxRecord *record_at(const Chart *chart, guint i)
 
 static TcxColour colour_of(const TcxRecord *record)
 {
-    return tcx_backend_colour(record->program->config.backend);
+    return tcx_backend_colour(record->executable->config.backend);
 }
 
 static const char *title_of(const TcxRecord *record)
 {
-    return tcx_backend_titles[record->program->config.backend];
+    return tcx_backend_titles[record->executable->config.backend];
 }
 
 static void add_line_of_text(TcxScene *scene, const char *text, double y, TcxFont font,
@@ -71,7 +71,7 @@ static void add_dot(const Chart *chart, const TcxRecord *record, guint repeat, T
 {
     TcxScene *scene = chart->scene;
     g_autofree char *time = tcx_describe_seconds(g_array_index(record->seconds, double, repeat));
-    g_autofree char *config = tcx_config_describe(&record->program->config);
+    g_autofree char *config = tcx_config_describe(&record->executable->config);
 
     tcx_scene_begin_group(scene, "repeat",
                           g_strdup_printf("%s, repeat %u%s: %s\n%s", title_of(record), repeat + 1,
@@ -146,7 +146,7 @@ static void add_repeats(Chart *chart)
 static char *row_name(const TcxRecord *record)
 {
     return g_strconcat(title_of(record),
-                       tcx_config_is_oversubscribed(&record->program->config) ? "*" : "", NULL);
+                       tcx_config_is_oversubscribed(&record->executable->config) ? "*" : "", NULL);
 }
 
 static double row_height(const Chart *chart)
@@ -195,7 +195,7 @@ static double sum_of_steps(const TcxRecord *record)
 {
     double sum = 0;
 
-    for (int k = 0; k < tcx_plan_n_steps(record->program->plan); k++)
+    for (int k = 0; k < tcx_plan_n_steps(record->executable->plan); k++)
         sum += tcx_record_spread(record, k).median;
     return sum;
 }
@@ -211,17 +211,17 @@ static void add_step_bar(const Chart *chart, const TcxAxis *axis, guint row)
     g_autofree char *median = tcx_describe_seconds(whole.median);
     double x = axis->start;
 
-    for (int k = 0; k < tcx_plan_n_steps(record->program->plan); k++) {
+    for (int k = 0; k < tcx_plan_n_steps(record->executable->plan); k++) {
         const double seconds = tcx_record_spread(record, k).median;
         const double length = tcx_axis_place(axis, seconds) - axis->start;
-        g_autofree char *formula = tcx_describe_step(record->program->plan, k);
+        g_autofree char *formula = tcx_describe_step(record->executable->plan, k);
         g_autofree char *time = tcx_describe_seconds(seconds);
 
         tcx_scene_begin_group(scene, "step",
                               g_strdup_printf("%s, step %d: %s\n%s, %.1f GFLOP/s, %s kernel",
                                               title_of(record), k + 1, formula, time,
                                               tcx_record_flop_rate(record, k) / 1e9,
-                                              record->program->kernels[k]->name));
+                                              record->executable->kernels[k]->name));
         tcx_scene_add_box(
             scene, (TcxRect){x, y - thickness / 2, length, thickness}, 0,
             (TcxStyle){
@@ -257,7 +257,7 @@ static void add_steps(Chart *chart)
 
         most = fmax(most, tcx_record_spread(record, TCX_WHOLE_REPEAT).most);
         most = fmax(most, sum_of_steps(record));
-        oversubscribed |= tcx_config_is_oversubscribed(&record->program->config);
+        oversubscribed |= tcx_config_is_oversubscribed(&record->executable->config);
     }
     tcx_chart_add_key(chart->scene,
                       oversubscribed ? "* More workers than cores" : "Whisker: fastest to slowest");
@@ -271,7 +271,7 @@ static void add_steps(Chart *chart)
 static void add_memory_bars(const Chart *chart, const TcxAxis *axis, guint row)
 {
     const TcxRecord *record = record_at(chart, row);
-    const TcxBytes *bytes = &record->program->bytes;
+    const TcxBytes *bytes = &record->executable->bytes;
     const double pitch = fmin(0.45 * row_height(chart), 14);
     const double values[] = {bytes->total.value, (double)record->measured_bytes};
     g_autofree char *inputs = tcx_count_format_bytes(bytes->inputs);
@@ -307,7 +307,7 @@ static void add_memory(Chart *chart)
     double most = 0;
 
     for (guint i = 0; i < chart->records->len; i++) {
-        most = fmax(most, record_at(chart, i)->program->bytes.total.value);
+        most = fmax(most, record_at(chart, i)->executable->bytes.total.value);
         most = fmax(most, (double)record_at(chart, i)->measured_bytes);
     }
     tcx_chart_add_key(chart->scene, "Hollow: predicted; solid: measured");

@@ -2,7 +2,7 @@
  * still be going. An empty chart says how to fill it. */
 #pragma once
 
-#include "engine/run/record.h"
+#include "engine/worker/record.h"
 #include "ui/figures/scene.h"
 
 typedef enum {

@@ -1,8 +1,8 @@
 #include "ui/figures/export.h"
 
 #include "config.h"
+#include "engine/base/save.h"
 #include "engine/problem/settings.h"
-#include "engine/save.h"
 
 #if TCX_HAVE_FIGURES
 #include "ui/figures/paint.h"

@@ -2,7 +2,7 @@
  * have only the formats that are text. */
 #pragma once
 
-#include "engine/error.h"
+#include "engine/base/error.h"
 
 typedef enum {
     TCX_EXPORT_SVG,

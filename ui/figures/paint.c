@@ -1,6 +1,6 @@
 #include "ui/figures/paint.h"
 
-#include "engine/error.h"
+#include "engine/base/error.h"
 
 #include <cairo-pdf.h>
 #include <math.h>

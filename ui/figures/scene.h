@@ -1,9 +1,9 @@
 /* A figure as shapes and text, so that the screen and every export show the same thing. */
 #pragma once
 
-#include "ui/explore/pick.h"
 #include "ui/figures/text.h"
 #include "ui/figures/theme.h"
+#include "ui/text/explore/pick.h"
 
 typedef struct {
     double x;

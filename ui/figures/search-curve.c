@@ -2,7 +2,7 @@
 
 #include "ui/figures/axis.h"
 #include "ui/figures/charts.h"
-#include "ui/report/describe.h"
+#include "ui/text/describe.h"
 
 #include <math.h>
 

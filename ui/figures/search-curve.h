@@ -1,7 +1,7 @@
 /* The best cost that a search has found, over its time. */
 #pragma once
 
-#include "engine/count.h"
+#include "engine/base/count.h"
 #include "engine/problem/settings.h"
 #include "ui/figures/scene.h"
 

@@ -1,7 +1,7 @@
 /* The colours of figures. */
 #pragma once
 
-#include "engine/run/backends.h"
+#include "engine/backends/backends.h"
 
 /* 0xRRGGBB with TCX_PAINT set. Without it, nothing is drawn. */
 typedef guint32 TcxColour;

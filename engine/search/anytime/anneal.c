@@ -23,7 +23,7 @@ typedef struct {
     const guint64 *above;
 } Sets;
 
-static ALWAYS_INLINE Overlap overlap(const TcxPiece *piece, Sets sets, guint64 words)
+static ALWAYS_INLINE Overlap overlap(const TcxSubtree *subtree, Sets sets, guint64 words)
 {
     Overlap found = {0, 0};
 
@@ -31,20 +31,21 @@ static ALWAYS_INLINE Overlap overlap(const TcxPiece *piece, Sets sets, guint64 w
         int word = __builtin_ctzll(words);
 
         do {
-            const guint64 shared = sets.a[word] & sets.c[word] & piece->whole[word];
+            const guint64 shared = sets.a[word] & sets.c[word] & subtree->whole[word];
             const guint64 summed = shared & ~(sets.b[word] | sets.above[word]);
 
-            found.shared += piece->uniform ? piece->uniform * __builtin_popcountll(shared)
-                                           : tcx_piece_weigh(piece, word, shared);
-            found.summed += piece->uniform ? piece->uniform * __builtin_popcountll(summed)
-                                           : tcx_piece_weigh(piece, word, summed);
-        } while ((word += 64) < piece->words);
+            found.shared += subtree->uniform ? subtree->uniform * __builtin_popcountll(shared)
+                                             : tcx_subtree_weigh(subtree, word, shared);
+            found.summed += subtree->uniform ? subtree->uniform * __builtin_popcountll(summed)
+                                             : tcx_subtree_weigh(subtree, word, summed);
+        } while ((word += 64) < subtree->words);
     }
     return found;
 }
 
 /* Writes the set of A C over `made`, and returns the words that it uses. */
-static ALWAYS_INLINE guint64 remake(const TcxPiece *piece, Sets sets, guint64 words, guint64 *made)
+static ALWAYS_INLINE guint64 remake(const TcxSubtree *subtree, Sets sets, guint64 words,
+                                    guint64 *made)
 {
     guint64 in_use = 0;
 
@@ -54,29 +55,30 @@ static ALWAYS_INLINE guint64 remake(const TcxPiece *piece, Sets sets, guint64 wo
         do {
             made[word] = (sets.a[word] | sets.c[word]) & (sets.b[word] | sets.above[word]);
             in_use |= (guint64)(made[word] != 0) << word % 64;
-        } while ((word += 64) < piece->words);
+        } while ((word += 64) < subtree->words);
     }
     return in_use;
 }
 
-static ALWAYS_INLINE void try_turn(const TcxPiece *piece, int node, int side, TcxBits floor,
-                                   TcxBits allowance)
+static ALWAYS_INLINE void try_rotation(const TcxSubtree *subtree, int node, int side, TcxBits floor,
+                                       TcxBits allowance)
 {
-    const TcxBitsTables *tables = piece->tables;
-    TcxPieceNode *lower = &piece->nodes[node];
-    TcxPieceNode *upper = &piece->nodes[lower->parent];
+    const TcxBitsTables *tables = subtree->tables;
+    TcxSubtreeNode *lower = &subtree->nodes[node];
+    TcxSubtreeNode *upper = &subtree->nodes[lower->parent];
     const int across = upper->children[0] == node;
     const int a = lower->children[!side];
     const int b = lower->children[side];
     const int c = upper->children[across];
-    const Sets sets = {tcx_piece_set(piece, a), tcx_piece_set(piece, b), tcx_piece_set(piece, c),
-                       tcx_piece_set(piece, lower->parent)};
-    const Overlap common = overlap(piece, sets, piece->nodes[a].in_use & piece->nodes[c].in_use);
-    const TcxBits lower_work = piece->nodes[a].size + piece->nodes[c].size - common.shared;
+    const Sets sets = {tcx_subtree_set(subtree, a), tcx_subtree_set(subtree, b),
+                       tcx_subtree_set(subtree, c), tcx_subtree_set(subtree, lower->parent)};
+    const Overlap common =
+        overlap(subtree, sets, subtree->nodes[a].in_use & subtree->nodes[c].in_use);
+    const TcxBits lower_work = subtree->nodes[a].size + subtree->nodes[c].size - common.shared;
     const TcxBits lower_size = lower_work - common.summed;
     const TcxBits upper_work = upper->work + lower->work - lower->size - common.summed;
-    const TcxBits lower_charge = tcx_price_step(&piece->price, lower_work, lower_size);
-    const TcxBits upper_charge = tcx_price_step(&piece->price, upper_work, upper->size);
+    const TcxBits lower_charge = tcx_price_step(&subtree->weights, lower_work, lower_size);
+    const TcxBits upper_charge = tcx_price_step(&subtree->weights, upper_work, upper->size);
     const TcxBits before = tcx_bits_add(tables, lower->charge, upper->charge);
     const TcxBits after = tcx_bits_add(tables, lower_charge, upper_charge);
 
@@ -84,12 +86,12 @@ static ALWAYS_INLINE void try_turn(const TcxPiece *piece, int node, int side, Tc
         return;
 
     lower->in_use =
-        remake(piece, sets, lower->in_use | piece->nodes[a].in_use | piece->nodes[c].in_use,
-               tcx_piece_set(piece, node));
+        remake(subtree, sets, lower->in_use | subtree->nodes[a].in_use | subtree->nodes[c].in_use,
+               tcx_subtree_set(subtree, node));
     lower->children[side] = c;
     upper->children[across] = b;
-    piece->nodes[c].parent = node;
-    piece->nodes[b].parent = lower->parent;
+    subtree->nodes[c].parent = node;
+    subtree->nodes[b].parent = lower->parent;
     lower->size = lower_size;
     lower->work = lower_work;
     lower->charge = lower_charge;
@@ -97,26 +99,27 @@ static ALWAYS_INLINE void try_turn(const TcxPiece *piece, int node, int side, Tc
     upper->charge = upper_charge;
 }
 
-COUNTS_BITS static void sweep(const TcxPiece *shared, TcxHeat heat, int sweeps, TcxDice *dice)
+COUNTS_BITS static void sweep(const TcxSubtree *shared, TcxTemperature temperature, int sweeps,
+                              TcxRng *rng)
 {
     /* Copies, which the compiler can keep in registers while the nodes change. */
-    const TcxPiece piece = *shared;
-    const TcxBits temperature = (TcxBits)(heat.temperature * TCX_BIT);
-    TcxDice own = *dice;
+    const TcxSubtree subtree = *shared;
+    const TcxBits scale = (TcxBits)(temperature.temperature * TCX_BIT);
+    TcxRng own = *rng;
 
     for (int i = 0; i < sweeps; i++) {
-        for (int node = piece.n_leaves; node < piece.n_nodes - 1; node++) {
-            const guint64 roll = tcx_dice_roll(&own);
+        for (int node = subtree.n_leaves; node < subtree.n_nodes - 1; node++) {
+            const guint64 roll = tcx_rng_roll(&own);
 
-            try_turn(&piece, node, (int)(roll >> 63), heat.floor,
-                     (TcxBits)((guint64)(temperature * piece.tables->luck[roll % TCX_LUCK_TABLE]) /
-                               TCX_BIT));
+            try_rotation(&subtree, node, (int)(roll >> 63), temperature.floor,
+                         (TcxBits)((guint64)(scale * subtree.tables->luck[roll % TCX_LUCK_TABLE]) /
+                                   TCX_BIT));
         }
     }
-    *dice = own;
+    *rng = own;
 }
 
-void tcx_anneal(TcxPiece *piece, TcxHeat heat, int sweeps, TcxDice *dice)
+void tcx_anneal(TcxSubtree *subtree, TcxTemperature temperature, int sweeps, TcxRng *rng)
 {
-    sweep(piece, heat, sweeps, dice);
+    sweep(subtree, temperature, sweeps, rng);
 }

@@ -1,7 +1,7 @@
-/* Reshapes a piece at random, by turning (A B) C into (A C) B. */
+/* Reshapes a subtree at random, by turning (A B) C into (A C) B. */
 #pragma once
 
-#include "engine/search/anytime/piece.h"
+#include "engine/search/anytime/subtree.h"
 
 /* A turn is judged by the ratio of what its two steps are charged after and before it, each time
  * with `floor` added. A ratio r above 1 passes with the chance r^(-1 / temperature). With no floor
@@ -9,7 +9,7 @@
 typedef struct {
     double temperature;
     TcxBits floor;
-} TcxHeat;
+} TcxTemperature;
 
 /* Tries a turn at each inner node, so many times over. */
-void tcx_anneal(TcxPiece *piece, TcxHeat heat, int sweeps, TcxDice *dice);
+void tcx_anneal(TcxSubtree *subtree, TcxTemperature temperature, int sweeps, TcxRng *rng);

@@ -25,8 +25,8 @@
 #define QUICK_SWEEPS 100
 #define QUICK_TEMPERATURE 0.5
 
-/* A network of n tensors has settled after STALE_TURNS n^3 turns without a gain. */
-#define STALE_TURNS 1000.0
+/* A network of n tensors has settled after STALE_TURNS n^3 iterations without a gain. */
+#define STALE_ITERATIONS 1000.0
 
 /* Under index moves a step that sums nothing is part of the next one, and so nearly free, where
  * indices join many tensors. Elsewhere it is an outer product, which those moves cannot make. */
@@ -40,7 +40,7 @@
 #define LITTLE_OPEN 0.0625
 
 /* The sweep comes second, since with the largest networks there is time for few starts. */
-#define SWEEP TCX_N_GREEDS
+#define SWEEP TCX_N_GREEDY_RULES
 #define N_STARTS (SWEEP + 1)
 #define START_OF(try) ((N_STARTS - (try) % N_STARTS) % N_STARTS)
 
@@ -68,23 +68,23 @@ typedef struct {
 
 typedef struct {
     TcxAttempt attempt;
-    TcxDice dice;
-    int start; /* if there is no tree yet: a TcxGreed, or SWEEP */
+    TcxRng rng;
+    int start; /* if there is no tree yet: a TcxGreedyRule, or SWEEP */
     Member member;
     TcxPlan *plan; /* NULL if there was no time to begin */
 } Try;
 
 struct TcxAnytime {
-    const TcxQuestion *question;
+    const TcxQuery *query;
     TcxNetwork *network;
     TcxTree *simplified;
-    TcxDice dice;
+    TcxRng rng;
     GArray *pool; /* of Member, best first */
     GPtrArray *plans;
     int n_tries;
-    double turns;     /* so far */
-    double last_gain; /* the turns when the best last changed */
-    double turn_rate; /* of one thread, in a second */
+    double iterations;     /* so far */
+    double last_gain;      /* the iterations when the best last changed */
+    double iteration_rate; /* of one thread, in a second */
 
     GArray *round; /* of Try */
     int next_try;
@@ -100,18 +100,17 @@ static int count_open(const TcxAnytime *search)
     return 2 * search->network->n_tensors - search->simplified->n_nodes;
 }
 
-static TcxPlan *best_plan_of(const TcxTree *tree, const TcxNetwork *network,
-                             const TcxQuestion *question)
+static TcxPlan *best_plan_of(const TcxTree *tree, const TcxNetwork *network, const TcxQuery *query)
 {
     TcxPlan *best = NULL;
 
     for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
-        if (!tcx_question_allows(question, rule))
+        if (!tcx_query_allows(query, rule))
             continue;
 
-        g_autoptr(TcxPlan) plan = tcx_tree_to_plan(tree, network, question, rule);
+        g_autoptr(TcxPlan) plan = tcx_tree_to_plan(tree, network, query, rule);
 
-        if (!best || tcx_question_compare(question, &plan->cost, &best->cost) < 0) {
+        if (!best || tcx_query_compare(query, &plan->cost, &best->cost) < 0) {
             g_clear_pointer(&best, tcx_plan_unref);
             best = g_steal_pointer(&plan);
         }
@@ -120,48 +119,48 @@ static TcxPlan *best_plan_of(const TcxTree *tree, const TcxNetwork *network,
 }
 
 /* Finishes the tree for one slice of the problem, and then settles the chunks. */
-static TcxPlan *finish_in_slices(const TcxQuestion *question, Try *try, TcxTree *tree)
+static TcxPlan *finish_in_slices(const TcxQuery *query, Try *try, TcxTree *tree)
 {
-    g_autoptr(TcxProblem) slice = tcx_problem_of_slice(question->problem, try->attempt.chunks);
+    g_autoptr(TcxProblem) slice = tcx_problem_of_slice(query->problem, try->attempt.chunks);
     g_autoptr(TcxNetwork) network = tcx_network_new(slice);
-    TcxQuestion own = *question;
+    TcxQuery own = *query;
     TcxAttempt attempt = try->attempt;
 
     own.problem = slice;
     attempt.network = network;
-    tcx_attempt_finish(&attempt, tree, &try->dice);
+    tcx_attempt_finish(&attempt, tree, &try->rng);
 
     g_autoptr(TcxPlan) order = best_plan_of(tree, network, &own);
-    TcxPlan *plan = tcx_slice_order(question->problem, order, *question->room);
+    TcxPlan *plan = tcx_slice_order(query->problem, order, *query->room);
 
-    return plan ? plan : tcx_slice_fully(question->problem, order);
+    return plan ? plan : tcx_slice_fully(query->problem, order);
 }
 
 static void run_try(const TcxAnytime *search, Try *try)
 {
-    const TcxQuestion *question = search->question;
+    const TcxQuery *query = search->query;
     Member *member = &try->member;
     const TcxTree *begun = member->thawed ? NULL : search->simplified;
-    g_autofree gint64 *chunks = question->room ? tcx_problem_list_sizes(question->problem) : NULL;
+    g_autofree gint64 *chunks = query->room ? tcx_problem_list_sizes(query->problem) : NULL;
 
-    if (search->plans->len > 0 && tcx_effort_is_spent(try->attempt.effort, -INFINITY))
+    if (search->plans->len > 0 && tcx_budget_is_spent(try->attempt.budget, -INFINITY))
         return;
     if (!member->tree && try->start == SWEEP)
-        member->tree = tcx_sweep_tree(search->network, begun, &try->dice);
+        member->tree = tcx_sweep_tree(search->network, begun, &try->rng);
     if (!member->tree)
         member->tree =
-            tcx_greedy_tree(search->network, begun, try->start % TCX_N_GREEDS, &try->dice);
+            tcx_greedy_tree(search->network, begun, try->start % TCX_N_GREEDY_RULES, &try->rng);
     try->attempt.chunks = chunks;
-    tcx_attempt_heat(&try->attempt, member->tree, &try->dice);
+    tcx_attempt_heat(&try->attempt, member->tree, &try->rng);
 
     g_autofree TcxTree *copy = member->thawed ? NULL : tcx_tree_copy(member->tree);
     TcxTree *finished = copy ? copy : member->tree;
 
     if (chunks) {
-        try->plan = finish_in_slices(question, try, finished);
+        try->plan = finish_in_slices(query, try, finished);
     } else {
-        tcx_attempt_finish(&try->attempt, finished, &try->dice);
-        try->plan = best_plan_of(finished, search->network, question);
+        tcx_attempt_finish(&try->attempt, finished, &try->rng);
+        try->plan = best_plan_of(finished, search->network, query);
     }
     member->cost = try->plan->cost;
 }
@@ -177,12 +176,12 @@ static gpointer work(gpointer data)
 
 /* Of members that cost nearly the same only the best stays, or copies of one would fill the pool.
  */
-static gboolean are_alike(const TcxQuestion *question, const Member *a, const Member *b)
+static gboolean are_alike(const TcxQuery *query, const Member *a, const Member *b)
 {
     return a->thawed == b->thawed &&
-           tcx_question_admits(question, &a->cost) == tcx_question_admits(question, &b->cost) &&
-           fabs(log2(tcx_count_ratio(a->cost.of[question->objective],
-                                     b->cost.of[question->objective]))) < ALIKE_BITS;
+           tcx_query_admits(query, &a->cost) == tcx_query_admits(query, &b->cost) &&
+           fabs(log2(tcx_count_ratio(a->cost.of[query->objective], b->cost.of[query->objective]))) <
+               ALIKE_BITS;
 }
 
 static void admit(TcxAnytime *search, Member member)
@@ -190,16 +189,14 @@ static void admit(TcxAnytime *search, Member member)
     guint place = 0;
 
     while (place < search->pool->len &&
-           tcx_question_compare(search->question, &member_at(search, place)->cost, &member.cost) <
-               0)
+           tcx_query_compare(search->query, &member_at(search, place)->cost, &member.cost) < 0)
         place++;
     g_array_insert_val(search->pool, place, member);
     for (guint other = search->pool->len; other-- > 1;) {
         gboolean spare = other >= POOL;
 
         for (guint better = 0; better < other; better++)
-            spare |=
-                are_alike(search->question, member_at(search, better), member_at(search, other));
+            spare |= are_alike(search->query, member_at(search, better), member_at(search, other));
         if (spare)
             g_array_remove_index(search->pool, other);
     }
@@ -207,19 +204,19 @@ static void admit(TcxAnytime *search, Member member)
 
 static void collect(TcxAnytime *search, Try *try)
 {
-    const TcxQuestion *question = search->question;
+    const TcxQuery *query = search->query;
     g_autoptr(TcxPlan) plan = try->plan;
 
-    search->turns += try->attempt.turns;
+    search->iterations += try->attempt.iterations;
     if (!plan) {
         g_free(try->member.tree);
         return;
     }
     admit(search, try->member);
-    if (tcx_question_keep(question, search->plans, plan) == 0) {
-        search->last_gain = search->turns;
-        if (question->on_plan && tcx_question_admits(question, &plan->cost))
-            question->on_plan(plan, question->on_plan_data);
+    if (tcx_query_keep(query, search->plans, plan) == 0) {
+        search->last_gain = search->iterations;
+        if (query->on_plan && tcx_query_admits(query, &plan->cost))
+            query->on_plan(plan, query->on_plan_data);
     }
 }
 
@@ -242,53 +239,53 @@ static void run_round(TcxAnytime *search, int threads)
     g_array_set_size(search->round, 0);
 }
 
-static double within(TcxDice *dice, Range range)
+static double within(TcxRng *rng, Range range)
 {
-    return range.low * pow(range.high / range.low, tcx_dice_share(dice));
+    return range.low * pow(range.high / range.low, tcx_rng_share(rng));
 }
 
-static gboolean by_chance(TcxDice *dice, double chance)
+static gboolean by_chance(TcxRng *rng, double chance)
 {
-    return tcx_dice_share(dice) < chance;
+    return tcx_rng_share(rng) < chance;
 }
 
 /* Some tries for memory go by work, whose landscape is smoother. A bottleneck is pressed by a cap
  * at or under the best so far. A limit leaves a result part of the room, since its operands need
  * some too. */
-static TcxPrice choose_price(const TcxAnytime *search, TcxDice *dice)
+static TcxCostWeights choose_price(const TcxAnytime *search, TcxRng *rng)
 {
-    const TcxQuestion *question = search->question;
-    TcxPrice price = {.by_size = question->objective == TCX_OBJECTIVE_MEMORY &&
-                                 (search->pool->len == 0 || by_chance(dice, 0.7))};
+    const TcxQuery *query = search->query;
+    TcxCostWeights weights = {.by_size = query->objective == TCX_OBJECTIVE_MEMORY &&
+                                         (search->pool->len == 0 || by_chance(rng, 0.7))};
     double cap = INFINITY;
 
-    if (question->peak_limit)
-        cap = tcx_count_log2(*question->peak_limit) - within(dice, under_limit);
-    if (question->room)
-        cap = log2(MAX(tcx_room_beside_output(question->problem, *question->room), 1)) -
-              within(dice, under_room);
-    if (tcx_objective_is_bottleneck(question->objective)) {
-        price.by_size = search->pool->len == 0 || by_chance(dice, 0.4);
-        if (!price.by_size)
+    if (query->peak_limit)
+        cap = tcx_count_log2(*query->peak_limit) - within(rng, under_limit);
+    if (query->room)
+        cap = log2(MAX(tcx_room_beside_output(query->problem, *query->room), 1)) -
+              within(rng, under_room);
+    if (tcx_objective_is_bottleneck(query->objective)) {
+        weights.by_size = search->pool->len == 0 || by_chance(rng, 0.4);
+        if (!weights.by_size)
             cap = fmin(cap, tcx_count_log2(member_at(search, 0)->cost.of[TCX_OBJECTIVE_LARGEST]) -
-                                (by_chance(dice, 0.5) ? 0 : within(dice, under_best)));
+                                (by_chance(rng, 0.5) ? 0 : within(rng, under_best)));
     }
-    price.cap = (TcxBits)(CLAMP(cap, 0, 1e9) * TCX_BIT);
-    if (!tcx_question_allows(question, TCX_MOVES_PAIR) ||
-        (question->rules != 1U << TCX_MOVES_PAIR && by_chance(dice, 0.25)))
-        price.discount = search->network->has_hubs ? INDEX_DISCOUNT : -INDEX_DISCOUNT;
-    return price;
+    weights.cap = (TcxBits)(CLAMP(cap, 0, 1e9) * TCX_BIT);
+    if (!tcx_query_allows(query, TCX_MOVES_PAIR) ||
+        (query->rules != 1U << TCX_MOVES_PAIR && by_chance(rng, 0.25)))
+        weights.discount = search->network->has_hubs ? INDEX_DISCOUNT : -INDEX_DISCOUNT;
+    return weights;
 }
 
-static Try *add_try(TcxAnytime *search, double turns, const TcxEffort *effort)
+static Try *add_try(TcxAnytime *search, double iterations, const TcxBudget *budget)
 {
-    Try try = {.dice = tcx_dice_roll(&search->dice), .start = START_OF(search->n_tries)};
+    Try try = {.rng = tcx_rng_roll(&search->rng), .start = START_OF(search->n_tries)};
 
     try.attempt = (TcxAttempt){.network = search->network,
                                .n_frozen = search->simplified->n_nodes,
-                               .price = choose_price(search, &try.dice),
-                               .turns = turns,
-                               .effort = effort};
+                               .weights = choose_price(search, &try.rng),
+                               .iterations = iterations,
+                               .budget = budget};
     search->n_tries++;
     g_array_append_val(search->round, try);
     return &g_array_index(search->round, Try, search->round->len - 1);
@@ -304,20 +301,20 @@ static void thaw(Try *try)
  * to network, so there are always some of each. */
 static void choose_start(const TcxAnytime *search, Try *try, gboolean may_be_fresh)
 {
-    TcxDice *dice = &try->dice;
-    const gboolean cool = !search->question->room && by_chance(dice, COOL_SHARE);
+    TcxRng *rng = &try->rng;
+    const gboolean cool = !search->query->room && by_chance(rng, COOL_SHARE);
 
-    if (may_be_fresh && by_chance(dice, FRESH_SHARE)) {
-        try->attempt.temperature = within(dice, cool ? cool_start : hot_start);
+    if (may_be_fresh && by_chance(rng, FRESH_SHARE)) {
+        try->attempt.temperature = within(rng, cool ? cool_start : hot_start);
     } else {
         const Member *parent =
-            member_at(search, (guint)(pow(tcx_dice_share(dice), 2) * search->pool->len));
+            member_at(search, (guint)(pow(tcx_rng_share(rng), 2) * search->pool->len));
 
         try->member = (Member){tcx_tree_copy(parent->tree), parent->thawed, parent->cost};
-        try->attempt.temperature = cool ? 0 : within(dice, reheating);
+        try->attempt.temperature = cool ? 0 : within(rng, reheating);
     }
     if (try->member.thawed || count_open(search) < LITTLE_OPEN * search->network->n_tensors ||
-        by_chance(dice, THAWED_SHARE))
+        by_chance(rng, THAWED_SHARE))
         thaw(try);
 }
 
@@ -326,22 +323,22 @@ static void clear_member(gpointer member)
     g_free(((Member *)member)->tree);
 }
 
-TcxAnytime *tcx_anytime_new(const TcxQuestion *question, const TcxEffort *effort)
+TcxAnytime *tcx_anytime_new(const TcxQuery *query, const TcxBudget *budget)
 {
     TcxAnytime *search = g_new0(TcxAnytime, 1);
-    const int n_tensors = question->problem->n_inputs;
-    TcxEffort untimed = *effort;
+    const int n_tensors = query->problem->n_inputs;
+    TcxBudget untimed = *budget;
 
     untimed.fixed = TRUE;
-    search->question = question;
-    search->network = tcx_network_new(question->problem);
+    search->query = query;
+    search->network = tcx_network_new(query->problem);
     search->simplified = tcx_simplify(search->network);
-    search->dice = effort->seed;
+    search->rng = budget->seed;
     search->pool = g_array_new(FALSE, FALSE, sizeof(Member));
     g_array_set_clear_func(search->pool, clear_member);
     search->plans = tcx_plans_new();
     search->round = g_array_new(FALSE, FALSE, sizeof(Try));
-    search->turn_rate = TCX_WORK_PER_SECOND;
+    search->iteration_rate = TCX_WORK_PER_SECOND;
 
     Try *first =
         add_try(search, n_tensors <= QUICK_TENSORS ? QUICK_SWEEPS * n_tensors : 0, &untimed);
@@ -349,21 +346,20 @@ TcxAnytime *tcx_anytime_new(const TcxQuestion *question, const TcxEffort *effort
     first->attempt.temperature = QUICK_TEMPERATURE;
     if (n_tensors <= QUICK_TENSORS)
         thaw(first);
-    if (question->start) {
-        Try *given = add_try(search, 0, &untimed);
+    if (query->start) {
+        Try *prefix = add_try(search, 0, &untimed);
 
-        given->member.tree = tcx_tree_from_plan(question->start, search->network);
-        thaw(given);
+        prefix->member.tree = tcx_tree_from_plan(query->start, search->network);
+        thaw(prefix);
     }
     run_round(search, 1);
-    if (question->start && question->start->problem == question->problem &&
-        question->start->slices->len == 0 && !question->room &&
-        tcx_question_allows(question, question->start->moves)) {
-        g_autoptr(TcxPlan) given = tcx_plan_copy(question->start);
+    if (query->start && query->start->problem == query->problem && query->start->slices->len == 0 &&
+        !query->room && tcx_query_allows(query, query->start->moves)) {
+        g_autoptr(TcxPlan) prefix = tcx_plan_copy(query->start);
 
-        given->objective = question->objective;
-        given->exact = FALSE;
-        tcx_question_keep(question, search->plans, given);
+        prefix->objective = query->objective;
+        prefix->exact = FALSE;
+        tcx_query_keep(query, search->plans, prefix);
     }
     return search;
 }
@@ -378,35 +374,36 @@ void tcx_anytime_free(TcxAnytime *search)
     g_free(search);
 }
 
-void tcx_anytime_run(TcxAnytime *search, const TcxEffort *effort)
+void tcx_anytime_run(TcxAnytime *search, const TcxBudget *budget)
 {
     const double n_tensors = search->network->n_tensors;
     const double sweep = MAX(count_open(search), n_tensors / 8);
-    const int n_tries = effort->fixed ? FIXED_ROUND : effort->threads;
-    const double before = search->turns;
+    const int n_tries = budget->fixed ? FIXED_ROUND : budget->threads;
+    const double before = search->iterations;
 
     if (search->n_tries <= 2) {
         for (int i = 0; i < N_STARTS; i++)
-            add_try(search, 0, effort);
-        run_round(search, effort->threads);
+            add_try(search, 0, budget);
+        run_round(search, budget->threads);
     }
-    while (!tcx_effort_is_spent(effort, search->turns - before) &&
-           search->turns - search->last_gain < STALE_TURNS * pow(n_tensors, 3)) {
+    while (!tcx_budget_is_spent(budget, search->iterations - before) &&
+           search->iterations - search->last_gain < STALE_ITERATIONS * pow(n_tensors, 3)) {
         const gint64 start = g_get_monotonic_time();
-        const double left = effort->fixed ? (effort->work - search->turns + before) / n_tries
-                                          : 0.9 * search->turn_rate *
-                                                (double)(effort->deadline - start) / G_USEC_PER_SEC;
-        const double wanted = MIN(ROUND_SHARE * search->turns / n_tries, MOST_SWEEPS * sweep);
-        const double turns =
+        const double left = budget->fixed ? (budget->work - search->iterations + before) / n_tries
+                                          : 0.9 * search->iteration_rate *
+                                                (double)(budget->deadline - start) / G_USEC_PER_SEC;
+        const double wanted = MIN(ROUND_SHARE * search->iterations / n_tries, MOST_SWEEPS * sweep);
+        const double iterations =
             MAX(MIN(MAX(wanted, FIRST_SWEEPS * sweep), left), QUICK_SWEEPS * sweep / 4);
 
         for (int i = 0; i < n_tries; i++) {
-            Try *try = add_try(search, turns, effort);
+            Try *try = add_try(search, iterations, budget);
 
-            choose_start(search, try, turns >= wanted);
+            choose_start(search, try, iterations >= wanted);
         }
-        run_round(search, effort->threads);
-        search->turn_rate = turns * G_USEC_PER_SEC / (double)MAX(g_get_monotonic_time() - start, 1);
+        run_round(search, budget->threads);
+        search->iteration_rate =
+            iterations * G_USEC_PER_SEC / (double)MAX(g_get_monotonic_time() - start, 1);
     }
 }
 

@@ -35,12 +35,12 @@ static inline TcxBits tcx_bits_add(const TcxBitsTables *tables, TcxBits a, TcxBi
 }
 
 /* Any value is a seed. */
-typedef guint64 TcxDice;
+typedef guint64 TcxRng;
 
 /* SplitMix64, by Steele, Lea and Flood. */
-static inline guint64 tcx_dice_roll(TcxDice *dice)
+static inline guint64 tcx_rng_roll(TcxRng *rng)
 {
-    guint64 mixed = *dice += 0x9e3779b97f4a7c15;
+    guint64 mixed = *rng += 0x9e3779b97f4a7c15;
 
     mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
     mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
@@ -48,7 +48,7 @@ static inline guint64 tcx_dice_roll(TcxDice *dice)
 }
 
 /* From 0 up to 1. */
-static inline double tcx_dice_share(TcxDice *dice)
+static inline double tcx_rng_share(TcxRng *rng)
 {
-    return (double)(tcx_dice_roll(dice) >> 11) * 0x1p-53;
+    return (double)(tcx_rng_roll(rng) >> 11) * 0x1p-53;
 }

@@ -1,8 +1,8 @@
 #include "engine/search/anytime/convert.h"
 
+#include "engine/plan/least-peak.h"
 #include "engine/search/anytime/forest.h"
-#include "engine/search/draft.h"
-#include "engine/search/profile.h"
+#include "engine/search/plan-builder.h"
 
 #include <math.h>
 
@@ -10,7 +10,7 @@
  * makes an intermediate, so it is done only where it takes little of the limit, and saves work or
  * would be a step of its own in any case.
  */
-static int find_early_sum(const TcxNetwork *network, const TcxQuestion *question, int input,
+static int find_early_sum(const TcxNetwork *network, const TcxQuery *query, int input,
                           TcxMoves rule, const TcxTreeMeasures *measures, int reader)
 {
     const TcxInput *held = &network->problem->inputs[input];
@@ -29,9 +29,9 @@ static int find_early_sum(const TcxNetwork *network, const TcxQuestion *question
     const gboolean saves = exp2((double)(size - measures->work[reader]) / TCX_BIT) <
                            1 - exp2(-(double)loose / TCX_BIT);
     const gboolean fits =
-        !question->peak_limit || (double)size / TCX_BIT + 2 < tcx_count_log2(*question->peak_limit);
+        !query->peak_limit || (double)size / TCX_BIT + 2 < tcx_count_log2(*query->peak_limit);
 
-    const gboolean pays = question->objective == TCX_OBJECTIVE_MADDS
+    const gboolean pays = query->objective == TCX_OBJECTIVE_MADDS
                               ? saves
                               : rule == TCX_MOVES_SINGLE && size < measures->size[reader] + loose;
 
@@ -51,14 +51,15 @@ static void link_sums(const TcxNetwork *network, const TcxTreeMeasures *measures
 }
 
 /* The index with the most holders goes first, since its move takes most of the others with it. */
-static void make_sums(TcxDraft *draft, const TcxNetwork *network, int first, const int *next)
+static void make_sums(TcxPlanBuilder *builder, const TcxNetwork *network, int first,
+                      const int *next)
 {
     for (int pick = first; pick >= 0;) {
         int most = 0;
 
         pick = -1;
         for (int index = first; index >= 0; index = next[index]) {
-            const int holders = tcx_draft_count_holders(draft, index);
+            const int holders = tcx_plan_builder_count_holders(builder, index);
 
             if (holders > most ||
                 (holders == most && pick >= 0 && network->bits[index] > network->bits[pick])) {
@@ -67,16 +68,17 @@ static void make_sums(TcxDraft *draft, const TcxNetwork *network, int first, con
             }
         }
         if (pick >= 0) {
-            tcx_draft_sum(draft, pick);
-            tcx_draft_sum_loose_ends(draft);
+            tcx_plan_builder_sum(builder, pick);
+            tcx_plan_builder_sum_loose_ends(builder);
         }
     }
 }
 
-TcxPlan *tcx_tree_to_plan(const TcxTree *tree, const TcxNetwork *network,
-                          const TcxQuestion *question, TcxMoves rule)
+TcxPlan *tcx_tree_to_plan(const TcxTree *tree, const TcxNetwork *network, const TcxQuery *query,
+                          TcxMoves rule)
 {
-    g_autoptr(TcxDraft) draft = tcx_draft_new(question->problem, rule, question->objective);
+    g_autoptr(TcxPlanBuilder) builder =
+        tcx_plan_builder_new(query->problem, rule, query->objective);
     g_auto(TcxTreeMeasures) measures = {0};
     g_autofree int *operands = g_new0(int, tree->n_nodes);
     g_autofree int *first = memset(g_new(int, tree->n_nodes), -1, tree->n_nodes * sizeof(int));
@@ -91,26 +93,26 @@ TcxPlan *tcx_tree_to_plan(const TcxTree *tree, const TcxNetwork *network,
         for (int side = 0; node >= tree->n_leaves && side < 2; side++) {
             const int child = tree->children[node][side];
             const int early = child < tree->n_leaves
-                                  ? find_early_sum(network, question, child, rule, &measures, node)
+                                  ? find_early_sum(network, query, child, rule, &measures, node)
                                   : -1;
 
             pair[side] = child < tree->n_leaves ? child : operands[child];
             if (early >= 0 && rule == TCX_MOVES_PAIR) {
-                pair[side] = tcx_draft_multiply(draft, (TcxList){&child, 1});
+                pair[side] = tcx_plan_builder_multiply(builder, (TcxList){&child, 1});
             } else if (early >= 0) {
-                tcx_draft_sum(draft, early);
-                tcx_draft_sum_loose_ends(draft);
+                tcx_plan_builder_sum(builder, early);
+                tcx_plan_builder_sum_loose_ends(builder);
             }
         }
         if (node >= tree->n_leaves && rule == TCX_MOVES_PAIR)
-            operands[node] = tcx_draft_multiply(draft, (TcxList){pair, 2});
+            operands[node] = tcx_plan_builder_multiply(builder, (TcxList){pair, 2});
         else
-            make_sums(draft, network, first[node], next);
+            make_sums(builder, network, first[node], next);
     }
     for (int index = network->problem->n_output; index < network->n_indices; index++)
-        tcx_draft_sum(draft, index);
+        tcx_plan_builder_sum(builder, index);
 
-    TcxPlan *plan = tcx_draft_finish(draft);
+    TcxPlan *plan = tcx_plan_builder_finish(builder);
 
     tcx_plan_schedule(plan);
     return plan;

@@ -1,22 +1,22 @@
 #include "engine/search/anytime/greedy.h"
 
+#include "engine/base/heap.h"
 #include "engine/search/anytime/forest.h"
-#include "engine/search/heap.h"
 
 #include <math.h>
 
 /* These keep the time in step with the network. Past them, choices follow scores that are out of
  * date. */
-#define EFFORT_PER_LEG 1000
-#define MOST_EFFORT 30000000
+#define BUDGET_PER_LEG 1000
+#define MOST_BUDGET 30000000
 
 /* Indices that all meet each other end up in one step of any order, so a product of a few such
  * loses little. */
 #define MOST_CLIQUE 4
 
-static gboolean has_effort_left(const TcxForest *forest)
+static gboolean has_budget_left(const TcxForest *forest)
 {
-    return forest->effort < MIN(EFFORT_PER_LEG * (forest->network->n_legs + 1000), MOST_EFFORT);
+    return forest->budget < MIN(BUDGET_PER_LEG * (forest->network->n_legs + 1000), MOST_BUDGET);
 }
 
 /* The neighbour that absorbs `node` into the smallest product, or -1. */
@@ -61,7 +61,7 @@ static gboolean absorb_all(TcxForest *forest, gboolean cliques)
         if (forest->indices[node])
             tcx_heap_push(&queue, (TcxHeapItem){(double)forest->size[node], 0, node});
     }
-    while (queue.n > 0 && has_effort_left(forest)) {
+    while (queue.n > 0 && has_budget_left(forest)) {
         const int node = tcx_heap_pop(&queue).id;
         const int other = forest->indices[node] ? find_absorber(forest, node, cliques) : -1;
 
@@ -71,7 +71,7 @@ static gboolean absorb_all(TcxForest *forest, gboolean cliques)
             tcx_heap_push(&queue, (TcxHeapItem){(double)forest->size[made], 0, made});
         }
     }
-    forest->effort += before;
+    forest->budget += before;
     return forest->tree->n_nodes > before;
 }
 
@@ -86,8 +86,8 @@ TcxTree *tcx_simplify(const TcxNetwork *network)
 
 typedef struct {
     TcxForest *forest;
-    TcxGreed greed;
-    TcxDice *dice;
+    TcxGreedyRule heuristic;
+    TcxRng *rng;
     TcxHeap queue;
     double *scores; /* by index */
 } Chooser;
@@ -103,8 +103,8 @@ static double score(Chooser *chooser, int index)
     const TcxList holders = tcx_forest_holders(forest, index);
     const TcxBits size = tcx_forest_product(forest, holders);
 
-    if (chooser->greed != TCX_GREED_SHRINK)
-        return chooser->greed == TCX_GREED_FILL ? tcx_forest_fill(forest) : (double)size;
+    if (chooser->heuristic != TCX_GREEDY_SHRINK)
+        return chooser->heuristic == TCX_GREEDY_FILL ? tcx_forest_fill(forest) : (double)size;
 
     double growth = elements(size);
 
@@ -121,7 +121,7 @@ static gboolean is_unsummed(const TcxForest *forest, int index)
 static void enqueue(Chooser *chooser, int index, double value)
 {
     chooser->scores[index] = value;
-    tcx_heap_push(&chooser->queue, (TcxHeapItem){value, tcx_dice_share(chooser->dice), index});
+    tcx_heap_push(&chooser->queue, (TcxHeapItem){value, tcx_rng_share(chooser->rng), index});
 }
 
 static void sum_next(Chooser *chooser)
@@ -132,7 +132,7 @@ static void sum_next(Chooser *chooser)
     if (!is_unsummed(forest, next.id) || next.key != chooser->scores[next.id])
         return;
 
-    const double now = has_effort_left(forest) ? score(chooser, next.id) : next.key;
+    const double now = has_budget_left(forest) ? score(chooser, next.id) : next.key;
 
     if (now > next.key) {
         enqueue(chooser, next.id, now);
@@ -143,23 +143,23 @@ static void sum_next(Chooser *chooser)
     const TcxList around = tcx_ids_list(forest->indices[made]);
 
     for (int i = 0; around.n <= 2 * TCX_MOST_NEIGHBOURS && i < around.n; i++) {
-        if (is_unsummed(forest, around.at[i]) && has_effort_left(forest) &&
+        if (is_unsummed(forest, around.at[i]) && has_budget_left(forest) &&
             forest->degree[around.at[i]] <= TCX_MOST_NEIGHBOURS)
             enqueue(chooser, around.at[i], score(chooser, around.at[i]));
     }
 }
 
-TcxTree *tcx_greedy_tree(const TcxNetwork *network, const TcxTree *begun, TcxGreed greed,
-                         TcxDice *dice)
+TcxTree *tcx_greedy_tree(const TcxNetwork *network, const TcxTree *begun, TcxGreedyRule heuristic,
+                         TcxRng *rng)
 {
     g_autoptr(TcxForest) forest = tcx_forest_new(network, begun);
     g_autofree double *scores = g_new0(double, network->n_indices + 1);
     g_autoptr(GArray) rest = tcx_ids_new();
-    Chooser chooser = {forest, greed, dice, .scores = scores};
+    Chooser chooser = {forest, heuristic, rng, .scores = scores};
 
     for (int index = 0; index < network->n_indices; index++) {
         if (is_unsummed(forest, index))
-            enqueue(&chooser, index, has_effort_left(forest) ? score(&chooser, index) : INFINITY);
+            enqueue(&chooser, index, has_budget_left(forest) ? score(&chooser, index) : INFINITY);
     }
     while (chooser.queue.n > 0)
         sum_next(&chooser);

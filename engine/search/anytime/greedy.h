@@ -8,12 +8,12 @@ TcxTree *tcx_simplify(const TcxNetwork *network);
 
 /* Which index to sum next. */
 typedef enum {
-    TCX_GREED_SHRINK, /* the one whose product frees the most elements */
-    TCX_GREED_FILL,   /* the one that brings the fewest indices together for the first time */
-    TCX_GREED_SMALL,  /* the one whose product is smallest */
-    TCX_N_GREEDS,
-} TcxGreed;
+    TCX_GREEDY_SHRINK, /* the one whose product frees the most elements */
+    TCX_GREEDY_FILL,   /* the one that brings the fewest indices together for the first time */
+    TCX_GREEDY_SMALL,  /* the one whose product is smallest */
+    TCX_N_GREEDY_RULES,
+} TcxGreedyRule;
 
-/* Finishes `begun`, which may be NULL. The dice break ties. */
-TcxTree *tcx_greedy_tree(const TcxNetwork *network, const TcxTree *begun, TcxGreed greed,
-                         TcxDice *dice);
+/* Finishes `begun`, which may be NULL. The random generator break ties. */
+TcxTree *tcx_greedy_tree(const TcxNetwork *network, const TcxTree *begun, TcxGreedyRule heuristic,
+                         TcxRng *rng);

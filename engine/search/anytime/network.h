@@ -1,8 +1,8 @@
 /* A problem as the anytime search sees it. An index that only one input holds and that is summed
- * counts for nothing here: whoever turns a tree into steps decides when to sum it. */
+ * counts for nothing here: whoever iterations a tree into steps decides when to sum it. */
 #pragma once
 
-#include "engine/list.h"
+#include "engine/base/list.h"
 #include "engine/problem/problem.h"
 #include "engine/search/anytime/bits.h"
 

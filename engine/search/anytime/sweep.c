@@ -1,6 +1,6 @@
 #include "engine/search/anytime/sweep.h"
 
-#include "engine/search/heap.h"
+#include "engine/base/heap.h"
 
 /* A sweep goes from one outlying tensor towards another. Each two of so many are tried. */
 #define ENDS 5
@@ -71,7 +71,7 @@ static TcxBits widest_step(const TcxTree *tree, const TcxNetwork *network)
     return widest;
 }
 
-TcxTree *tcx_sweep_tree(const TcxNetwork *network, const TcxTree *begun, TcxDice *dice)
+TcxTree *tcx_sweep_tree(const TcxNetwork *network, const TcxTree *begun, TcxRng *rng)
 {
     const gsize n = network->n_tensors;
     g_autofree TcxTree *leaves = tcx_tree_new(network->n_tensors);
@@ -82,7 +82,7 @@ TcxTree *tcx_sweep_tree(const TcxNetwork *network, const TcxTree *begun, TcxDice
     for (int end = 0; end < ENDS; end++) {
         int *own = distances + end * n;
 
-        find_distances(network, find_distances(network, (int)(tcx_dice_roll(dice) % n), own), own);
+        find_distances(network, find_distances(network, (int)(tcx_rng_roll(rng) % n), own), own);
         for (int other = 0; other < end; other++) {
             g_autofree TcxTree *tree = sweep(begun ? begun : leaves, own, distances + other * n);
             const TcxBits widest = widest_step(tree, network);

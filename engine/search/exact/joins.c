@@ -3,8 +3,8 @@
 /* Arrays that double may reserve up to twice this. */
 #define MOST_BYTES ((gsize)400 << 20)
 
-/* Work is counted in turns of the annealing, which take about as long as so many of each. */
-#define GLANCES_PER_TURN 32.0
+/* Work is counted in iterations of the annealing, which take about as long as so many of each. */
+#define GLANCES_PER_ITERATION 32.0
 #define WORK_BETWEEN_CHECKS 20000
 
 /* Products are worked out in different sequences, which differ this much once they are rounded. */
@@ -36,7 +36,7 @@ typedef struct {
 struct TcxJoiner {
     TcxLabels *labels;
     TcxMoves rule;
-    const TcxEffort *effort;
+    const TcxBudget *budget;
     double work;
     double next_check;
     gsize bytes;
@@ -59,7 +59,7 @@ typedef struct {
     int bundles;
 } Words;
 
-TcxJoiner *tcx_joiner_new(TcxLabels *labels, TcxMoves rule, const TcxEffort *effort)
+TcxJoiner *tcx_joiner_new(TcxLabels *labels, TcxMoves rule, const TcxBudget *budget)
 {
     const TcxSets *sets = &labels->sets;
     const gsize each = sets->input_words + 3 * (gsize)sets->bundle_words;
@@ -67,7 +67,7 @@ TcxJoiner *tcx_joiner_new(TcxLabels *labels, TcxMoves rule, const TcxEffort *eff
 
     joiner->labels = labels;
     joiner->rule = rule;
-    joiner->effort = effort;
+    joiner->budget = budget;
     joiner->next_check = WORK_BETWEEN_CHECKS;
     joiner->shelves = g_new0(Shelf *, sets->n_bundles + 1);
     joiner->taken = g_new0(int, sets->n_inputs);
@@ -141,7 +141,7 @@ static void spend(TcxJoiner *joiner, double work)
     joiner->work += work;
     if (joiner->work >= joiner->next_check) {
         joiner->next_check = joiner->work + WORK_BETWEEN_CHECKS;
-        joiner->spent |= tcx_effort_is_spent(joiner->effort, joiner->work) ||
+        joiner->spent |= tcx_budget_is_spent(joiner->budget, joiner->work) ||
                          joiner->bytes + tcx_labels_bytes(joiner->labels) > MOST_BYTES;
     }
 }
@@ -150,7 +150,7 @@ static void spend(TcxJoiner *joiner, double work)
 static ALWAYS_INLINE gboolean take(TcxJoiner *joiner, int n, int id, Words words)
 {
     const TcxLabels *labels = joiner->labels;
-    const TcxWay *label = &labels->labels[id];
+    const TcxSubsetLabel *label = &labels->labels[id];
     const TcxSubset *subset = tcx_sets_get(&labels->sets, label->subset);
     const Hand *before = &joiner->hands[n];
     Hand *hand = &joiner->hands[n + 1];
@@ -286,7 +286,7 @@ static ALWAYS_INLINE void scan(TcxJoiner *joiner, int n, const Shelf *shelf, Wor
                 try_shelf(joiner, n + 1, missing);
         }
     }
-    spend(joiner, 0.5 + tried / 2.0 + count * words.inputs / GLANCES_PER_TURN);
+    spend(joiner, 0.5 + tried / 2.0 + count * words.inputs / GLANCES_PER_ITERATION);
 }
 
 /* Adds to the `n` that are taken each label whose first holder of the pick is `input`, and goes on

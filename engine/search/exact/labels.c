@@ -1,10 +1,10 @@
 #include "engine/search/exact/labels.h"
 
-static int add_label(TcxLabels *labels, TcxWay label, double key)
+static int add_label(TcxLabels *labels, TcxSubsetLabel label, double key)
 {
     if (labels->n_labels == labels->room) {
         labels->room = MAX(2 * labels->room, 1024);
-        labels->labels = g_renew(TcxWay, labels->labels, labels->room);
+        labels->labels = g_renew(TcxSubsetLabel, labels->labels, labels->room);
     }
     labels->labels[labels->n_labels] = label;
     tcx_heap_push(&labels->queue, (TcxHeapItem){key, label.tie, labels->n_labels});
@@ -15,10 +15,10 @@ void tcx_labels_init(TcxLabels *labels, const TcxProblem *problem)
 {
     tcx_sets_init(&labels->sets, problem);
     labels->operands = tcx_ids_new();
-    labels->stretches = g_array_new(FALSE, FALSE, sizeof(TcxStretchOfSteps));
-    labels->joined = g_new(TcxProfile, problem->n_inputs);
+    labels->segments = g_array_new(FALSE, FALSE, sizeof(TcxSegment));
+    labels->joined = g_new(TcxTraversal, problem->n_inputs);
     for (int input = 0; input < problem->n_inputs; input++)
-        add_label(labels, (TcxWay){.subset = input},
+        add_label(labels, (TcxSubsetLabel){.subset = input},
                   labels->objective == TCX_OBJECTIVE_MADDS
                       ? tcx_sets_get(&labels->sets, input)->size
                       : 0);
@@ -31,28 +31,29 @@ void tcx_labels_clear(TcxLabels *labels)
     g_free(labels->labels);
     g_free(labels->joined);
     g_array_unref(labels->operands);
-    g_array_unref(labels->stretches);
+    g_array_unref(labels->segments);
 }
 
-static TcxProfile profile_of(const TcxLabels *labels, const TcxWay *label)
+static TcxTraversal traversal_of(const TcxLabels *labels, const TcxSubsetLabel *label)
 {
-    return (TcxProfile){label->n_stretches ? &g_array_index(labels->stretches, TcxStretchOfSteps,
-                                                            label->first_stretch)
-                                           : NULL,
-                        label->n_stretches};
+    return (TcxTraversal){label->n_segments
+                              ? &g_array_index(labels->segments, TcxSegment, label->first_segment)
+                              : NULL,
+                          label->n_segments};
 }
 
 /* A bottleneck may be hidden by a later step, and then only the tie-break counts. */
-static gboolean is_as_good(const TcxLabels *labels, const TcxWay *a, const TcxWay *b)
+static gboolean is_as_good(const TcxLabels *labels, const TcxSubsetLabel *a,
+                           const TcxSubsetLabel *b)
 {
     const gboolean cheaper = a->cost < b->cost && !tcx_objective_is_bottleneck(labels->objective);
 
     return (cheaper || (a->cost <= b->cost && a->tie <= b->tie)) &&
-           (!labels->profiles ||
-            tcx_profile_is_within(profile_of(labels, a), profile_of(labels, b)));
+           (!labels->traversals ||
+            tcx_traversal_is_within(traversal_of(labels, a), traversal_of(labels, b)));
 }
 
-static gboolean is_beaten(const TcxLabels *labels, const TcxWay *label, int queued)
+static gboolean is_beaten(const TcxLabels *labels, const TcxSubsetLabel *label, int queued)
 {
     int rivals = queued != TCX_NO_LABEL && is_as_good(labels, &labels->labels[queued], label);
 
@@ -62,23 +63,23 @@ static gboolean is_beaten(const TcxLabels *labels, const TcxWay *label, int queu
     return rivals >= labels->n_plans;
 }
 
-/* Leaves the label's stretches at the end of the array, and returns its peak. */
-static double add_profile(TcxLabels *labels, TcxWay *label, TcxList operands, double size)
+/* Leaves the label's segments at the end of the array, and returns its peak. */
+static double add_traversal(TcxLabels *labels, TcxSubsetLabel *label, TcxList operands, double size)
 {
     guint room = 1;
 
     for (int i = 0; i < operands.n; i++)
-        room += labels->labels[operands.at[i]].n_stretches;
-    g_array_set_size(labels->stretches, label->first_stretch + room);
+        room += labels->labels[operands.at[i]].n_segments;
+    g_array_set_size(labels->segments, label->first_segment + room);
     for (int i = 0; i < operands.n; i++)
-        labels->joined[i] = profile_of(labels, &labels->labels[operands.at[i]]);
+        labels->joined[i] = traversal_of(labels, &labels->labels[operands.at[i]]);
 
-    const TcxProfile profile = tcx_profile_join(
-        labels->joined, operands.n, size, 0, NULL,
-        &g_array_index(labels->stretches, TcxStretchOfSteps, label->first_stretch));
+    const TcxTraversal traversal =
+        tcx_traversal_join(labels->joined, operands.n, size, 0, NULL,
+                           &g_array_index(labels->segments, TcxSegment, label->first_segment));
 
-    label->n_stretches = profile.n;
-    return profile.at[0].hill;
+    label->n_segments = traversal.n;
+    return traversal.at[0].hill;
 }
 
 void tcx_labels_offer(TcxLabels *labels, const TcxOffer *offer)
@@ -87,7 +88,7 @@ void tcx_labels_offer(TcxLabels *labels, const TcxOffer *offer)
     TcxSubset *subset = tcx_sets_get(&labels->sets, number);
     const gboolean by_work = labels->objective == TCX_OBJECTIVE_MADDS;
     double key = tcx_labels_least(labels, offer, subset->size);
-    TcxWay label = {
+    TcxSubsetLabel label = {
         .cost = by_work ? offer->cost + offer->work : key,
         .tie = offer->tie + (!by_work      ? offer->work
                              : offer->last ? 0
@@ -95,10 +96,10 @@ void tcx_labels_offer(TcxLabels *labels, const TcxOffer *offer)
         .subset = number,
         .first_operand = (int)labels->operands->len,
         .n_operands = offer->operands.n,
-        .first_stretch = (int)labels->stretches->len,
+        .first_segment = (int)labels->segments->len,
     };
-    const double peak = labels->profiles
-                            ? add_profile(labels, &label, offer->operands, subset->size)
+    const double peak = labels->traversals
+                            ? add_traversal(labels, &label, offer->operands, subset->size)
                             : offer->alive + subset->size;
 
     if (labels->objective == TCX_OBJECTIVE_PEAK)
@@ -107,8 +108,8 @@ void tcx_labels_offer(TcxLabels *labels, const TcxOffer *offer)
     const gboolean useful = key <= labels->bound && peak <= labels->peak_limit &&
                             !is_beaten(labels, &label, subset->pending);
 
-    if (labels->profiles)
-        g_array_set_size(labels->stretches, label.first_stretch + (useful ? label.n_stretches : 0));
+    if (labels->traversals)
+        g_array_set_size(labels->segments, label.first_segment + (useful ? label.n_segments : 0));
     if (!useful)
         return;
 
@@ -125,7 +126,7 @@ TcxHeapItem tcx_labels_settle(TcxLabels *labels)
 {
     while (labels->queue.n > 0) {
         const TcxHeapItem next = tcx_heap_pop(&labels->queue);
-        TcxWay *label = &labels->labels[next.id];
+        TcxSubsetLabel *label = &labels->labels[next.id];
         TcxSubset *subset = tcx_sets_get(&labels->sets, label->subset);
 
         if (subset->pending == next.id)
@@ -141,8 +142,8 @@ TcxHeapItem tcx_labels_settle(TcxLabels *labels)
 
 gsize tcx_labels_bytes(const TcxLabels *labels)
 {
-    return labels->n_labels * (sizeof(TcxWay) + sizeof(TcxHeapItem)) +
+    return labels->n_labels * (sizeof(TcxSubsetLabel) + sizeof(TcxHeapItem)) +
            labels->sets.n_subsets * labels->sets.stride +
            (labels->sets.n_slots + labels->operands->len) * sizeof(int) +
-           labels->stretches->len * sizeof(TcxStretchOfSteps);
+           labels->segments->len * sizeof(TcxSegment);
 }

@@ -2,9 +2,9 @@
  * when it leaves the queue, unless enough others are as good in all that can matter later. */
 #pragma once
 
+#include "engine/base/heap.h"
+#include "engine/plan/least-peak.h"
 #include "engine/search/exact/sets.h"
-#include "engine/search/heap.h"
-#include "engine/search/profile.h"
 
 typedef struct {
     double cost; /* by the objective */
@@ -13,28 +13,28 @@ typedef struct {
     int earlier; /* the label of this subset that was settled before it */
     int first_operand;
     int n_operands; /* 0 for an input */
-    int first_stretch;
-    int n_stretches;
-} TcxWay;
+    int first_segment;
+    int n_segments;
+} TcxSubsetLabel;
 
 typedef struct {
     TcxSets sets;
     TcxObjective objective;
     int n_plans;
-    double bound;      /* on the cost of a whole order */
-    double peak_limit; /* infinite for none */
-    gboolean profiles; /* without them the limit is on each step's operands and result alone */
+    double bound;        /* on the cost of a whole order */
+    double peak_limit;   /* infinite for none */
+    gboolean traversals; /* without them the limit is on each step's operands and result alone */
 
     TcxHeap queue; /* by the least that an order with the label can cost */
-    TcxWay *labels;
+    TcxSubsetLabel *labels;
     int n_labels;
     int room;
-    GArray *operands;  /* labels */
-    GArray *stretches; /* of TcxStretchOfSteps */
-    TcxProfile *joined;
+    GArray *operands; /* labels */
+    GArray *segments; /* of TcxSegment */
+    TcxTraversal *joined;
 } TcxLabels;
 
-/* The caller has set the fields from `objective` to `profiles`. Queues the inputs. */
+/* The caller has set the fields from `objective` to `traversals`. Queues the inputs. */
 void tcx_labels_init(TcxLabels *labels, const TcxProblem *problem);
 void tcx_labels_clear(TcxLabels *labels);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TcxLabels, tcx_labels_clear)

@@ -1,6 +1,6 @@
 #include "engine/search/exact/sets.h"
 
-#include "engine/search/intern.h"
+#include "engine/base/intern.h"
 
 #define FIRST_SLOTS 1024
 

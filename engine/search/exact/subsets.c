@@ -1,7 +1,7 @@
 #include "engine/search/exact/subsets.h"
 
-#include "engine/search/draft.h"
 #include "engine/search/exact/joins.h"
+#include "engine/search/plan-builder.h"
 
 #include <math.h>
 
@@ -26,31 +26,32 @@ gboolean tcx_subsets_apply(const TcxProblem *problem, TcxMoves rule, const TcxCo
 }
 
 /* Returns the operand. It recurses no deeper than there are inputs. */
-static int write_steps(const TcxLabels *labels, int id, TcxDraft *draft)
+static int write_steps(const TcxLabels *labels, int id, TcxPlanBuilder *builder)
 {
-    const TcxWay *label = &labels->labels[id];
+    const TcxSubsetLabel *label = &labels->labels[id];
     g_autoptr(GArray) operands = tcx_ids_new();
 
     for (int i = 0; i < label->n_operands; i++)
         tcx_ids_add(operands,
                     write_steps(labels,
                                 g_array_index(labels->operands, int, label->first_operand + i),
-                                draft));
-    return operands->len > 0 ? tcx_draft_multiply(draft, tcx_ids_list(operands)) : label->subset;
+                                builder));
+    return operands->len > 0 ? tcx_plan_builder_multiply(builder, tcx_ids_list(operands))
+                             : label->subset;
 }
 
-static GPtrArray *search(const TcxQuestion *question, TcxMoves rule, TcxLabels settings,
-                         const TcxEffort *effort, double *reached)
+static GPtrArray *search(const TcxQuery *query, TcxMoves rule, TcxLabels settings,
+                         const TcxBudget *budget, double *reached)
 {
     g_auto(TcxLabels) labels = settings;
     g_autoptr(GPtrArray) plans = tcx_plans_new();
 
-    tcx_labels_init(&labels, question->problem);
+    tcx_labels_init(&labels, query->problem);
 
-    g_autoptr(TcxJoiner) joiner = tcx_joiner_new(&labels, rule, effort);
+    g_autoptr(TcxJoiner) joiner = tcx_joiner_new(&labels, rule, budget);
     const TcxSets *sets = &labels.sets;
 
-    while ((int)plans->len < question->n_plans) {
+    while ((int)plans->len < query->n_plans) {
         const TcxHeapItem next = tcx_labels_settle(&labels);
 
         if (next.id == TCX_NO_LABEL)
@@ -59,10 +60,11 @@ static GPtrArray *search(const TcxQuestion *question, TcxMoves rule, TcxLabels s
         if (tcx_set_first(tcx_sets_holders(sets, sets->n_bundles),
                           tcx_sets_get(sets, labels.labels[next.id].subset)->words, TRUE,
                           sets->input_words) < 0) {
-            g_autoptr(TcxDraft) draft = tcx_draft_new(question->problem, rule, question->objective);
+            g_autoptr(TcxPlanBuilder) builder =
+                tcx_plan_builder_new(query->problem, rule, query->objective);
 
-            write_steps(&labels, next.id, draft);
-            g_ptr_array_add(plans, tcx_draft_finish(draft));
+            write_steps(&labels, next.id, builder);
+            g_ptr_array_add(plans, tcx_plan_builder_finish(builder));
             tcx_plan_schedule(plans->pdata[plans->len - 1]);
         } else if (!tcx_joiner_add(joiner, next)) {
             return NULL;
@@ -71,23 +73,23 @@ static GPtrArray *search(const TcxQuestion *question, TcxMoves rule, TcxLabels s
     return g_steal_pointer(&plans);
 }
 
-/* Under a limit the search without profiles is much quicker, and its answer stands if it fits. */
-GPtrArray *tcx_subsets_search(const TcxQuestion *question, TcxMoves rule, const TcxCost *bound,
-                              const TcxEffort *effort, double *reached)
+/* Under a limit the search without traversals is much quicker, and its answer stands if it fits. */
+GPtrArray *tcx_subsets_search(const TcxQuery *query, TcxMoves rule, const TcxCost *bound,
+                              const TcxBudget *budget, double *reached)
 {
     TcxLabels settings = {
-        .objective = question->objective,
-        .n_plans = question->n_plans,
-        .bound = bound ? tcx_count_to_double(bound->of[question->objective]) * SLACK : INFINITY,
-        .peak_limit = question->peak_limit ? tcx_count_to_double(*question->peak_limit) : INFINITY,
-        .profiles = question->objective == TCX_OBJECTIVE_PEAK,
+        .objective = query->objective,
+        .n_plans = query->n_plans,
+        .bound = bound ? tcx_count_to_double(bound->of[query->objective]) * SLACK : INFINITY,
+        .peak_limit = query->peak_limit ? tcx_count_to_double(*query->peak_limit) : INFINITY,
+        .traversals = query->objective == TCX_OBJECTIVE_PEAK,
     };
-    g_autoptr(GPtrArray) plans = search(question, rule, settings, effort, reached);
+    g_autoptr(GPtrArray) plans = search(query, rule, settings, budget, reached);
 
-    for (guint i = 0; plans && !settings.profiles && i < plans->len; i++) {
-        if (!tcx_question_admits(question, &tcx_plans_get(plans, i)->cost)) {
-            settings.profiles = TRUE;
-            return search(question, rule, settings, effort, reached);
+    for (guint i = 0; plans && !settings.traversals && i < plans->len; i++) {
+        if (!tcx_query_admits(query, &tcx_plans_get(plans, i)->cost)) {
+            settings.traversals = TRUE;
+            return search(query, rule, settings, budget, reached);
         }
     }
     return g_steal_pointer(&plans);

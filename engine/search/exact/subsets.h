@@ -3,17 +3,17 @@
  * and only while they can still be part of an order within a known bound. */
 #pragma once
 
-#include "engine/search/effort.h"
-#include "engine/search/question.h"
+#include "engine/search/budget.h"
+#include "engine/search/query.h"
 
 /* Whether the search can take the problem. It needs sizes above 0, and costs that a double holds.
  */
 gboolean tcx_subsets_apply(const TcxProblem *problem, TcxMoves rule, const TcxCost *bound);
 
 /* The best plans, best first, among those that cost no more than `bound` by the objective; `bound`
- * may be NULL. Orders that differ only in the sequence of their steps count once. The question's
+ * may be NULL. Orders that differ only in the sequence of their steps count once. The query's
  * `rules`, `order` and `start` are not read.
  *
- * Returns NULL if the effort or the memory ran out. Then no order costs less than `reached`. */
-GPtrArray *tcx_subsets_search(const TcxQuestion *question, TcxMoves rule, const TcxCost *bound,
-                              const TcxEffort *effort, double *reached);
+ * Returns NULL if the budget or the memory ran out. Then no order costs less than `reached`. */
+GPtrArray *tcx_subsets_search(const TcxQuery *query, TcxMoves rule, const TcxCost *bound,
+                              const TcxBudget *budget, double *reached);

@@ -1,0 +1,210 @@
+#include "engine/compare/analysis.h"
+
+#include <math.h>
+
+/* Medians closer than this are a tie, however tight their spreads. */
+#define TIE 1.03
+
+GPtrArray *tcx_results_at(const TcxResults *results, double size)
+{
+    GPtrArray *rows = g_ptr_array_new();
+
+    for (guint i = 0; i < results->runs->len; i++) {
+        if (tcx_result_at(results->runs, i)->size == size)
+            g_ptr_array_add(rows, results->runs->pdata[i]);
+    }
+    return rows;
+}
+
+/* The runs of one size lie together. */
+double tcx_results_main_size(const TcxResults *results)
+{
+    double of_one = 0;
+    double of_two = 0;
+
+    for (guint i = 0; i < results->runs->len; i++) {
+        const double size = tcx_result_at(results->runs, i)->size;
+
+        of_one = fmax(of_one, size);
+        if (i > 0 && tcx_result_at(results->runs, i - 1)->size == size)
+            of_two = fmax(of_two, size);
+    }
+    return of_two > 0 ? of_two : of_one;
+}
+
+const TcxResult *tcx_rows_baseline(const GPtrArray *rows)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        if (!tcx_result_at(rows, i)->wrong)
+            return rows->pdata[i];
+    }
+    return NULL;
+}
+
+const TcxResult *tcx_rows_unchecked(const GPtrArray *rows)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        if (*tcx_result_at(rows, i)->unchecked)
+            return rows->pdata[i];
+    }
+    return NULL;
+}
+
+const TcxResult *tcx_rows_fastest(const GPtrArray *rows, const TcxResult *other_than)
+{
+    const TcxResult *fastest = NULL;
+
+    for (guint i = 0; i < rows->len; i++) {
+        const TcxResult *row = rows->pdata[i];
+
+        if (!row->wrong && row != other_than && (!fastest || row->median < fastest->median))
+            fastest = row;
+    }
+    return fastest;
+}
+
+GPtrArray *tcx_results_heat(const TcxResults *results, const TcxResult *one)
+{
+    GPtrArray *rows = g_ptr_array_new();
+
+    for (guint i = 0; i < results->runs->len; i++) {
+        TcxResult *row = results->runs->pdata[i];
+
+        if (!row->wrong && g_str_equal(row->configuration, one->configuration))
+            g_ptr_array_add(rows, row);
+    }
+    return rows;
+}
+
+const TcxResult *tcx_rows_cheapest(const GPtrArray *rows)
+{
+    const TcxResult *cheapest = rows->pdata[0];
+
+    for (guint i = 1; i < rows->len; i++) {
+        if (tcx_result_at(rows, i)->cost < cheapest->cost)
+            cheapest = rows->pdata[i];
+    }
+    return cheapest;
+}
+
+gboolean tcx_result_is_faster(const TcxResult *one, const TcxResult *other)
+{
+    return one->high < other->low && TIE * one->median < other->median;
+}
+
+double tcx_series_x(TcxSeriesKind kind, const TcxResult *result)
+{
+    return kind == TCX_BY_SIZE ? result->size : tcx_result_workers(result);
+}
+
+static void insert(GPtrArray *series, TcxSeriesKind kind, TcxResult *result)
+{
+    const double x = tcx_series_x(kind, result);
+    guint place = series->len;
+
+    while (place > 0 && tcx_series_x(kind, series->pdata[place - 1]) > x)
+        place--;
+    if (place == 0 || tcx_series_x(kind, series->pdata[place - 1]) != x)
+        g_ptr_array_insert(series, (int)place, result);
+}
+
+GPtrArray *tcx_results_series(const TcxResults *results, TcxSeriesKind kind)
+{
+    const double main_size = tcx_results_main_size(results);
+    GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (guint i = 0; i < results->runs->len; i++) {
+        TcxResult *result = results->runs->pdata[i];
+        const char *name = kind == TCX_BY_SIZE ? result->label : result->family;
+
+        if (result->wrong || (kind == TCX_BY_SIZE ? result->size < 1 : result->size != main_size))
+            continue;
+        if (!g_hash_table_contains(by_name, name)) {
+            g_ptr_array_add(all, g_ptr_array_new());
+            g_hash_table_insert(by_name, (gpointer)name, all->pdata[all->len - 1]);
+        }
+        insert(g_hash_table_lookup(by_name, name), kind, result);
+    }
+    for (guint i = all->len; i-- > 0;) {
+        if (((GPtrArray *)all->pdata[i])->len < 2)
+            g_ptr_array_remove_index(all, i);
+    }
+    return all;
+}
+
+double tcx_series_exponent(const GPtrArray *series)
+{
+    const guint first = MIN(series->len / 2, series->len - 2);
+    double middle = 0;
+    double rise = 0;
+    double run = 0;
+
+    for (guint i = first; i < series->len; i++)
+        middle += log(tcx_result_at(series, i)->size) / (series->len - first);
+    for (guint i = first; i < series->len; i++) {
+        const double x = log(tcx_result_at(series, i)->size) - middle;
+
+        rise += x * log(tcx_result_at(series, i)->median);
+        run += x * x;
+    }
+    return run > 0 ? rise / run : 0;
+}
+
+/* Where the straight lines between two sizes meet on log-log axes or, if they do not, the first. */
+static TcxCrossing meet(const TcxResult *const before[2], const TcxResult *const after[2])
+{
+    const double gap_before = log(before[0]->median / before[1]->median);
+    const double gap_after = log(after[0]->median / after[1]->median);
+    const double share = gap_before * gap_after < 0 ? gap_before / (gap_before - gap_after) : 0;
+
+    return (TcxCrossing){
+        after[gap_after > 0],
+        after[gap_after <= 0],
+        before[0]->size * pow(after[0]->size / before[0]->size, share),
+        before[0]->median * pow(after[0]->median / before[0]->median, share),
+    };
+}
+
+/* While two are tied, which is ahead is chance. So one overtakes only where the tie ends. */
+static void add_crossings(GArray *crossings, const GPtrArray *one, const GPtrArray *other)
+{
+    const TcxResult *before[2] = {NULL, NULL};
+    int leader = -1;
+
+    for (guint i = 0, k = 0; i < one->len && k < other->len;) {
+        const TcxResult *pair[2] = {one->pdata[i], other->pdata[k]};
+        const int ahead = pair[1]->median < pair[0]->median;
+
+        i += pair[0]->size <= pair[1]->size;
+        k += pair[1]->size <= pair[0]->size;
+        if (pair[0]->size != pair[1]->size)
+            continue;
+        if (tcx_result_is_faster(pair[ahead], pair[!ahead])) {
+            if (leader == !ahead)
+                g_array_append_vals(crossings, (TcxCrossing[]){meet(before, pair)}, 1);
+            leader = ahead;
+        }
+        memcpy(before, pair, sizeof before);
+    }
+}
+
+static int by_size(gconstpointer a, gconstpointer b)
+{
+    const double one = ((const TcxCrossing *)a)->size;
+    const double other = ((const TcxCrossing *)b)->size;
+
+    return (one > other) - (one < other);
+}
+
+GArray *tcx_series_crossings(const GPtrArray *all)
+{
+    GArray *crossings = g_array_new(FALSE, FALSE, sizeof(TcxCrossing));
+
+    for (guint i = 0; i < all->len; i++) {
+        for (guint k = 0; k < i; k++)
+            add_crossings(crossings, all->pdata[k], all->pdata[i]);
+    }
+    g_array_sort(crossings, by_size);
+    return crossings;
+}

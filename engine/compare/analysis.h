@@ -1,0 +1,54 @@
+/* What follows from a comparison's results. Lists hold TcxResult that stay the results' own. A
+ * wrong result is never a winner, a baseline or part of a series. */
+#pragma once
+
+#include "engine/compare/results.h"
+
+/* Those that ran at one size, in the order given. */
+GPtrArray *tcx_results_at(const TcxResults *results, double size);
+
+/* The size that the bars show: the largest at which two ran or, failing that, any did. */
+double tcx_results_main_size(const TcxResults *results);
+
+/* The first that is not wrong, or NULL. */
+const TcxResult *tcx_rows_baseline(const GPtrArray *rows);
+
+/* The first whose result is not known to be right or wrong, or NULL. */
+const TcxResult *tcx_rows_unchecked(const GPtrArray *rows);
+
+/* The fastest that is not wrong and is not `other_than`, or NULL. */
+const TcxResult *tcx_rows_fastest(const GPtrArray *rows, const TcxResult *other_than);
+
+/* In a race: the orders that ran right in the same configuration as this one, itself among them. */
+GPtrArray *tcx_results_heat(const TcxResults *results, const TcxResult *one);
+
+/* The first of least predicted cost, in a list that is not empty. */
+const TcxResult *tcx_rows_cheapest(const GPtrArray *rows);
+
+/* Whether the difference between two is beyond their spread. */
+gboolean tcx_result_is_faster(const TcxResult *one, const TcxResult *other);
+
+typedef enum {
+    TCX_BY_SIZE,    /* one configuration over the sizes */
+    TCX_BY_WORKERS, /* one family over threads or ranks, at the main size */
+} TcxSeriesKind;
+
+double tcx_series_x(TcxSeriesKind kind, const TcxResult *result);
+
+/* A list of lists, each of at least two results, by rising x. */
+GPtrArray *tcx_results_series(const TcxResults *results, TcxSeriesKind kind);
+
+/* The slope of time against size on log-log axes, by least squares over the larger half of the
+ * sizes: overhead hides it in the small ones. */
+double tcx_series_exponent(const GPtrArray *series);
+
+typedef struct {
+    const TcxResult *faster; /* from here on */
+    const TcxResult *slower;
+    double size;
+    double seconds;
+} TcxCrossing;
+
+/* Of TcxCrossing, by rising size: where one of the series by size, having been slower than another,
+ * becomes faster. */
+GArray *tcx_series_crossings(const GPtrArray *all);

@@ -1,0 +1,238 @@
+#include "engine/compare/sweep-point.h"
+
+#include "engine/compare/estimate.h"
+#include "engine/planner/planner.h"
+#include "engine/problem/data-type.h"
+#include "engine/worker/calibration.h"
+
+/* Cases share a plan where they can, so that only the way of running differs. But each has its
+ * own quickest. */
+static TcxPlanResult *find_answer(const TcxSweepPoint *point, TcxProblem *problem,
+                                  const TcxPlanOptions *search, const TcxConfig *config,
+                                  GError **error)
+{
+    const guint64 available = tcx_config_memory_available(config);
+
+    for (guint i = 0; !tcx_search_is_for_time(problem, search) && i < point->trials->len; i++) {
+        const TcxPlanResult *other = ((TcxTrial *)point->trials->pdata[i])->answer;
+
+        if (other && other->plan->strategy == config->strategy &&
+            other->plan->problem->settings.dtype == problem->settings.dtype &&
+            tcx_plan_n_sliced(other->plan) == 0 &&
+            tcx_count_to_double(tcx_predict_bytes(other->plan, config).total) <=
+                (double)tcx_fit_limit(problem, available))
+            return tcx_plan_result_from_plan(other->plan);
+    }
+
+    return tcx_search_for(problem, search, config, available, error);
+}
+
+static char *unique_label(const TcxRequest *request, guint own)
+{
+    g_autofree char *label =
+        tcx_benchmark_case_label(&g_array_index(request->cases, TcxBenchmarkCase, own), TRUE);
+    int copies = 1;
+
+    for (guint i = 0; i < own; i++) {
+        g_autofree char *other =
+            tcx_benchmark_case_label(&g_array_index(request->cases, TcxBenchmarkCase, i), TRUE);
+
+        copies += g_str_equal(label, other);
+    }
+    return copies == 1 ? g_steal_pointer(&label) : g_strdup_printf("%s (%d)", label, copies);
+}
+
+static TcxTrial *add_trial(TcxSweepPoint *point, const TcxRequest *request, guint number,
+                           gint64 size)
+{
+    const TcxBenchmarkCase *bench_case = &g_array_index(request->cases, TcxBenchmarkCase, number);
+    TcxTrial *trial = g_new0(TcxTrial, 1);
+
+    trial->label = unique_label(request, number);
+    trial->family = tcx_benchmark_case_label(bench_case, FALSE);
+    trial->backend = bench_case->config.backend;
+    trial->size = size;
+    g_ptr_array_add(point->trials, trial);
+    return trial;
+}
+
+/* The list of top orders was made for the first benchmark case, and this one may have another type
+ * and less room. */
+static void enter(TcxTrial *trial, const TcxRankedOrder *ranked_order, TcxProblem *problem,
+                  const TcxConfig *config)
+{
+    g_autoptr(TcxPlan) plan = tcx_plan_copy(ranked_order->plan);
+    const guint64 available = tcx_config_memory_available(config);
+    g_autoptr(GError) error = NULL;
+
+    tcx_problem_unref(plan->problem);
+    tcx_problem_unref(plan->slice);
+    plan->problem = tcx_problem_ref(problem);
+    plan->slice = tcx_problem_copy(ranked_order->plan->slice, 0);
+    plan->slice->settings.dtype = problem->settings.dtype;
+    plan->limit = tcx_fit_limit(problem, available);
+
+    g_autoptr(TcxRecord) record = tcx_record_new(plan, config);
+
+    trial->ranked_order = ranked_order;
+    if (tcx_executable_check_limit(record->executable, &error)) {
+        trial->answer = tcx_plan_result_from_plan(plan);
+        trial->record = g_steal_pointer(&record);
+    } else {
+        tcx_trial_give_up(trial, error);
+    }
+}
+
+/* Adds none if it fails. */
+static gboolean add_trials(TcxSweepPoint *point, const TcxRequest *request, guint number,
+                           gint64 size, GCancellable *cancellable, GError **error)
+{
+    TcxBenchmarkCase bench_case = g_array_index(request->cases, TcxBenchmarkCase, number);
+    TcxConfig *config = &bench_case.config;
+    g_autoptr(TcxProblem) problem = tcx_sweep_problem(&request->sweep, request->problem, size);
+    const TcxPlanOptions search = {
+        .purpose = TCX_PURPOSE_RUN,
+        .strategy = config->strategy,
+        .prefix = tcx_request_prefix(request),
+        .budget = request->budget,
+        .work = request->work,
+        .threads = request->threads,
+        .cancellable = cancellable,
+    };
+
+    if (bench_case.dtype != TCX_UNSET)
+        problem->settings.dtype = bench_case.dtype;
+    if (!tcx_problem_check_dtype(problem, &(int){0}, error) || !tcx_config_settle(config, error) ||
+        !tcx_config_check_available(config, error))
+        return FALSE;
+    if (request->n_orders > 0) {
+        if (!point->top_orders)
+            point->top_orders = tcx_top_orders_new(problem, &search, request->n_orders, config,
+                                                   tcx_config_memory_available(config), error);
+        for (guint place = 0; point->top_orders && place < point->top_orders->orders->len; place++)
+            enter(add_trial(point, request, number, size),
+                  tcx_top_orders_ranked_order(point->top_orders, place), problem, config);
+        return point->top_orders != NULL;
+    }
+
+    TcxPlanResult *answer = find_answer(point, problem, &search, config, error);
+
+    if (!answer)
+        return FALSE;
+
+    TcxTrial *trial = add_trial(point, request, number, size);
+
+    trial->answer = answer;
+    trial->record = tcx_record_new(answer->plan, config);
+    return TRUE;
+}
+
+static gboolean is_complex(const TcxTrial *trial)
+{
+    return tcx_dtype_is_complex(trial->answer->plan->problem->settings.dtype);
+}
+
+static void add_reference(TcxSweepPoint *point, gboolean complex_kind, GCancellable *cancellable)
+{
+    const TcxPlan *cheapest = NULL;
+
+    for (guint i = 0; i < point->trials->len; i++) {
+        const TcxTrial *trial = point->trials->pdata[i];
+
+        if (trial->answer && is_complex(trial) == complex_kind &&
+            (!cheapest || tcx_cost_compare(&trial->answer->plan->cost, &cheapest->cost,
+                                           TCX_OBJECTIVE_MADDS) < 0))
+            cheapest = trial->answer->plan;
+    }
+    if (cheapest)
+        point->references[complex_kind] = tcx_reference_new(cheapest, cancellable);
+    for (guint i = 0; i < point->trials->len; i++) {
+        TcxTrial *trial = point->trials->pdata[i];
+
+        if (trial->answer && is_complex(trial) == complex_kind)
+            trial->reference = point->references[complex_kind];
+    }
+}
+
+static int count_workers(const TcxTrial *trial)
+{
+    const TcxConfig *config = &trial->record->executable->config;
+
+    return config->options.threads * config->ranks;
+}
+
+/* For the roofline, of each back end's benchmark case with the most workers that have cores. A
+ * failure is left for its own run to report. */
+static void find_roofs(TcxSweepPoint *point, GCancellable *cancellable)
+{
+    TcxTrial *widest[TCX_N_BACKENDS] = {NULL};
+
+    for (guint i = 0; i < point->trials->len; i++) {
+        TcxTrial *trial = point->trials->pdata[i];
+
+        if (trial->record && !tcx_config_is_oversubscribed(&trial->record->executable->config) &&
+            (!widest[trial->backend] ||
+             count_workers(trial) > count_workers(widest[trial->backend])))
+            widest[trial->backend] = trial;
+    }
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
+        const TcxExecutable *executable =
+            widest[backend] ? widest[backend]->record->executable : NULL;
+
+        if (executable)
+            tcx_calibrate_once(&executable->config, executable->plan->problem->settings.dtype,
+                               cancellable, &(TcxRates){0}, NULL);
+    }
+}
+
+TcxSweepPoint *tcx_sweep_point_new(const TcxRequest *request, guint number,
+                                   GCancellable *cancellable)
+{
+    const gint64 size =
+        request->sweep.indices ? g_array_index(request->sweep.values, gint64, number) : 0;
+    TcxSweepPoint *point = g_new0(TcxSweepPoint, 1);
+
+    point->trials = g_ptr_array_new_with_free_func((GDestroyNotify)tcx_trial_free);
+    for (guint i = 0; i < request->cases->len; i++) {
+        g_autoptr(GError) error = NULL;
+
+        if (!add_trials(point, request, i, size, cancellable, &error))
+            tcx_trial_give_up(add_trial(point, request, i, size), error);
+    }
+    find_roofs(point, cancellable);
+    add_reference(point, FALSE, cancellable);
+    add_reference(point, TRUE, cancellable);
+    return point;
+}
+
+void tcx_sweep_point_free(TcxSweepPoint *point)
+{
+    g_ptr_array_unref(point->trials);
+    g_clear_pointer(&point->top_orders, tcx_top_orders_free);
+    g_clear_pointer(&point->references[0], tcx_reference_free);
+    g_clear_pointer(&point->references[1], tcx_reference_free);
+    g_free(point);
+}
+
+void tcx_sweep_point_skip_slow(TcxSweepPoint *point, const TcxSweepPoint *before)
+{
+    for (guint i = 0; i < point->trials->len; i++) {
+        TcxTrial *trial = point->trials->pdata[i];
+        const TcxTrial *earlier = before ? before->trials->pdata[i] : NULL;
+        const gboolean known = earlier && earlier->state == TCX_TRIAL_DONE;
+        g_autoptr(GError) error = NULL;
+
+        trial->too_slow =
+            trial->state == TCX_TRIAL_GOING &&
+            !tcx_estimate_check(trial->record->executable, known ? earlier->record : NULL, &error);
+        if (trial->too_slow)
+            tcx_trial_give_up(trial, error);
+    }
+    for (gsize kind = 0; kind < G_N_ELEMENTS(point->references); kind++) {
+        TcxReference *reference = point->references[kind];
+        g_autoptr(GError) error = NULL;
+
+        if (reference && !tcx_estimate_check(reference->record->executable, NULL, &error))
+            tcx_reference_give_up(reference, error->message);
+    }
+}

@@ -1,0 +1,20 @@
+/* Every benchmark case on one problem: the whole comparison, or one size of its sweep. */
+#pragma once
+
+#include "engine/compare/request.h"
+#include "engine/compare/trial.h"
+
+typedef struct {
+    GPtrArray *trials;        /* of TcxTrial, by benchmark case and then by order */
+    TcxTopOrders *top_orders; /* in a race that some benchmark case can run; else NULL */
+    /* For real and for complex types, whose random values differ. NULL if none needs it. */
+    TcxReference *references[2];
+} TcxSweepPoint;
+
+/* Plans each trial, or skips it. This searches, and any thread may call it. */
+TcxSweepPoint *tcx_sweep_point_new(const TcxRequest *request, guint number,
+                                   GCancellable *cancellable);
+void tcx_sweep_point_free(TcxSweepPoint *point);
+
+/* Skips what is predicted to take minutes. `before` is the sweep point before, or NULL. */
+void tcx_sweep_point_skip_slow(TcxSweepPoint *point, const TcxSweepPoint *before);

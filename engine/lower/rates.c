@@ -1,0 +1,183 @@
+#include "engine/lower/rates.h"
+
+#include "config.h"
+#include "engine/backends/gpu.h"
+#include "engine/base/save.h"
+#include "kernels/threads.h"
+
+#include <math.h>
+
+/* Raise this when the loads or the probes change their meaning. */
+#define MODEL 1
+
+#define GROUP "calibration"
+
+/* No machine's numbers come near these. */
+#define LEAST_NUMBER 1e-18
+#define MOST_NUMBER 1e18
+
+static GMutex lock;
+static GHashTable *kept; /* of TcxRates, by subject */
+
+TcxRates tcx_rates_usual(const TcxConfig *config)
+{
+    const double workers = (double)config->options.threads * config->ranks;
+    const double crowding =
+        tcx_config_is_oversubscribed(config) ? workers / tcx_openmp_processors() : 1;
+    /* A few cores use up the bandwidth of memory. */
+    const double sharing = MAX(workers / 4, crowding);
+
+    if (config->backend == TCX_BACKEND_GPU)
+        return (TcxRates){.of = {1e-5, 2e-12, 1e-11, 4e-12, 4e-12}};
+    return (TcxRates){.of = {config->backend == TCX_BACKEND_MPI ? 3e-5 : 5e-8, 4e-10 * crowding,
+                             4e-10 * crowding, 2e-11 * crowding, 6e-11 * sharing}};
+}
+
+/* All that the rates depend on. Machines that share a home folder so keep theirs apart. */
+static char *describe_subject(const TcxConfig *config, TcxDtype dtype)
+{
+    const gboolean gpu = config->backend == TCX_BACKEND_GPU && !tcx_gpu_get()->unavailable;
+    g_autofree char *hosts =
+        g_strjoin(" ", config->launcher ? config->launcher : "", config->hostfile, NULL);
+
+    return g_strdup_printf(
+        "model %d of " TCX_VERSION "; %s, %d cores; %s, %s, %d threads, %d ranks, "
+        "%s; %s",
+        MODEL, tcx_processor_name(), tcx_openmp_processors(), tcx_backend_names[config->backend],
+        tcx_isa_names[config->options.isa], config->options.threads, config->ranks,
+        tcx_dtype_is_double(dtype) ? "double" : "single", gpu ? tcx_gpu_get()->info.name : hosts);
+}
+
+static char *path_of(const char *subject)
+{
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, subject, -1);
+
+    return g_build_filename(g_get_user_cache_dir(), "tcexplorer", "calibrations", name, NULL);
+}
+
+static gboolean are_plausible(const double *numbers, gsize count)
+{
+    for (gsize i = 0; i < count; i++) {
+        if (!(numbers[i] > LEAST_NUMBER && numbers[i] < MOST_NUMBER))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* A damaged file counts as none. */
+static gboolean load(const char *subject, TcxRates *rates)
+{
+    g_autofree char *path = path_of(subject);
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    gsize count = 0;
+
+    if (!g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL))
+        return FALSE;
+
+    g_autofree double *numbers = g_key_file_get_double_list(file, GROUP, "numbers", &count, NULL);
+
+    if (!numbers || count != TCX_N_RATES + 2 || !are_plausible(numbers, count))
+        return FALSE;
+    *rates = (TcxRates){.measured = TRUE, numbers[TCX_N_RATES], numbers[TCX_N_RATES + 1]};
+    memcpy(rates->of, numbers, sizeof rates->of);
+    return TRUE;
+}
+
+TcxRates tcx_rates_find(const TcxConfig *config, TcxDtype dtype)
+{
+    g_autofree char *subject = describe_subject(config, dtype);
+    TcxRates rates = tcx_rates_usual(config);
+
+    g_mutex_lock(&lock);
+
+    const TcxRates *known = kept ? g_hash_table_lookup(kept, subject) : NULL;
+
+    if (known)
+        rates = *known;
+    g_mutex_unlock(&lock);
+    if (!rates.measured)
+        load(subject, &rates);
+    return rates;
+}
+
+gboolean tcx_rates_keep(const TcxConfig *config, TcxDtype dtype, const TcxRates *rates,
+                        GError **error)
+{
+    g_autofree char *subject = describe_subject(config, dtype);
+    g_autofree char *path = path_of(subject);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *readable = g_utf8_make_valid(subject, -1);
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    double numbers[TCX_N_RATES + 2] = {[TCX_N_RATES] = rates->flops, rates->bytes};
+
+    g_mutex_lock(&lock);
+    if (!kept)
+        kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_hash_table_insert(kept, g_strdup(subject), g_memdup2(rates, sizeof *rates));
+    g_mutex_unlock(&lock);
+
+    memcpy(numbers, rates->of, sizeof rates->of);
+    g_key_file_set_string(file, GROUP, "of", readable);
+    g_key_file_set_double_list(file, GROUP, "numbers", numbers, G_N_ELEMENTS(numbers));
+
+    g_autofree char *text = g_key_file_to_data(file, NULL, NULL);
+
+    g_mkdir_with_parents(folder, 0700);
+    return tcx_save_text(path, text, error);
+}
+
+/* The larger a program is, the less of it stays in the cache that the cores share. */
+static double seconds_per_byte(const TcxRates *rates, const TcxExecutable *executable)
+{
+    const double bytes =
+        (executable->bytes.inputs.value + executable->bytes.peak.value) * executable->config.ranks;
+    const double far = log(bytes / TCX_NEAR_BYTES) / log(TCX_FAR_BYTES / TCX_NEAR_BYTES);
+
+    return rates->of[TCX_RATE_NEAR_BYTE] +
+           CLAMP(far, 0, 1) * (rates->of[TCX_RATE_FAR_BYTE] - rates->of[TCX_RATE_NEAR_BYTE]);
+}
+
+double tcx_rates_predict_step(const TcxRates *rates, const TcxExecutable *executable, int k)
+{
+    const TcxPlan *plan = executable->plan;
+    const TcxPlanStep *step = tcx_plan_step(plan, k);
+    const TcxLoad load = executable->kernels[k]->load;
+    const double runs = tcx_count_to_double(tcx_plan_count_runs(plan, step->level));
+    const double computing =
+        load.arithmetic * rates->of[TCX_RATE_ARITHMETIC] + load.cycles * rates->of[TCX_RATE_CYCLE];
+
+    /* Ranks that do not share each step take whole slices. */
+    return ceil(runs / (executable->ops ? executable->config.ranks : 1)) *
+           (rates->of[TCX_RATE_STEP] +
+            tcx_load_time(computing, load.bytes * seconds_per_byte(rates, executable)));
+}
+
+double tcx_rates_predict(const TcxRates *rates, const TcxExecutable *executable)
+{
+    double seconds = executable->addressable ? 0 : INFINITY;
+
+    for (int k = 0; executable->addressable && k < tcx_plan_n_steps(executable->plan); k++)
+        seconds += tcx_rates_predict_step(rates, executable, k);
+    return seconds;
+}
+
+TcxForecast tcx_forecast(const TcxExecutable *executable)
+{
+    const TcxRates rates = tcx_rates_find(&executable->config, executable->dtype);
+
+    return (TcxForecast){tcx_rates_predict(&rates, executable), rates.measured};
+}
+
+char *tcx_format_long_time(double seconds)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {
+        {"years", 31557600}, {"days", 86400}, {"hours", 3600}, {"minutes", 60}, {"seconds", 1}};
+    gsize unit = 0;
+
+    while (unit + 1 < G_N_ELEMENTS(units) && seconds < 2 * units[unit].seconds)
+        unit++;
+    return g_strdup_printf("%.4g %s", round(seconds / units[unit].seconds), units[unit].name);
+}

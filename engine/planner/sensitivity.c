@@ -1,0 +1,238 @@
+#include "engine/planner/sensitivity.h"
+
+#include "engine/planner/solve.h"
+
+#include <math.h>
+
+#define DECADES 4
+#define FIRST_SEARCHES 5
+#define MOST_SEARCHES 40
+#define SEARCH_SHARE 0.25
+
+/* The rivals are compared at this many sizes, and a change between two of them is then bisected. */
+#define SCAN_STEPS 96
+
+/* A step holds an index once at most, so a sum of sizes is a straight line in it. */
+typedef struct {
+    TcxCount fixed;
+    TcxCount each;
+} Line;
+
+struct TcxCandidate {
+    TcxPlan *plan;
+    GArray *lines[2]; /* of the objective and of its tie-break; a cost is the highest line */
+};
+
+static Line line_of(const TcxProblem *problem, int index, TcxList one, TcxList other)
+{
+    TcxCount product = tcx_count(1);
+    gboolean holds = FALSE;
+
+    for (int i = 0; i < one.n + other.n; i++) {
+        const int own = i < one.n ? one.at[i] : other.at[i - one.n];
+
+        holds |= own == index;
+        if (own != index)
+            product = tcx_count_times(product, (double)problem->indices[own].size);
+    }
+    return holds ? (Line){.each = product} : (Line){.fixed = product};
+}
+
+static Line add_lines(Line a, Line b)
+{
+    return (Line){tcx_count_add(a.fixed, b.fixed), tcx_count_add(a.each, b.each)};
+}
+
+static GArray *find_lines(const TcxPlan *plan, int index, TcxObjective objective)
+{
+    const int n_steps = tcx_plan_n_steps(plan);
+    const gboolean works = objective == TCX_OBJECTIVE_MADDS;
+    g_autofree int *consumers = tcx_plan_consumers(plan);
+    GArray *lines = g_array_new(FALSE, TRUE, sizeof(Line));
+
+    g_array_set_size(lines, tcx_objective_is_bottleneck(objective) ? n_steps : 1);
+    for (int k = 0; k < n_steps - (!works && objective != TCX_OBJECTIVE_PEAK); k++) {
+        const TcxPlanStep *step = tcx_plan_step(plan, k);
+        const Line own =
+            line_of(plan->problem, index, step->result, works ? step->summed : (TcxList){NULL, 0});
+
+        for (int during = k; during <= (objective == TCX_OBJECTIVE_PEAK ? consumers[k] : k);
+             during++) {
+            Line *line = &g_array_index(lines, Line, MIN(during, (int)lines->len - 1));
+
+            *line = add_lines(*line, own);
+        }
+    }
+    return lines;
+}
+
+static TcxCount highest(const GArray *lines, gint64 size)
+{
+    TcxCount cost = tcx_count(0);
+
+    for (guint i = 0; i < lines->len; i++) {
+        const Line *line = &g_array_index(lines, Line, i);
+
+        cost = tcx_count_max(cost,
+                             tcx_count_add(line->fixed, tcx_count_times(line->each, (double)size)));
+    }
+    return cost;
+}
+
+TcxCount tcx_rival_cost(const TcxCandidate *rival, gint64 size)
+{
+    return highest(rival->lines[0], size);
+}
+
+const TcxPlan *tcx_rival_plan(const TcxCandidate *rival)
+{
+    return rival->plan;
+}
+
+static void rival_free(gpointer data)
+{
+    TcxCandidate *rival = data;
+
+    tcx_plan_unref(rival->plan);
+    g_array_unref(rival->lines[0]);
+    g_array_unref(rival->lines[1]);
+    g_free(rival);
+}
+
+static gboolean beats(const TcxCandidate *one, const TcxCandidate *other, gint64 size)
+{
+    int sign = 0;
+
+    for (int i = 0; sign == 0 && i < 2; i++)
+        sign = tcx_count_compare(highest(one->lines[i], size), highest(other->lines[i], size));
+    return sign < 0;
+}
+
+/* The first wins a tie. */
+static const TcxCandidate *best_at(const TcxSensitivity *sensitivity, gint64 size)
+{
+    const TcxCandidate *best = sensitivity->rivals->pdata[0];
+
+    for (guint i = 1; i < sensitivity->rivals->len; i++) {
+        if (beats(sensitivity->rivals->pdata[i], best, size))
+            best = sensitivity->rivals->pdata[i];
+    }
+    return best;
+}
+
+static void add_rival(TcxSensitivity *sensitivity, TcxPlan *plan, gint64 size)
+{
+    TcxCandidate *rival = g_new0(TcxCandidate, 1);
+
+    rival->plan = tcx_plan_ref(plan);
+    rival->lines[0] = find_lines(plan, sensitivity->index, sensitivity->objective);
+    rival->lines[1] =
+        find_lines(plan, sensitivity->index, tcx_objective_tie_break(sensitivity->objective));
+    if (sensitivity->rivals->len == 0 || beats(rival, best_at(sensitivity, size), size))
+        g_ptr_array_add(sensitivity->rivals, rival);
+    else
+        rival_free(rival);
+}
+
+static gint64 size_at(const TcxSensitivity *sensitivity, double share)
+{
+    return share >= 1 ? sensitivity->high
+                      : llround((double)sensitivity->low *
+                                pow((double)sensitivity->high / (double)sensitivity->low, share));
+}
+
+static void find_intervals(TcxSensitivity *sensitivity)
+{
+    TcxInterval interval = {best_at(sensitivity, sensitivity->low), sensitivity->low};
+    gint64 holds = sensitivity->low; /* a size up to which the interval is known to last */
+
+    g_array_append_val(g_array_set_size(sensitivity->intervals, 0), interval);
+    for (int i = 1; i <= SCAN_STEPS; i++) {
+        const gint64 next = size_at(sensitivity, (double)i / SCAN_STEPS);
+
+        while (holds < next && best_at(sensitivity, next) != interval.rival) {
+            gint64 lost = next;
+
+            while (lost - holds > 1) {
+                const gint64 middle = holds + (lost - holds) / 2;
+
+                *(best_at(sensitivity, middle) == interval.rival ? &holds : &lost) = middle;
+            }
+            interval = (TcxInterval){best_at(sensitivity, lost), lost};
+            holds = lost;
+            g_array_append_val(sensitivity->intervals, interval);
+        }
+        holds = next;
+    }
+}
+
+/* Returns whether it had not been searched yet. */
+static gboolean search_at(TcxSensitivity *sensitivity, gint64 size, GArray *searched,
+                          TcxBudget *budget)
+{
+    for (guint i = 0; i < searched->len; i++) {
+        if (g_array_index(searched, gint64, i) == size)
+            return FALSE;
+    }
+    if (searched->len >= MOST_SEARCHES || tcx_budget_is_spent(budget, 0)) {
+        sensitivity->exact = FALSE;
+        return FALSE;
+    }
+
+    const TcxPlan *known = best_at(sensitivity, size)->plan;
+    g_autoptr(TcxProblem) problem = tcx_problem_copy(known->problem, 0);
+    const TcxQuery query = {problem, 1U << known->moves, sensitivity->objective, .n_plans = 1,
+                            .start = known};
+    gboolean proven = FALSE;
+
+    tcx_problem_resize(problem, sensitivity->index, size);
+
+    g_autoptr(TcxPlan) plan =
+        tcx_solve_best(&query, tcx_budget_take(budget, SEARCH_SHARE), &proven);
+
+    g_array_append_val(searched, size);
+    sensitivity->exact &= proven;
+    if (plan)
+        add_rival(sensitivity, plan, size);
+    return TRUE;
+}
+
+TcxSensitivity *tcx_sensitivity_new(TcxPlan *plan, int index, TcxBudget budget)
+{
+    const gint64 size = MAX(plan->problem->indices[index].size, 1);
+    g_autoptr(GArray) searched = g_array_new(FALSE, FALSE, sizeof(gint64));
+    TcxSensitivity *sensitivity = g_new0(TcxSensitivity, 1);
+
+    *sensitivity = (TcxSensitivity){index,
+                                    plan->objective,
+                                    1,
+                                    100,
+                                    g_ptr_array_new_with_free_func(rival_free),
+                                    g_array_new(FALSE, FALSE, sizeof(TcxInterval)),
+                                    TRUE};
+    while (sensitivity->high / 10 < size && sensitivity->high < G_MAXINT64 / 10)
+        sensitivity->high *= 10;
+    sensitivity->low = MAX(llround((double)sensitivity->high / pow(10, DECADES)), 1);
+    sensitivity->high = MAX(sensitivity->high, size);
+    add_rival(sensitivity, plan, size);
+    for (int i = 0; i < FIRST_SEARCHES; i++)
+        search_at(sensitivity, size_at(sensitivity, i / (FIRST_SEARCHES - 1.0)), searched, &budget);
+    for (gboolean again = TRUE; again;) {
+        again = FALSE;
+        find_intervals(sensitivity);
+        for (guint i = 1; i < sensitivity->intervals->len; i++) {
+            const gint64 from = g_array_index(sensitivity->intervals, TcxInterval, i).from;
+
+            again |= search_at(sensitivity, from - 1, searched, &budget);
+            again |= search_at(sensitivity, from, searched, &budget);
+        }
+    }
+    return sensitivity;
+}
+
+void tcx_sensitivity_free(TcxSensitivity *sensitivity)
+{
+    g_ptr_array_unref(sensitivity->rivals);
+    g_array_unref(sensitivity->intervals);
+    g_free(sensitivity);
+}

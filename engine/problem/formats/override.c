@@ -1,0 +1,165 @@
+#include "engine/problem/formats/override.h"
+
+#include "engine/problem/formats/tcn.h"
+#include "engine/problem/random-inputs.h"
+
+static void add_entry(TcxSource *source, TcxEntryKind kind, const char *name, const char *value,
+                      gint64 size)
+{
+    TcxEntry entry = {.kind = kind, .name = g_strdup(name), .value = g_strdup(value), .size = size};
+
+    g_array_append_val(source->entries, entry);
+}
+
+static GHashTable *index_names(const TcxSource *source)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (guint i = 0; i < source->factors->len; i++) {
+        const TcxTensorRef *factor = source->factors->pdata[i];
+
+        for (guint axis = 0; axis < factor->labels->len; axis++)
+            g_hash_table_add(names, tcx_tensor_ref_label(factor, axis)->name);
+    }
+    return names;
+}
+
+gboolean tcx_override_sizes(TcxSource *source, const char *sizes, GError **error)
+{
+    g_autoptr(TcxSource) given = tcx_source_new(sizes);
+    g_autoptr(GHashTable) indices = index_names(source);
+    g_autoptr(GHashTable) replaced = g_hash_table_new(g_str_hash, g_str_equal);
+    TcxScanner scanner = {given, 0, strlen(sizes)};
+
+    given->file = g_strdup("--sizes");
+    if (tcx_scanner_next(&scanner) != 0 && !tcx_tcn_parse_entries(&scanner, error))
+        return FALSE;
+
+    for (guint i = 0; i < given->entries->len; i++) {
+        const TcxEntry *entry = &g_array_index(given->entries, TcxEntry, i);
+
+        if (entry->kind != TCX_ENTRY_SIZE || !g_hash_table_contains(indices, entry->name))
+            return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                            "--sizes names %s, which is not an index of the problem", entry->name);
+        g_hash_table_add(replaced, entry->name);
+    }
+    tcx_source_forget(source, TCX_ENTRY_SIZE, replaced);
+    for (guint i = 0; i < given->entries->len; i++) {
+        const TcxEntry *entry = &g_array_index(given->entries, TcxEntry, i);
+
+        add_entry(source, TCX_ENTRY_SIZE, entry->name, entry->value, entry->size);
+    }
+    return TRUE;
+}
+
+/* The factors that the given things are for: all of them, or else all but the numbers and those in
+ * `random`. */
+static GPtrArray *match_factors(const TcxSource *source, guint given, gboolean for_numbers,
+                                GHashTable *random, const char *what, GError **error)
+{
+    for (int skips = 0; skips <= 2; skips++) {
+        g_autoptr(GPtrArray) factors = g_ptr_array_new();
+
+        for (guint i = 0; i < source->factors->len; i++) {
+            TcxTensorRef *factor = source->factors->pdata[i];
+
+            if (!(factor->number && (skips > 0 || !for_numbers)) &&
+                !(skips > 1 && random && g_hash_table_contains(random, factor->name)))
+                g_ptr_array_add(factors, factor);
+        }
+        if (factors->len == given)
+            return g_steal_pointer(&factors);
+        if (skips == 2)
+            tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                     "the problem has %u operand%s%s, but %u %s%s given; give one for each, in "
+                     "order, and repeat it where a tensor is used twice",
+                     factors->len, factors->len == 1 ? "" : "s",
+                     factors->len < source->factors->len ? " with data" : "", given, what,
+                     given == 1 ? " is" : "s are");
+    }
+    return NULL;
+}
+
+gboolean tcx_override_shapes(TcxSource *source, const char *shapes, GError **error)
+{
+    /* The space makes an empty string one empty shape, not none. */
+    g_autofree char *padded = g_strconcat(shapes, " ", NULL);
+    g_auto(GStrv) each = g_strsplit(padded, ",", -1);
+
+    if (strpbrk(shapes, "(["))
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "--shapes takes no brackets; write 5x8,60x9");
+
+    g_autoptr(GPtrArray) factors =
+        match_factors(source, g_strv_length(each), TRUE, NULL, "shape", error);
+
+    if (!factors)
+        return FALSE;
+    for (guint i = 0; each[i]; i++) {
+        TcxTensorRef *factor = factors->pdata[i];
+        g_auto(GStrv) sizes = g_strsplit(g_strstrip(each[i]), "x", -1);
+
+        factor->shape = g_array_new(FALSE, FALSE, sizeof(gint64));
+        for (guint axis = 0; sizes[axis]; axis++) {
+            gint64 size = 0;
+
+            if (!g_ascii_string_to_signed(g_strstrip(sizes[axis]), 10, 0, G_MAXINT64, &size, NULL))
+                return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                                "--shapes: \"%s\" (operand %u) is not a shape such as 5x8, of "
+                                "whole numbers below 2^63",
+                                each[i], i);
+            g_array_append_val(factor->shape, size);
+        }
+    }
+    tcx_source_forget(source, TCX_ENTRY_SIZE, NULL);
+    return TRUE;
+}
+
+void tcx_override_random(TcxSource *source, const char *names)
+{
+    add_entry(source, TCX_ENTRY_SETTING, TCX_RANDOM_SETTING, names, 0);
+}
+
+static gboolean check_random_names(const TcxSource *source, GHashTable *names, GError **error)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree const char **given = (const char **)g_hash_table_get_keys_as_array(names, NULL);
+
+    for (guint i = 0; i < source->factors->len; i++)
+        g_hash_table_add(known, ((TcxTensorRef *)source->factors->pdata[i])->name);
+    for (const char **name = given; *name; name++) {
+        if (!g_hash_table_contains(known, *name))
+            return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                            "--random names %s, which is not an input; give a name that "
+                            "'tcexplorer plan' shows, or a position from 0",
+                            *name);
+    }
+    return TRUE;
+}
+
+gboolean tcx_override_data(TcxSource *source, const char *const *paths, const char *random,
+                           GError **error)
+{
+    g_autofree char *current = g_get_current_dir();
+    g_autoptr(GHashTable) skipped = tcx_random_inputs_name(source, random ? random : "");
+    g_autoptr(GHashTable) setting = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) factors = check_random_names(source, skipped, error)
+                                       ? match_factors(source, g_strv_length((char **)paths), FALSE,
+                                                       skipped, "data file", error)
+                                       : NULL;
+
+    if (!factors)
+        return FALSE;
+
+    g_hash_table_add(setting, TCX_RANDOM_SETTING);
+    tcx_source_forget(source, TCX_ENTRY_SETTING, setting);
+    tcx_source_forget(source, TCX_ENTRY_DATA, NULL);
+    for (guint i = 0; paths[i]; i++) {
+        const TcxTensorRef *factor = factors->pdata[i];
+        g_autofree char *path = g_path_is_absolute(paths[i]) || !source->folder
+                                    ? g_strdup(paths[i])
+                                    : g_build_filename(current, paths[i], NULL);
+
+        add_entry(source, TCX_ENTRY_DATA, factor->name, path, 0);
+    }
+    return TRUE;
+}

@@ -1,0 +1,356 @@
+#include "engine/problem/formats/tcn.h"
+
+#include "engine/base/text-file.h"
+#include "engine/problem/formats/call.h"
+#include "engine/problem/formats/einsum.h"
+#include "engine/problem/formats/equation.h"
+#include "engine/problem/limits.h"
+#include "engine/problem/random-inputs.h"
+
+#define DIGITS "0123456789"
+
+/* An error quotes this many characters of a bad size. */
+#define MOST_QUOTED 80
+
+static gboolean parse_path(TcxScanner *scanner, TcxEntry *entry, GError **error)
+{
+    g_autoptr(GString) path = g_string_new(NULL);
+
+    for (gunichar c; (c = tcx_scanner_peek(scanner)) != '"'; tcx_scanner_advance(scanner)) {
+        if (c == 0)
+            return tcx_scanner_expected(scanner, "a quote to close the path", error);
+
+        const guchar following = scanner->source->text[scanner->at + 1];
+
+        if (c == '\\' && (following == '"' || following == '\\')) {
+            tcx_scanner_advance(scanner);
+            c = following;
+        }
+        g_string_append_unichar(path, c);
+    }
+    tcx_scanner_advance(scanner);
+    entry->kind = TCX_ENTRY_DATA;
+    entry->value = g_strdup(path->str);
+    return TRUE;
+}
+
+/* After a comma or a space, digits belong to the number, so that "1,000" is not read as 1; unless
+ * they are the label of the next size. */
+static gboolean number_goes_on(TcxScanner ahead)
+{
+    tcx_scanner_advance(&ahead);
+
+    const gsize digits = strspn(ahead.source->text + ahead.at, DIGITS);
+
+    ahead.at += digits;
+    return digits > 0 && ahead.at <= ahead.end && tcx_scanner_next(&ahead) != '=';
+}
+
+static gboolean parse_size(TcxScanner *scanner, TcxEntry *entry, GError **error)
+{
+    const char *text = scanner->source->text;
+    TcxSpan span = {scanner->at, scanner->at};
+
+    for (gunichar c; (c = tcx_scanner_peek(scanner)) != 0 && c != ';';
+         tcx_scanner_advance(scanner)) {
+        if ((c == ',' || g_unichar_isspace(c)) && !number_goes_on(*scanner))
+            break;
+    }
+    span.end = scanner->at;
+    if (span.end == span.start)
+        return tcx_scanner_expected(scanner, "a size, or a file name in quotes", error);
+
+    g_autofree char *digits = g_strndup(text + span.start, span.end - span.start);
+
+    if (strspn(digits, DIGITS) != strlen(digits)) {
+        g_autofree char *quoted =
+            g_utf8_substring(digits, 0, MIN(g_utf8_strlen(digits, -1), MOST_QUOTED));
+
+        return tcx_source_fail(
+            scanner->source, span, error,
+            "the size of %s must be a whole number in plain digits, not \"%s\"%s", entry->name,
+            quoted,
+            strstr(digits, ".npy") || *digits == '\'' ? "; a file name needs straight double quotes"
+                                                      : "");
+    }
+    if (!g_ascii_string_to_signed(digits, 10, 0, G_MAXINT64, &entry->size, NULL))
+        return tcx_source_fail(scanner->source, span, error, "the size of %s must be below 2^63",
+                               entry->name);
+    entry->kind = TCX_ENTRY_SIZE;
+    entry->value = g_steal_pointer(&digits);
+    return TRUE;
+}
+
+/* A space that labels an index in an einsum string has been skipped as a blank. */
+static char *take_space_label(const TcxScanner *scanner, TcxSpan *span)
+{
+    const char *text = scanner->source->text;
+    const char *at = text + scanner->at;
+
+    while (at > text && (at[-1] == ' ' || at[-1] == '\t'))
+        at--;
+
+    const char *label = g_utf8_find_prev_char(text, at);
+
+    if (!label || !tcx_label_is_space(label))
+        return NULL;
+    span->start = MIN(span->start, (gsize)(label - text));
+    return g_strndup(label, at - label);
+}
+
+static gboolean parse_entry(TcxScanner *scanner, TcxEntry *entry, GError **error)
+{
+    TcxSpan span;
+
+    tcx_scanner_next(scanner);
+    entry->span.start = scanner->at;
+
+    gboolean bars = tcx_scanner_accept(scanner, "|");
+    gunichar first = tcx_scanner_next(scanner);
+
+    if (first == (bars ? '|' : '='))
+        entry->name = take_space_label(scanner, &entry->span);
+    if (!entry->name && (first == 0 || first == '=' || first == ','))
+        return tcx_scanner_expected(scanner, "the name of an index or a tensor", error);
+    if (!entry->name)
+        entry->name = tcx_scanner_label(scanner, &span);
+    if (!tcx_source_check_name(scanner->source, entry->name,
+                               (TcxSpan){entry->span.start, scanner->at}, error))
+        return FALSE;
+    if (bars && !tcx_scanner_accept(scanner, "|"))
+        return tcx_scanner_expected(scanner, "\"|\"", error);
+    if (!tcx_scanner_accept(scanner, "=")) {
+        g_autofree char *what = g_strdup_printf("\"=\" after \"%s\"", entry->name);
+
+        return tcx_scanner_expected(scanner, what, error);
+    }
+
+    tcx_scanner_next(scanner);
+    entry->value_span.start = scanner->at;
+    if (!(!bars && tcx_scanner_accept(scanner, "\"") ? parse_path(scanner, entry, error)
+                                                     : parse_size(scanner, entry, error)))
+        return FALSE;
+    entry->span.end = entry->value_span.end = scanner->at;
+    return TRUE;
+}
+
+static TcxEntry *add_entry(TcxSource *source)
+{
+    TcxEntry entry = {0};
+
+    g_array_append_val(source->entries, entry);
+    return &g_array_index(source->entries, TcxEntry, source->entries->len - 1);
+}
+
+gboolean tcx_tcn_parse_entries(TcxScanner *scanner, GError **error)
+{
+    do {
+        if (scanner->source->entries->len >= TCX_MAX_ENTRIES)
+            return tcx_source_fail(
+                scanner->source, (TcxSpan){scanner->at, scanner->at}, error,
+                "there are over %d sizes and data files, the limit for a problem", TCX_MAX_ENTRIES);
+        if (!parse_entry(scanner, add_entry(scanner->source), error))
+            return FALSE;
+        if (!tcx_scanner_accept(scanner, ","))
+            tcx_scanner_accept(scanner, ";");
+    } while (tcx_scanner_next(scanner) != 0);
+    return TRUE;
+}
+
+static gboolean parse_setting(TcxScanner *scanner, GError **error)
+{
+    TcxSource *source = scanner->source;
+    TcxSpan line = {scanner->at, scanner->end};
+    TcxSpan span;
+    g_autoptr(GError) cause = NULL;
+
+    tcx_scanner_advance(scanner);
+
+    g_autofree char *name = tcx_scanner_name(scanner, &span);
+
+    while (name && strlen(name) <= TCX_MAX_NAME_BYTES && tcx_scanner_peek(scanner) == '-') {
+        g_autofree char *before = name;
+        g_autofree char *word = NULL;
+
+        tcx_scanner_advance(scanner);
+        word = tcx_scanner_name(scanner, &span);
+        name = g_strconcat(before, "-", word, NULL);
+    }
+    if (!name)
+        return tcx_scanner_expected(scanner, "a setting, such as @objective madds", error);
+    if (!tcx_source_check_name(source, name, line, error))
+        return FALSE;
+    if (!g_str_equal(name, TCX_RANDOM_SETTING) && tcx_source_find(source, TCX_ENTRY_SETTING, name))
+        return tcx_source_fail(source, line, error, "@%s is set twice", name);
+    tcx_scanner_accept(scanner, "=");
+    tcx_scanner_next(scanner);
+
+    TcxEntry *entry = add_entry(source);
+
+    entry->kind = TCX_ENTRY_SETTING;
+    entry->name = g_steal_pointer(&name);
+    entry->value = g_strndup(source->text + scanner->at, line.end - scanner->at);
+    entry->span = line;
+    entry->value_span = (TcxSpan){scanner->at, line.end};
+    return tcx_settings_set(&source->settings, entry->name, entry->value, &cause) ||
+           tcx_source_fail(source, line, error, "%s", cause->message);
+}
+
+/* What a line holds outside its quotes and its comment. */
+typedef struct {
+    gboolean arrow;
+    gboolean bracket;
+    gboolean equals;
+} Marks;
+
+/* Moves the scanner's end back before the comment and the white space ahead of it. */
+static Marks survey(TcxScanner *scanner, gboolean with_comments)
+{
+    const char *text = scanner->source->text;
+    Marks marks = {FALSE, FALSE, FALSE};
+    gboolean quoted = FALSE;
+    gsize end = scanner->at;
+
+    for (TcxScanner ahead = *scanner; tcx_scanner_next(&ahead) != 0; end = ahead.at) {
+        const char *c = text + ahead.at;
+
+        if (quoted) {
+            quoted = *c != '"';
+            if (*c == '\\' && ahead.at + 1 < ahead.end)
+                tcx_scanner_advance(&ahead);
+        } else if (*c == '#' && with_comments) {
+            TcxSpan comment = {ahead.at, ahead.end};
+
+            g_array_append_val(scanner->source->comments, comment);
+            break;
+        } else {
+            quoted = *c == '"' && marks.equals;
+            marks.arrow |= c[0] == '-' && c[1] == '>';
+            marks.bracket |= *c == '(' || *c == '[';
+            marks.equals |= *c == '=';
+        }
+        tcx_scanner_advance(&ahead);
+    }
+    scanner->end = end;
+    return marks;
+}
+
+/* A space at either end of an einsum string may be a label. */
+static void take_in_spaces(TcxScanner *scanner)
+{
+    const char *text = scanner->source->text;
+
+    while (scanner->at > 0 && !strchr("\r\n", text[scanner->at - 1]) &&
+           g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(text + scanner->at))))
+        scanner->at = g_utf8_prev_char(text + scanner->at) - text;
+    for (const char *at = text + scanner->end;
+         !strchr("\r\n", *at) && g_unichar_isspace(g_utf8_get_char(at));
+         at = g_utf8_next_char(at)) {
+        if (tcx_label_is_space(at))
+            scanner->end = g_utf8_next_char(at) - text;
+    }
+}
+
+static gboolean parse_equation(TcxScanner *scanner, Marks marks, GError **error)
+{
+    TcxSource *source = scanner->source;
+    TcxSpan line = {scanner->at, scanner->end};
+    gboolean einsum = marks.arrow || !(marks.bracket || marks.equals);
+
+    if (source->output &&
+        g_regex_match_simple("^(import|from) ", source->text + source->equation.start, 0, 0))
+        return tcx_source_fail(source, source->equation, error,
+                               "leave out the imports, and paste only the call");
+    if (source->output)
+        return tcx_source_fail(source, line, error, "%s",
+                               marks.arrow || marks.bracket
+                                   ? "a second equation is reserved: a problem is one equation, "
+                                     "on one line"
+                                   : "expected a size such as i = 5, a data file such as "
+                                     "A = \"a.npy\", or a comment after #");
+    if (einsum) {
+        take_in_spaces(scanner);
+        tcx_einsum_begin(source);
+    }
+    source->equation = (TcxSpan){scanner->at, scanner->end};
+    return einsum ? tcx_einsum_parse(scanner, error) : tcx_equation_parse(scanner, error);
+}
+
+static gboolean parse_line(TcxScanner *scanner, GError **error)
+{
+    const gunichar first = tcx_scanner_next(scanner);
+
+    if (!scanner->source->output && tcx_call_is_next(scanner))
+        return tcx_call_skip(scanner, error);
+
+    const Marks marks = survey(scanner, TRUE);
+
+    if (first == '@')
+        return parse_setting(scanner, error);
+    if (marks.equals && !marks.arrow && !marks.bracket)
+        return tcx_tcn_parse_entries(scanner, error);
+    return tcx_scanner_next(scanner) == 0 || parse_equation(scanner, marks, error);
+}
+
+static gboolean parse_lines(TcxSource *source, GError **error)
+{
+    const char *text = source->text;
+
+    for (gsize start = 0; text[start]; start += strspn(text + start, "\r\n")) {
+        TcxScanner scanner = {source, start, start + strcspn(text + start, "\r\n")};
+
+        if (!parse_line(&scanner, error))
+            return FALSE;
+        start = scanner.end + strcspn(text + scanner.end, "\r\n");
+    }
+    if (source->is_call)
+        return tcx_call_parse(source, error);
+    return source->output ||
+           tcx_source_fail(source, (TcxSpan){0, 0}, error,
+                           "there is no equation; write one such as X(i,j) = A(i,k) B(k,j)");
+}
+
+static TcxSource *parse(const char *text, const char *path, gboolean name_file, GError **error)
+{
+    g_autoptr(TcxSource) source = tcx_source_new(text);
+
+    if (path) {
+        g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+
+        source->folder = g_path_get_dirname(absolute);
+        source->file = name_file ? g_filename_display_name(path) : NULL;
+    }
+    return parse_lines(source, error) ? g_steal_pointer(&source) : NULL;
+}
+
+TcxSource *tcx_tcn_parse(const char *text, const char *path, GError **error)
+{
+    return parse(text, path, FALSE, error);
+}
+
+TcxSource *tcx_tcn_parse_inline(const char *text, GError **error)
+{
+    if (text[strcspn(text, "\r\n")] != '\0' || text[strspn(text, " \t")] == '\0')
+        return tcx_tcn_parse(text, NULL, error);
+
+    g_autoptr(TcxSource) source = tcx_source_new(text);
+    TcxScanner scanner = {source, strspn(text, " \t"), strlen(text)};
+
+    const gboolean parsed = tcx_call_is_next(&scanner)
+                                ? tcx_call_skip(&scanner, error) && tcx_call_parse(source, error)
+                                : parse_equation(&scanner, survey(&scanner, FALSE), error);
+
+    return parsed ? g_steal_pointer(&source) : NULL;
+}
+
+char *tcx_tcn_read(const char *path, GError **error)
+{
+    return tcx_read_text(path, TCX_MAX_FILE_MIB, error);
+}
+
+TcxSource *tcx_tcn_load(const char *path, GError **error)
+{
+    g_autofree char *text = tcx_tcn_read(path, error);
+
+    return text ? parse(text, path, TRUE, error) : NULL;
+}

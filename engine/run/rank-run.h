@@ -1,8 +1,0 @@
-/* One rank's part of a run. Only programs that link MPI have this. */
-#pragma once
-
-#include "engine/run/run.h"
-#include "kernels/mpi/world.h"
-
-/* Every rank must call this. It fails on those whose host lacks the memory. */
-TcxRun *tcx_rank_run_new(const TcxProgram *program, TcxWorld *world, GError **error);

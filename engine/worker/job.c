@@ -1,0 +1,269 @@
+#include "engine/worker/job.h"
+
+#include "engine/planner/fit.h"
+#include "engine/worker/process.h"
+
+#include <glib/gstdio.h>
+
+/* A read in flight holds a reference, so that it can find `notify` gone. */
+struct TcxJob {
+    TcxRecord *record;
+    TcxJobFunc notify;
+    gpointer data;
+    TcxProcess *process;
+    GDataInputStream *lines;
+    GQueue outbox; /* of lines */
+    gboolean worker_is_ready;
+    TcxTurn turn; /* the last that was asked for */
+    gboolean saving;
+    char *temporary; /* of the save, once the worker has made it */
+};
+
+static void clear(gpointer data)
+{
+    TcxJob *job = data;
+
+    tcx_record_unref(job->record);
+    g_free(job->temporary);
+    g_queue_clear_full(&job->outbox, g_free);
+    g_clear_object(&job->lines);
+    g_clear_pointer(&job->process, tcx_process_free);
+}
+
+/* A worker that has died cannot take the line; the end of its output reports that. */
+static void write_line(TcxJob *job)
+{
+    g_autofree char *line = g_queue_pop_head(&job->outbox);
+
+    job->worker_is_ready = !line;
+    if (line)
+        g_output_stream_write_all(g_subprocess_get_stdin_pipe(job->process->child), line,
+                                  strlen(line), NULL, NULL, NULL);
+}
+
+static void send(TcxJob *job, TcxMessage kind, GVariant *payload)
+{
+    g_autofree char *text = tcx_protocol_format(kind, payload);
+    const gsize length = strlen(text);
+
+    for (gsize done = 0; done < length; done += TCX_PROTOCOL_LINE_BYTES) {
+        const gboolean more = length - done > TCX_PROTOCOL_LINE_BYTES;
+
+        g_queue_push_tail(&job->outbox,
+                          g_strdup_printf("%c%.*s\n", more ? TCX_PROTOCOL_MORE : TCX_PROTOCOL_LAST,
+                                          TCX_PROTOCOL_LINE_BYTES, text + done));
+    }
+    if (job->worker_is_ready)
+        write_line(job);
+}
+
+static void tell(TcxJob *job, TcxJobEvent event, const GError *error)
+{
+    const TcxJobFunc notify = job->notify;
+
+    if (event == TCX_JOB_FAILED)
+        job->notify = NULL;
+    if (event == TCX_JOB_FAILED && job->temporary)
+        g_unlink(job->temporary);
+    if (event != TCX_JOB_PROGRESS) {
+        job->saving = FALSE;
+        g_clear_pointer(&job->temporary, g_free);
+    }
+    notify(event, error, job->data);
+}
+
+static void append_doubles(GArray *array, GVariant *payload)
+{
+    gsize count = 0;
+    const double *values = g_variant_get_fixed_array(payload, &count, sizeof(double));
+
+    g_array_append_vals(array, values, count);
+}
+
+static void take_repeats(TcxRecord *record, GVariant *payload)
+{
+    const gsize width = tcx_executable_n_timings(record->executable);
+
+    append_doubles(record->timings, payload);
+    for (gsize first = record->seconds->len * width; first < record->timings->len; first += width)
+        g_array_append_val(record->seconds, g_array_index(record->timings, double, first));
+    record->step = 0;
+    record->slice = 0;
+}
+
+static gboolean start_worker(TcxJob *job, GError **error)
+{
+    const TcxExecutable *executable = job->record->executable;
+
+    if (!tcx_config_check_available(&executable->config, error) ||
+        !tcx_executable_check_fit(executable, tcx_config_memory_available(&executable->config),
+                                  error))
+        return FALSE;
+
+    TcxProcess *process = tcx_process_start(&executable->config, error);
+
+    if (!process)
+        return FALSE;
+    g_clear_object(&job->lines);
+    g_clear_pointer(&job->process, tcx_process_free);
+    job->process = process;
+    job->lines = g_data_input_stream_new(g_subprocess_get_stdout_pipe(process->child));
+    job->worker_is_ready = FALSE;
+    send(job, TCX_MESSAGE_RUN, tcx_protocol_pack_run(executable->plan, &executable->config));
+    return TRUE;
+}
+
+/* Takes the turn again in a new worker, with a wider type. */
+static gboolean retry(TcxJob *job, GError **error)
+{
+    TcxRecord *record = job->record;
+
+    tcx_process_stop(job->process);
+
+    TcxExecutable *wider = tcx_fit_retry(record->executable, error);
+
+    if (!wider)
+        return FALSE;
+    tcx_executable_free(record->executable);
+    record->executable = wider;
+    record->loaded = FALSE;
+    record->measured_bytes = -1;
+    tcx_record_truncate(record, 0);
+    if (!start_worker(job, error))
+        return FALSE;
+    tcx_job_take_turn(job, job->turn);
+    return TRUE;
+}
+
+static void take(TcxJob *job, TcxMessage kind, GVariant *payload)
+{
+    TcxRecord *record = job->record;
+    TcxJobEvent event = TCX_JOB_PROGRESS;
+    g_autoptr(GError) error = NULL;
+    const char *message = NULL;
+    int code = 0;
+
+    switch (kind) {
+    case TCX_MESSAGE_READY:
+        write_line(job);
+        return;
+    case TCX_MESSAGE_LOADED:
+        record->loaded = TRUE;
+        g_variant_get(payload, "(dd)", &record->load_seconds, &record->upload_seconds);
+        break;
+    case TCX_MESSAGE_STEP:
+        g_variant_get(payload, "(ix)", &record->step, &record->slice);
+        break;
+    case TCX_MESSAGE_REPEATS:
+        take_repeats(record, payload);
+        break;
+    case TCX_MESSAGE_BYTES:
+        record->measured_bytes = MAX(record->measured_bytes, g_variant_get_int64(payload));
+        return;
+    case TCX_MESSAGE_MEMORY_TRACE:
+        append_doubles(g_array_set_size(record->memory_trace, 0), payload);
+        return;
+    case TCX_MESSAGE_SCALE:
+        g_variant_get(payload, "(bx)", &record->rescaled, &record->exponent);
+        return;
+    case TCX_MESSAGE_PROJECTION:
+        append_doubles(g_array_set_size(record->projection, 0), payload);
+        return;
+    case TCX_MESSAGE_DONE:
+        record->download_seconds = g_variant_get_double(payload);
+        event = TCX_JOB_DONE;
+        break;
+    case TCX_MESSAGE_WRITING:
+        job->temporary = g_variant_dup_bytestring(payload, NULL);
+        return;
+    case TCX_MESSAGE_SAVED:
+        record->save_seconds = g_variant_get_double(payload);
+        event = TCX_JOB_SAVED;
+        break;
+    default:
+        g_variant_get(payload, "(i&s)", &code, &message);
+        if (code != TCX_ERROR_RETRY)
+            error = g_error_new_literal(TCX_ERROR, code, message);
+        else if (retry(job, &error))
+            break;
+        event = job->saving ? TCX_JOB_SAVED : TCX_JOB_FAILED;
+    }
+    tell(job, event, error);
+}
+
+static void take_line(TcxJob *job, const char *line)
+{
+    TcxMessage kind = TCX_MESSAGE_ERROR;
+    g_autoptr(GVariant) payload = line ? tcx_protocol_parse(line, &kind) : NULL;
+    g_autoptr(GError) death = line ? NULL : tcx_process_explain_death(job->process);
+
+    if (death)
+        tell(job, TCX_JOB_FAILED, death);
+    else if (payload)
+        take(job, kind, payload);
+    else
+        tcx_process_remark(job->process, line);
+}
+
+static void read_line(TcxJob *job);
+
+static void on_line(GObject *lines, GAsyncResult *result, gpointer data)
+{
+    TcxJob *job = data;
+    g_autofree char *line = g_data_input_stream_read_line_finish(job->lines, result, NULL, NULL);
+
+    if (job->notify)
+        take_line(job, line);
+    /* A save that outlives the job still needs its output read. */
+    if (job->notify || (job->saving && line))
+        read_line(job);
+    g_rc_box_release_full(job, clear);
+}
+
+/* Below the priority of redrawing, which a flood of short repeats would otherwise starve. */
+static void read_line(TcxJob *job)
+{
+    g_data_input_stream_read_line_async(job->lines, G_PRIORITY_DEFAULT_IDLE, NULL, on_line,
+                                        g_rc_box_acquire(job));
+}
+
+TcxJob *tcx_job_start(TcxRecord *record, TcxJobFunc notify, gpointer data, GError **error)
+{
+    TcxJob *job = g_rc_box_new0(TcxJob);
+
+    job->record = tcx_record_ref(record);
+    job->notify = notify;
+    job->data = data;
+    if (!start_worker(job, error)) {
+        g_rc_box_release_full(job, clear);
+        return NULL;
+    }
+    read_line(job);
+    return job;
+}
+
+void tcx_job_take_turn(TcxJob *job, TcxTurn turn)
+{
+    job->turn = turn;
+    job->record->repeats = (int)job->record->seconds->len + turn.repeats;
+    send(job, TCX_MESSAGE_TURN,
+         g_variant_new("(ibbb)", turn.repeats, turn.projection, turn.last, turn.squares));
+}
+
+void tcx_job_save(TcxJob *job, const char *path)
+{
+    job->saving = TRUE;
+    send(job, TCX_MESSAGE_SAVE, g_variant_new_bytestring(path));
+}
+
+void tcx_job_free(TcxJob *job)
+{
+    job->notify = NULL;
+    while (job->saving && !g_queue_is_empty(&job->outbox))
+        write_line(job);
+    if (job->saving)
+        g_output_stream_close(g_subprocess_get_stdin_pipe(job->process->child), NULL, NULL);
+    else
+        tcx_process_stop(job->process);
+    g_rc_box_release_full(job, clear);
+}

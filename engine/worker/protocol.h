@@ -1,0 +1,51 @@
+/* What a job and its worker say to each other: GVariants in text form, each a kind and a payload.
+ * Both ends are of one build, so this is not a format to keep.
+ *
+ * The worker writes one message a line. It reads a line only after saying READY, and a long message
+ * comes as several, each but the last beginning with TCX_PROTOCOL_MORE: mpiexec gives up on input
+ * that is not read at once. */
+#pragma once
+
+#include "engine/backends/configuration.h"
+#include "engine/plan/plan.h"
+
+#define TCX_PROTOCOL_LINE_BYTES 16000
+#define TCX_PROTOCOL_MORE '+'
+#define TCX_PROTOCOL_LAST '.'
+
+typedef enum {
+    /* To the worker. */
+    TCX_MESSAGE_RUN,  /* tcx_protocol_pack_run() */
+    TCX_MESSAGE_TURN, /* (ibbb): the fields of a TcxTurn */
+    TCX_MESSAGE_SAVE, /* ay: the path */
+    /* From it. */
+    TCX_MESSAGE_READY,   /* () */
+    TCX_MESSAGE_LOADED,  /* (dd): seconds spent on the inputs, and of those on their upload */
+    TCX_MESSAGE_STEP,    /* (ix): the step that is starting, and its slice; sent now and then */
+    TCX_MESSAGE_REPEATS, /* ad: the timings of one or more repeats */
+    TCX_MESSAGE_BYTES,   /* x: the most that it has held */
+    TCX_MESSAGE_MEMORY_TRACE, /* ad: see TcxRecord */
+    TCX_MESSAGE_SCALE,        /* (bx): whether the run rescales, and the exponent of its result */
+    TCX_MESSAGE_PROJECTION,   /* ad */
+    TCX_MESSAGE_DONE,         /* d: seconds to download the output, or 0. The turn is over */
+    TCX_MESSAGE_WRITING,      /* ay: the temporary file of a save, to remove if the worker dies */
+    TCX_MESSAGE_SAVED,        /* d: seconds */
+    TCX_MESSAGE_ERROR,        /* (is): a TcxErrorCode and its message */
+} TcxMessage;
+
+/* What a worker does when it is asked to run. */
+typedef struct {
+    int repeats;
+    gboolean projection; /* then take the projection of the result, less its exponent */
+    gboolean last;       /* then keep only the output, to be saved */
+    gboolean squares;    /* first load the inputs again, as their absolute squares */
+} TcxTurn;
+
+/* One line, without a line break. Sinks a floating payload. */
+char *tcx_protocol_format(TcxMessage kind, GVariant *payload);
+
+/* The payload, or NULL if the line is not a message. */
+GVariant *tcx_protocol_parse(const char *line, TcxMessage *kind);
+
+GVariant *tcx_protocol_pack_run(const TcxPlan *plan, const TcxConfig *config);
+TcxPlan *tcx_protocol_unpack_run(GVariant *payload, TcxConfig *config);

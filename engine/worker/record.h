@@ -1,0 +1,58 @@
+/* What is known of one run so far: its prediction, and the timings that have arrived. */
+#pragma once
+
+#include "engine/lower/executable.h"
+
+typedef struct {
+    TcxExecutable *executable; /* a job replaces it if the values need a wider type */
+    int repeats;               /* asked for so far */
+    gboolean loaded;
+    int step;           /* the last one known to have started */
+    gint64 slice;       /* and its slice: with MPI, rank 0's */
+    GArray *seconds;    /* of double, by repeat; the first is cold */
+    GArray *timings;    /* of double: tcx_executable_n_timings() for each repeat */
+    GArray *projection; /* of double; empty until a turn has taken it */
+    gboolean rescaled;
+    gint64 exponent; /* the result, or its projection once there is one, is to be multiplied by
+                        2^this */
+    double load_seconds;
+    double upload_seconds; /* part of the loading */
+    double download_seconds;
+    double save_seconds;
+    gint64 measured_bytes; /* negative until it is first measured */
+    /* Of double, in pairs: so many steps of the first repeat were done, and so many bytes had been
+     * held by then. With MPI all but the last are rank 0's. */
+    GArray *memory_trace;
+} TcxRecord;
+
+TcxRecord *tcx_record_new(TcxPlan *plan, const TcxConfig *config);
+TcxRecord *tcx_record_ref(TcxRecord *record);
+void tcx_record_unref(TcxRecord *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxRecord, tcx_record_unref)
+
+/* Forgets all but the first so many repeats. */
+void tcx_record_truncate(TcxRecord *record, guint repeats);
+
+typedef struct {
+    double least;
+    double median;
+    double most;
+} TcxSpread;
+
+/* The value that lies `share` of the way through `n` values, at least one, once they are sorted. */
+double tcx_quantile(const double *values, gsize n, double share);
+
+#define TCX_WHOLE_REPEAT (-1)
+
+/* The seconds of one step, or of the whole repeat. Needs one repeat, and leaves out the cold one
+ * once there are more. */
+TcxSpread tcx_record_spread(const TcxRecord *record, int step);
+
+/* The median seconds that one rank spent so on a step. Only for MPI. */
+double tcx_record_rank_seconds(const TcxRecord *record, int step, int rank, TcxActivity activity);
+
+/* Their mean over the ranks for communication; 0 without MPI. */
+double tcx_record_talk_seconds(const TcxRecord *record, int step);
+
+/* At the median, counting 2 for each multiply-add, or 8 if it is complex. */
+double tcx_record_flop_rate(const TcxRecord *record, int step);

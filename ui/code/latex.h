@@ -1,6 +1,0 @@
-/* A plan's steps as a LaTeX display, which needs amsmath. */
-#pragma once
-
-#include "engine/search/plan.h"
-
-char *tcx_latex_write(const TcxPlan *plan);

@@ -1,7 +1,0 @@
-/* A race in words: which order is fastest, by how much, and whether the prediction knew. */
-#pragma once
-
-#include "ui/comparison/analysis.h"
-
-/* `winner` is the fastest of the results. Orders are held against it in its own configuration. */
-char *tcx_race_verdict(const TcxResults *results, const TcxResult *winner);

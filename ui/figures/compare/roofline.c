@@ -1,0 +1,262 @@
+#include "ui/figures/compare/roofline.h"
+
+#include "ui/figures/space.h"
+#include "ui/text/describe.h"
+
+#include <math.h>
+
+#define PLOT_HEIGHT 210.0
+#define AXIS_ROOM 38.0
+#define TICK_WIDTH 70.0
+#define TICK_HEIGHT 34.0
+#define MARK_REACH 5.0
+#define SAMPLE_WIDTH 26.0
+
+/* A step is left out if it takes under this share of its run, or is not among the longest. */
+#define LEAST_SHARE 0.01
+#define MOST_STEPS 16
+
+/* Keeps every point off the edges of the plot. */
+#define MARGIN 1.3
+
+typedef struct {
+    const TcxResult *row;
+    guint number; /* of its step */
+    double intensity;
+    double speed; /* in GFLOP/s */
+} Dot;
+
+typedef struct {
+    TcxPanel *panel;
+    GArray *dots;
+    TcxRect plot;
+    TcxAxis across;
+    TcxAxis up;
+} Chart;
+
+static const TcxResultStep *step_of(const Dot *dot)
+{
+    return &g_array_index(dot->row->steps, TcxResultStep, dot->number);
+}
+
+static int longest_first(gconstpointer a, gconstpointer b)
+{
+    return (step_of(a)->seconds < step_of(b)->seconds) -
+           (step_of(a)->seconds > step_of(b)->seconds);
+}
+
+static GArray *list_dots(const TcxResult *row)
+{
+    GArray *dots = g_array_new(FALSE, FALSE, sizeof(Dot));
+
+    for (guint k = 0; k < row->steps->len; k++) {
+        const TcxResultStep *step = &g_array_index(row->steps, TcxResultStep, k);
+
+        if (step->flops >= 1 && step->bytes >= 1 && step->seconds >= LEAST_SHARE * row->median)
+            g_array_append_vals(
+                dots, &(Dot){row, k, step->flops / step->bytes, step->flops / step->seconds / 1e9},
+                1);
+    }
+    g_array_sort(dots, longest_first);
+    return g_array_set_size(dots, MIN(dots->len, MOST_STEPS));
+}
+
+GPtrArray *tcx_roofline_rows(const TcxResults *results)
+{
+    g_autoptr(GPtrArray) all = tcx_results_at(results, tcx_results_main_size(results));
+    GPtrArray *rows = g_ptr_array_new();
+
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
+        g_autoptr(GPtrArray) own = g_ptr_array_new();
+
+        for (guint i = 0; i < all->len; i++) {
+            const TcxResult *row = tcx_result_at(all, i);
+
+            if (row->backend == backend && row->roof_flops >= 1 && row->roof_bytes >= 1)
+                g_ptr_array_add(own, all->pdata[i]);
+        }
+
+        const TcxResult *fastest = tcx_rows_fastest(own, NULL);
+        g_autoptr(GArray) dots = fastest ? list_dots(fastest) : NULL;
+
+        if (dots && dots->len > 0)
+            g_ptr_array_add(rows, (gpointer)fastest);
+    }
+    return rows;
+}
+
+/* The intensity from which arithmetic is the limit, and no longer memory. */
+static double ridge_of(const TcxResult *row)
+{
+    return row->roof_flops / row->roof_bytes;
+}
+
+static double roof_at(const TcxResult *row, double intensity)
+{
+    return fmin(row->roof_flops, row->roof_bytes * intensity) / 1e9;
+}
+
+static void widen(double *range, double value)
+{
+    range[0] = fmin(range[0], value / MARGIN);
+    range[1] = fmax(range[1], value * MARGIN);
+}
+
+static void add_axes(Chart *chart)
+{
+    TcxPanel *panel = chart->panel;
+    double across[] = {G_MAXDOUBLE, 0};
+    double up[] = {G_MAXDOUBLE, 0};
+
+    for (guint i = 0; i < chart->dots->len; i++) {
+        const Dot *dot = &g_array_index(chart->dots, Dot, i);
+
+        widen(across, dot->intensity);
+        widen(across, ridge_of(dot->row));
+        widen(up, dot->speed);
+        widen(up, roof_at(dot->row, INFINITY));
+        widen(up, roof_at(dot->row, dot->intensity));
+    }
+    chart->up = tcx_axis_logarithmic(up[0], up[1], (int)(PLOT_HEIGHT / TICK_HEIGHT),
+                                     tcx_panel_format_number);
+
+    /* The roofs are what there is to see, so no empty decade lies above them. */
+    chart->up.high = fmin(chart->up.high, fmax(up[1] * MARGIN, chart->up.low * chart->up.step));
+
+    const double left = TCX_PANEL_PADDING + tcx_axis_widest_label(&chart->up);
+    const double width = panel->width - left - TCX_PANEL_PADDING;
+
+    chart->across = tcx_axis_logarithmic(across[0], across[1], (int)(width / TICK_WIDTH),
+                                         tcx_panel_format_number);
+
+    const TcxRect plot = {left, panel->top + TCX_PANEL_GAP,
+                          width - tcx_axis_widest_label(&chart->across) / 2, PLOT_HEIGHT};
+
+    chart->plot = plot;
+    chart->up.start = plot.y + plot.height;
+    chart->up.end = plot.y;
+    chart->across.start = plot.x;
+    chart->across.end = plot.x + plot.width;
+    tcx_axis_add_horizontal(&chart->across, panel->scene, plot);
+    tcx_axis_add_vertical(&chart->up, panel->scene, plot);
+    panel->top = plot.y + plot.height + AXIS_ROOM;
+    tcx_scene_add_text(panel->scene, "Operations for each byte",
+                       (TcxPoint){plot.x + plot.width / 2, panel->top - 11}, TCX_ANCHOR_MIDDLE,
+                       TCX_FONT_CHART, panel->scene->theme->dim_text);
+}
+
+static TcxPoint place(const Chart *chart, double intensity, double speed)
+{
+    return (TcxPoint){tcx_axis_place(&chart->across, intensity), tcx_axis_place(&chart->up, speed)};
+}
+
+static TcxStyle line_of(const TcxResult *row)
+{
+    return (TcxStyle){.stroke = tcx_backend_colour(row->backend), .line_width = 1.6};
+}
+
+/* It ends in the back end's mark, which tells the roofs apart in grey. */
+static void add_roof(const Chart *chart, TcxSpace *space, const TcxResult *row)
+{
+    const double first = fmax(chart->across.low, chart->up.low * 1e9 / row->roof_bytes);
+    const double corners[] = {first, ridge_of(row), chart->across.high};
+    TcxPoint points[G_N_ELEMENTS(corners)];
+
+    for (gsize i = 0; i < G_N_ELEMENTS(corners); i++) {
+        points[i] = place(chart, corners[i], roof_at(row, corners[i]));
+        if (i > 0)
+            tcx_space_take_line(space, points[i - 1], points[i]);
+    }
+    tcx_scene_add_path(chart->panel->scene, TCX_ITEM_LINE, points, G_N_ELEMENTS(points),
+                       line_of(row));
+    tcx_panel_add_marker(chart->panel->scene, row->backend + TCX_PANEL_MARKERS,
+                         (TcxPoint){points[2].x + MARK_REACH, points[2].y}, line_of(row).stroke);
+}
+
+static char *describe_dot(const Dot *dot)
+{
+    const TcxResultStep *step = step_of(dot);
+    g_autofree char *time = tcx_describe_seconds(step->seconds);
+
+    return g_strdup_printf("Step %u on %s: %s\n%s kernel, %s, %.3g GFLOP/s\n%.0f%% of the roof at "
+                           "%.3g operations for each byte",
+                           dot->number + 1, dot->row->label, step->does, step->kernel, time,
+                           dot->speed, 100 * dot->speed / roof_at(dot->row, dot->intensity),
+                           dot->intensity);
+}
+
+static void add_dots(const Chart *chart, TcxSpace *space)
+{
+    TcxScene *scene = chart->panel->scene;
+
+    for (guint i = 0; i < chart->dots->len; i++) {
+        const Dot *dot = &g_array_index(chart->dots, Dot, i);
+        const TcxPoint at = place(chart, dot->intensity, dot->speed);
+
+        tcx_scene_begin_group(scene, "step", describe_dot(dot));
+        tcx_panel_add_marker(scene, dot->row->backend, at, line_of(dot->row).stroke);
+        tcx_scene_end_group(scene);
+        tcx_space_take(space, tcx_rect_grow((TcxRect){at.x, at.y, 0, 0}, MARK_REACH));
+    }
+    for (guint i = 0; i < chart->dots->len; i++) {
+        const Dot *dot = &g_array_index(chart->dots, Dot, i);
+        g_autofree char *number = g_strdup_printf("%u", dot->number + 1);
+
+        tcx_space_add_label(space, scene,
+                            &(TcxTag){number, TCX_FONT_CHART, scene->theme->text,
+                                      place(chart, dot->intensity, dot->speed), MARK_REACH + 2,
+                                      G_PI / 2});
+    }
+}
+
+/* Strassen's algorithm skips operations that are counted. */
+static gboolean beats_roof(const TcxResult *row)
+{
+    return row->flops / row->median > MARGIN * row->roof_flops &&
+           !g_str_equal(row->algorithm, "strassen");
+}
+
+static void add_entry(TcxPanel *panel, const TcxResult *row)
+{
+    const TcxPoint left = {TCX_PANEL_PADDING, panel->top + TCX_PANEL_LINE / 2};
+    const double start = left.x + SAMPLE_WIDTH + TCX_PANEL_GAP;
+    g_autofree char *flops = tcx_panel_format_number(row->roof_flops / 1e9);
+    g_autofree char *bytes = tcx_panel_format_number(row->roof_bytes / 1e9);
+    g_autofree char *text = g_strdup_printf(
+        "%s: %s GFLOP/s, %s GB/s%s", *row->configuration ? row->configuration : row->label, flops,
+        bytes, beats_roof(row) ? " (this run was faster: calibrate again)" : "");
+
+    tcx_scene_add_line(panel->scene, left, (TcxPoint){left.x + SAMPLE_WIDTH, left.y}, line_of(row));
+    tcx_panel_add_marker(panel->scene, row->backend, (TcxPoint){left.x + SAMPLE_WIDTH / 2, left.y},
+                         line_of(row).stroke);
+    panel->top += tcx_scene_add_paragraph(
+        panel->scene, text, (TcxPoint){start, panel->top}, panel->width - start - TCX_PANEL_PADDING,
+        TCX_ANCHOR_START, TCX_FONT_CHART, panel->scene->theme->text);
+}
+
+void tcx_roofline_add(TcxPanel *panel)
+{
+    g_autoptr(GPtrArray) rows = tcx_roofline_rows(panel->results);
+    g_autoptr(GArray) dots = g_array_new(FALSE, FALSE, sizeof(Dot));
+    g_autofree char *size = tcx_panel_place(panel);
+    g_autofree char *title = g_strconcat("Roofline", size, NULL);
+    Chart chart = {.panel = panel, .dots = dots};
+
+    for (guint i = 0; i < rows->len; i++) {
+        g_autoptr(GArray) own = list_dots(rows->pdata[i]);
+
+        g_array_append_vals(dots, own->data, own->len);
+    }
+    tcx_panel_begin(panel, title,
+                    "GFLOP/s of the longest steps, by number; log-log. Lines: what memory and "
+                    "arithmetic allow, as calibrated. A step in cache may lie above the slope.");
+    add_axes(&chart);
+
+    g_autoptr(TcxSpace) space = tcx_space_new(chart.plot);
+
+    for (guint i = 0; i < rows->len; i++) {
+        add_roof(&chart, space, rows->pdata[i]);
+        add_entry(panel, rows->pdata[i]);
+    }
+    add_dots(&chart, space);
+}

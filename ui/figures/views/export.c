@@ -1,0 +1,66 @@
+#include "ui/figures/views/export.h"
+
+#include "config.h"
+#include "engine/base/save.h"
+#include "ui/text/dot.h"
+#include "ui/text/json.h"
+
+#if TCX_HAVE_FIGURES
+#include "ui/figures/views/render.h"
+#endif
+
+const char *const tcx_view_names[] = {"graph",     "tree",  "network", "memory",
+                                      "trade-off", "sizes", NULL};
+const char *const tcx_colouring_names[] = {"size", "distance", NULL};
+const char *const tcx_unit_names[] = {"elements", "bytes", NULL};
+
+static gboolean find_format(TcxViewKind kind, const char *path, TcxExportFormat *format,
+                            GError **error)
+{
+    if (!tcx_export_format_of(path, tcx_export_extensions, format, error))
+        return FALSE;
+    return *format < TCX_EXPORT_TEXT || kind == TCX_VIEW_GRAPH ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                    "the %s view is a picture: end its name with .svg, .pdf or .png",
+                    tcx_view_names[kind]);
+}
+
+gboolean tcx_export_check_view(TcxViewKind kind, const char *path, GError **error)
+{
+    return find_format(kind, path, &(TcxExportFormat){0}, error) && tcx_save_check(path, error);
+}
+
+#if TCX_HAVE_FIGURES
+TcxScene *tcx_export_draw(TcxViewModel *model, const TcxViewOptions *options, const TcxView *shown,
+                          GError **error)
+{
+    TcxViewRequest request = {model, *options, shown, NULL};
+
+    request.options.for_paper = TRUE;
+
+    g_autoptr(TcxView) view = tcx_view_new(&request, error);
+
+    return view ? tcx_render_figure(view) : NULL;
+}
+#endif
+
+gboolean tcx_export_view(TcxViewModel *model, const TcxViewOptions *options,
+                         const struct TcxView *shown, const char *path, GError **error)
+{
+    TcxExportFormat format = TCX_EXPORT_SVG;
+
+    if (!find_format(options->kind, path, &format, error))
+        return FALSE;
+#if TCX_HAVE_FIGURES
+    if (format < TCX_EXPORT_TEXT) {
+        g_autoptr(TcxScene) scene = tcx_export_draw(model, options, shown, error);
+
+        return scene && tcx_export_scene(scene, format, path, error);
+    }
+#endif
+
+    g_autofree char *text =
+        (format == TCX_EXPORT_TEXT ? tcx_dot_format : tcx_json_graph)(&model->captions);
+
+    return tcx_save_text(path, text, error);
+}

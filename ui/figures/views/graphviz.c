@@ -1,0 +1,63 @@
+#include "ui/figures/views/graphviz.h"
+
+#include "engine/base/error.h"
+
+static GMutex lock;
+static GVC_t *context;
+
+Agraph_t *tcx_graphviz_open(Agdesc_t kind)
+{
+    g_mutex_lock(&lock);
+    if (!context) {
+        agseterr(AGMAX);
+        context = gvContext();
+    }
+
+    Agraph_t *graph = agopen("layout", kind, NULL);
+
+    agattr(graph, AGNODE, "shape", "box");
+    agattr(graph, AGNODE, "fixedsize", "true");
+    agattr(graph, AGNODE, "label", "");
+    return graph;
+}
+
+gboolean tcx_graphviz_lay_out(Agraph_t *graph, const char *engine, GError **error)
+{
+    return gvLayout(context, graph, engine) == 0 ||
+           tcx_fail(error, TCX_ERROR_FAILED,
+                    "Graphviz could not lay out the picture; is its %s plugin installed?", engine);
+}
+
+void tcx_graphviz_close(Agraph_t *graph)
+{
+    gvFreeLayout(context, graph);
+    agclose(graph);
+    g_mutex_unlock(&lock);
+}
+
+/* cgraph took its strings without const until version 3. */
+void tcx_graphviz_set(void *object, const char *name, const char *value)
+{
+    agsafeset(object, (char *)name, (char *)value, "");
+}
+
+void tcx_graphviz_set_length(void *object, const char *name, double points)
+{
+    char inches[G_ASCII_DTOSTR_BUF_SIZE];
+
+    tcx_graphviz_set(object, name, g_ascii_dtostr(inches, sizeof inches, points / POINTS_PER_INCH));
+}
+
+Agnode_t *tcx_graphviz_node(Agraph_t *graph, char kind, int id)
+{
+    char name[16];
+
+    g_snprintf(name, sizeof name, "%c%d", kind, id);
+    return agnode(graph, name, TRUE);
+}
+
+/* Its y runs upward. */
+TcxPoint tcx_graphviz_point(Agraph_t *graph, pointf point)
+{
+    return (TcxPoint){point.x - GD_bb(graph).LL.x, GD_bb(graph).UR.y - point.y};
+}

@@ -1,0 +1,11 @@
+/* The middle of the Explore page: the headline, and under it the views or the curve of a search. */
+#pragma once
+
+#include "ui/gtk/explore/canvas.h"
+
+#define TCX_TYPE_GRAPH_PANE (tcx_graph_pane_get_type())
+G_DECLARE_FINAL_TYPE(TcxGraphPane, tcx_graph_pane, TCX, GRAPH_PANE, GtkBox)
+
+void tcx_graph_pane_set_explorer(TcxGraphPane *self, TcxExplorer *explorer);
+TcxCanvas *tcx_graph_pane_get_canvas(TcxGraphPane *self);
+void tcx_graph_pane_find(TcxGraphPane *self);

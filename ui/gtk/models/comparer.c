@@ -1,0 +1,179 @@
+#include "ui/gtk/models/comparer.h"
+
+#include "engine/compare/analysis.h"
+#include "ui/text/compare/snapshot.h"
+
+/* Most comparisons take some seconds, and are run over and over. */
+#define LONG_COMPARISON_SECONDS 30
+
+struct _TcxComparer {
+    GObject parent;
+    TcxComparison *comparison;
+    char *text; /* of its problem */
+    char *path;
+    gboolean running;
+    gint64 began;
+    gboolean unsaved_work;
+    TcxResults *results;
+    char *status;
+};
+
+G_DEFINE_FINAL_TYPE(TcxComparer, tcx_comparer, G_TYPE_OBJECT)
+
+static guint changed_signal;
+static guint status_signal;
+
+static void set_status(TcxComparer *self, const char *status)
+{
+    g_free(self->status);
+    self->status = g_strdup(status);
+    g_signal_emit(self, status_signal, 0);
+}
+
+/* Takes the results. */
+static void show(TcxComparer *self, TcxResults *results)
+{
+    g_clear_pointer(&self->results, tcx_results_free);
+    self->results = results;
+    self->unsaved_work =
+        self->comparison && results->runs->len > 0 &&
+        g_get_monotonic_time() - self->began > (gint64)LONG_COMPARISON_SECONDS * G_USEC_PER_SEC;
+    g_signal_emit(self, changed_signal, 0);
+}
+
+static void on_event(TcxComparisonEvent event, gpointer data)
+{
+    TcxComparer *self = data;
+
+    self->running = event != TCX_COMPARISON_OVER;
+    if (event != TCX_COMPARISON_RESULTS)
+        set_status(self, self->running ? tcx_comparison_status(self->comparison) : "");
+    if (event != TCX_COMPARISON_STATUS)
+        show(self, tcx_snapshot(self->comparison));
+}
+
+void tcx_comparer_start(TcxComparer *self, TcxRequest *request, const TcxSource *source)
+{
+    g_free(self->text);
+    self->text = g_strdup(source->text);
+    g_clear_pointer(&self->comparison, tcx_comparison_free);
+    self->comparison = tcx_comparison_start(request, on_event, self);
+    self->running = TRUE;
+    self->began = g_get_monotonic_time();
+    g_clear_pointer(&self->path, g_free);
+    set_status(self, tcx_comparison_status(self->comparison));
+    show(self, tcx_snapshot(self->comparison));
+}
+
+static gboolean has_raced(TcxComparer *self, const TcxProblem *draft)
+{
+    const TcxRequest *request = tcx_comparison_request(self->comparison);
+
+    return request->n_orders > 0 && draft && tcx_problem_same_question(request->problem, draft);
+}
+
+gboolean tcx_comparer_is_outdated(TcxComparer *self, const TcxSource *source,
+                                  const TcxProblem *draft)
+{
+    return self->comparison && !self->running && !has_raced(self, draft) &&
+           !(source && g_str_equal(source->text, self->text));
+}
+
+const TcxResult *tcx_comparer_get_fastest_order(TcxComparer *self, const TcxProblem *draft)
+{
+    return self->comparison && !self->running && has_raced(self, draft)
+               ? tcx_rows_fastest(self->results->runs, NULL)
+               : NULL;
+}
+
+void tcx_comparer_stop(TcxComparer *self)
+{
+    if (!self->running)
+        return;
+    self->running = FALSE;
+    tcx_comparison_stop(self->comparison);
+    set_status(self, "Stopped.");
+    show(self, tcx_snapshot(self->comparison));
+}
+
+gboolean tcx_comparer_open(TcxComparer *self, const char *path, GError **error)
+{
+    TcxResults *results = tcx_results_load(path, error);
+
+    if (!results)
+        return FALSE;
+
+    g_autofree char *name = g_filename_display_basename(path);
+    g_autofree char *status = g_strdup_printf(
+        "Showing %s, measured at %s%s. Compare runs the problem on the left instead.", name,
+        results->date, results->complete ? "" : " and stopped early");
+
+    g_clear_pointer(&self->comparison, tcx_comparison_free);
+    self->running = FALSE;
+    g_free(self->path);
+    self->path = g_canonicalize_filename(path, NULL);
+    set_status(self, status);
+    show(self, results);
+    return TRUE;
+}
+
+gboolean tcx_comparer_is_running(TcxComparer *self)
+{
+    return self->running;
+}
+
+gboolean tcx_comparer_has_unsaved_work(TcxComparer *self)
+{
+    return self->unsaved_work;
+}
+
+void tcx_comparer_mark_saved(TcxComparer *self)
+{
+    self->unsaved_work = FALSE;
+}
+
+const char *tcx_comparer_get_path(TcxComparer *self)
+{
+    return self->path;
+}
+
+const TcxResults *tcx_comparer_get_results(TcxComparer *self)
+{
+    return self->results;
+}
+
+const char *tcx_comparer_get_status(TcxComparer *self)
+{
+    return self->status;
+}
+
+static void finalize(GObject *object)
+{
+    TcxComparer *self = TCX_COMPARER(object);
+
+    g_clear_pointer(&self->comparison, tcx_comparison_free);
+    g_clear_pointer(&self->results, tcx_results_free);
+    g_free(self->status);
+    g_free(self->text);
+    g_free(self->path);
+    G_OBJECT_CLASS(tcx_comparer_parent_class)->finalize(object);
+}
+
+static void tcx_comparer_class_init(TcxComparerClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    changed_signal = g_signal_new("changed", TCX_TYPE_COMPARER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 0);
+    status_signal = g_signal_new("status", TCX_TYPE_COMPARER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
+}
+
+static void tcx_comparer_init(TcxComparer *self)
+{
+    self->status = g_strdup("");
+}
+
+TcxComparer *tcx_comparer_new(void)
+{
+    return g_object_new(TCX_TYPE_COMPARER, NULL);
+}

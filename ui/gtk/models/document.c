@@ -1,0 +1,431 @@
+#include "ui/gtk/models/document.h"
+
+#include "engine/base/save.h"
+#include "engine/base/text-file.h"
+#include "engine/problem/formats/network-json.h"
+#include "engine/problem/formats/tcn.h"
+#include "engine/problem/spaces.h"
+
+struct _TcxDocument {
+    GObject parent;
+    GtkTextBuffer *buffer;
+    gulong on_changed;
+    char *path;
+    char *network; /* the JSON file that the text was made from, or NULL */
+    char *title;
+    char *saved_text;
+
+    TcxSource *source;
+    TcxProblem *draft;
+    GError *fault;
+
+    /* One search runs at a time. An edit cancels it, and the newest problem waits for it to end. */
+    GCancellable *search;
+    TcxProgress *progress;
+    TcxProblem *waiting;
+    TcxSolution *solution;
+    gboolean following; /* the search has an answer, and only follows the steps */
+    TcxPlan *picked;
+};
+
+G_DEFINE_FINAL_TYPE(TcxDocument, tcx_document, G_TYPE_OBJECT)
+
+static guint read_signal;
+static guint solved_signal;
+
+char *tcx_document_copy_text(TcxDocument *self)
+{
+    GtkTextIter start;
+    GtkTextIter end;
+
+    gtk_text_buffer_get_bounds(self->buffer, &start, &end);
+    return gtk_text_buffer_get_text(self->buffer, &start, &end, TRUE);
+}
+
+static void search_next(TcxDocument *self);
+
+static void on_found(GObject *owner, GAsyncResult *result, gpointer data)
+{
+    TcxDocument *self = TCX_DOCUMENT(owner);
+    const gboolean stale = g_cancellable_is_cancelled(self->search);
+    TcxSolution *solution = tcx_solution_find_finish(result, stale ? NULL : &self->fault);
+
+    g_clear_object(&self->search);
+    if (!self->following)
+        tcx_progress_end(self->progress, solution ? solution->answer->plan : NULL);
+    if (solution) {
+        if (!self->solution || solution->answer != self->solution->answer ||
+            solution->chosen != self->solution->chosen ||
+            solution->n_forced != self->solution->n_forced)
+            g_clear_pointer(&self->picked, tcx_plan_unref);
+        g_clear_pointer(&self->solution, tcx_solution_unref);
+        self->solution = solution;
+    }
+    search_next(self);
+    if (solution)
+        g_signal_emit(self, solved_signal, 0);
+    g_signal_emit(self, read_signal, 0);
+}
+
+static void begin_search(TcxDocument *self, TcxProblem *problem, const TcxPlan *start)
+{
+    TcxPlanOptions search = {.start = start, .cancellable = self->search = g_cancellable_new()};
+
+    self->following = !start && tcx_solution_answers(self->solution, problem);
+    if (!self->following)
+        tcx_progress_begin(self->progress, &search);
+    tcx_solution_find_async(self, problem, &search, self->following ? self->solution : NULL,
+                            on_found);
+}
+
+gboolean tcx_document_can_search_longer(TcxDocument *self)
+{
+    const TcxPlanResult *answer = self->solution ? self->solution->answer : NULL;
+
+    return answer && !answer->plan->exact && !answer->graph && !self->search && !self->fault;
+}
+
+void tcx_document_search_again(TcxDocument *self)
+{
+    if (!self->solution || self->search || self->fault)
+        return;
+    begin_search(self, self->solution->problem, self->solution->answer->plan);
+    g_signal_emit(self, read_signal, 0);
+}
+
+void tcx_document_search_longer(TcxDocument *self)
+{
+    if (tcx_document_can_search_longer(self))
+        tcx_document_search_again(self);
+}
+
+void tcx_document_abandon_search(TcxDocument *self)
+{
+    g_clear_pointer(&self->waiting, tcx_problem_unref);
+    g_cancellable_cancel(self->search);
+}
+
+static void search_next(TcxDocument *self)
+{
+    if (self->search || !self->waiting)
+        return;
+
+    g_autoptr(TcxProblem) problem = g_steal_pointer(&self->waiting);
+
+    begin_search(self, problem, NULL);
+}
+
+static void forget_reading(TcxDocument *self)
+{
+    tcx_document_abandon_search(self);
+    g_clear_pointer(&self->source, tcx_source_free);
+    g_clear_pointer(&self->draft, tcx_problem_unref);
+    g_clear_error(&self->fault);
+}
+
+void tcx_document_refresh(TcxDocument *self)
+{
+    g_autofree char *text = tcx_document_copy_text(self);
+
+    if (g_strcmp0(text, self->saved_text) == 0)
+        gtk_text_buffer_set_modified(self->buffer, FALSE);
+    forget_reading(self);
+    self->source = tcx_tcn_parse(text, self->path, &self->fault);
+    if (self->source)
+        self->draft = tcx_problem_draft(self->source, &self->fault);
+    if (self->draft && tcx_problem_check_sizes(self->draft, self->source, &self->fault))
+        self->waiting = tcx_problem_ref(self->draft);
+    if (self->source)
+        tcx_source_drop_blanks(self->source, self->draft);
+    search_next(self);
+    g_signal_emit(self, read_signal, 0);
+}
+
+/* Changes only the middle that differs, which keeps the cursor and the scroll position. */
+static void replace_text(TcxDocument *self, const char *text)
+{
+    g_autofree char *old = tcx_document_copy_text(self);
+    const char *old_end = old + strlen(old);
+    const char *new_end = text + strlen(text);
+    gsize same = 0;
+    GtkTextIter start;
+    GtkTextIter end;
+
+    while (old[same] && g_utf8_get_char(old + same) == g_utf8_get_char(text + same))
+        same = g_utf8_next_char(old + same) - old;
+    while (old_end > old + same && new_end > text + same &&
+           g_utf8_get_char(g_utf8_prev_char(old_end)) ==
+               g_utf8_get_char(g_utf8_prev_char(new_end))) {
+        old_end = g_utf8_prev_char(old_end);
+        new_end = g_utf8_prev_char(new_end);
+    }
+
+    gtk_text_buffer_get_iter_at_offset(self->buffer, &start,
+                                       (int)g_utf8_pointer_to_offset(old, old + same));
+    gtk_text_buffer_get_iter_at_offset(self->buffer, &end,
+                                       (int)g_utf8_pointer_to_offset(old, old_end));
+    g_signal_handler_block(self->buffer, self->on_changed);
+    gtk_text_buffer_delete(self->buffer, &start, &end);
+    gtk_text_buffer_insert(self->buffer, &start, text + same, (int)(new_end - text - same));
+    g_signal_handler_unblock(self->buffer, self->on_changed);
+}
+
+/* Takes the text as what is on disk. If that changes it, earlier edits cannot be undone. */
+static void settle(TcxDocument *self, const char *text, const char *path, const char *title)
+{
+    g_autofree char *old = tcx_document_copy_text(self);
+    char *absolute = path ? g_canonicalize_filename(path, NULL) : NULL;
+
+    if (!g_str_equal(old, text)) {
+        gtk_text_buffer_begin_irreversible_action(self->buffer);
+        replace_text(self, text);
+        gtk_text_buffer_end_irreversible_action(self->buffer);
+    }
+    g_free(self->saved_text);
+    self->saved_text = g_strdup(text);
+    g_free(self->title);
+    self->title = absolute ? g_filename_display_basename(absolute) : g_strdup(title);
+    g_free(self->path);
+    self->path = absolute;
+    gtk_text_buffer_set_modified(self->buffer, FALSE);
+}
+
+void tcx_document_load(TcxDocument *self, const char *text, const char *path, const char *title)
+{
+    GtkTextIter start;
+
+    g_clear_pointer(&self->solution, tcx_solution_unref);
+    g_clear_pointer(&self->picked, tcx_plan_unref);
+    g_clear_pointer(&self->network, g_free);
+    settle(self, text, path, title);
+    gtk_text_buffer_get_start_iter(self->buffer, &start);
+    gtk_text_buffer_place_cursor(self->buffer, &start);
+    tcx_document_refresh(self);
+    g_signal_emit(self, solved_signal, 0);
+}
+
+char *tcx_document_read(const char *path, GError **error)
+{
+    return (tcx_is_json_name(path) ? tcx_network_json_to_tcn : tcx_tcn_read)(path, error);
+}
+
+gboolean tcx_document_open(TcxDocument *self, const char *path, GError **error)
+{
+    g_autofree char *text = tcx_document_read(path, error);
+    g_autofree char *name = g_filename_display_basename(path);
+
+    if (text)
+        tcx_document_load(self, text, tcx_is_json_name(path) ? NULL : path, name);
+    if (text && tcx_is_json_name(path))
+        self->network = g_canonicalize_filename(path, NULL);
+    return text != NULL;
+}
+
+/* While the text does not parse, the last solution still knows the files. */
+gboolean tcx_document_check_output(TcxDocument *self, const char *path, GError **error)
+{
+    return tcx_save_check_apart(path, self->network, "the network's own file", error) &&
+           (self->source ? tcx_source_check_output(self->source, path, error)
+                         : !self->solution ||
+                               tcx_problem_check_output(self->solution->problem, path, error));
+}
+
+gboolean tcx_document_save(TcxDocument *self, const char *path, GError **error)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    g_autoptr(TcxSource) moved = tcx_document_copy_source(self);
+
+    if (moved && !tcx_edit_move(&moved, folder, error))
+        return FALSE;
+
+    g_autofree char *text = moved ? g_strdup(moved->text) : tcx_document_copy_text(self);
+    const gboolean same_place = g_strcmp0(absolute, self->path) == 0;
+
+    if (!tcx_save_text(absolute, text, error))
+        return FALSE;
+    settle(self, text, absolute, NULL);
+    if (!same_place)
+        tcx_document_refresh(self);
+    return TRUE;
+}
+
+gboolean tcx_document_has_changed_on_disk(TcxDocument *self)
+{
+    if (!self->path || !g_file_test(self->path, G_FILE_TEST_EXISTS))
+        return FALSE;
+
+    g_autofree char *text = tcx_tcn_read(self->path, NULL);
+
+    return g_strcmp0(text, self->saved_text) != 0;
+}
+
+void tcx_document_step_saved_state(TcxDocument *self, void (*step)(GtkTextBuffer *buffer))
+{
+    g_signal_handler_block(self->buffer, self->on_changed);
+    step(self->buffer);
+    g_signal_handler_unblock(self->buffer, self->on_changed);
+    tcx_document_refresh(self);
+}
+
+TcxSource *tcx_document_copy_source(TcxDocument *self)
+{
+    return self->source ? tcx_edit_copy(self->source) : NULL;
+}
+
+void tcx_document_set_text(TcxDocument *self, const char *text)
+{
+    gtk_text_buffer_begin_user_action(self->buffer);
+    replace_text(self, text);
+    gtk_text_buffer_end_user_action(self->buffer);
+    tcx_document_refresh(self);
+}
+
+void tcx_document_apply(TcxDocument *self, const TcxSource *edited)
+{
+    if (!g_str_equal(edited->text, self->source->text))
+        tcx_document_set_text(self, edited->text);
+}
+
+void tcx_document_set_entry(TcxDocument *self, TcxEntryKind kind, const char *name,
+                            const char *value)
+{
+    g_autoptr(TcxSource) source = tcx_document_copy_source(self);
+
+    if (source && tcx_edit_entry(&source, kind, name, value, NULL))
+        tcx_document_apply(self, source);
+}
+
+void tcx_document_set_size(TcxDocument *self, const char *index, gint64 size, gboolean merge)
+{
+    g_autoptr(TcxSource) source = tcx_document_copy_source(self);
+    g_autofree char *digits = g_strdup_printf("%" G_GINT64_FORMAT, size);
+
+    if (!source || !tcx_edit_entry(&source, TCX_ENTRY_SIZE, index, digits, NULL) ||
+        g_str_equal(source->text, self->source->text))
+        return;
+    /* GTK cannot add to a finished step, so that one is taken back unseen. */
+    if (merge) {
+        g_signal_handler_block(self->buffer, self->on_changed);
+        gtk_text_buffer_undo(self->buffer);
+        g_signal_handler_unblock(self->buffer, self->on_changed);
+    }
+    tcx_document_apply(self, source);
+}
+
+GtkTextBuffer *tcx_document_get_buffer(TcxDocument *self)
+{
+    return self->buffer;
+}
+
+const char *tcx_document_get_saved_text(TcxDocument *self)
+{
+    return self->saved_text;
+}
+
+const char *tcx_document_get_path(TcxDocument *self)
+{
+    return self->path;
+}
+
+const char *tcx_document_get_title(TcxDocument *self)
+{
+    return self->title;
+}
+
+const TcxSource *tcx_document_get_source(TcxDocument *self)
+{
+    return self->source;
+}
+
+const TcxProblem *tcx_document_get_draft(TcxDocument *self)
+{
+    return self->draft;
+}
+
+const GError *tcx_document_get_fault(TcxDocument *self)
+{
+    return self->fault;
+}
+
+TcxSolution *tcx_document_get_solution(TcxDocument *self)
+{
+    return self->solution;
+}
+
+gboolean tcx_document_is_searching(TcxDocument *self)
+{
+    return self->search && !self->fault;
+}
+
+TcxProgress *tcx_document_get_progress(TcxDocument *self)
+{
+    return self->progress;
+}
+
+TcxPlan *tcx_document_get_picked(TcxDocument *self)
+{
+    return self->picked;
+}
+
+/* An order from the front knows nothing of the memory limit, but its run is held to it. */
+void tcx_document_pick(TcxDocument *self, TcxPlan *plan)
+{
+    if (!plan && !self->picked)
+        return;
+
+    TcxPlan *copy = plan ? tcx_plan_copy(plan) : NULL;
+
+    if (copy)
+        copy->limit = self->solution->problem->settings.memory_limit;
+    g_clear_pointer(&self->picked, tcx_plan_unref);
+    self->picked = copy;
+    g_signal_emit(self, solved_signal, 0);
+}
+
+TcxPlan *tcx_document_get_plan(TcxDocument *self)
+{
+    if (self->picked || !self->solution)
+        return self->picked;
+    return self->solution->chosen ? self->solution->chosen : self->solution->answer->plan;
+}
+
+static void finalize(GObject *object)
+{
+    TcxDocument *self = TCX_DOCUMENT(object);
+
+    forget_reading(self);
+    g_clear_signal_handler(&self->on_changed, self->buffer);
+    g_object_unref(self->buffer);
+    g_object_unref(self->progress);
+    g_free(self->path);
+    g_free(self->network);
+    g_free(self->title);
+    g_free(self->saved_text);
+    g_clear_pointer(&self->solution, tcx_solution_unref);
+    g_clear_pointer(&self->picked, tcx_plan_unref);
+    G_OBJECT_CLASS(tcx_document_parent_class)->finalize(object);
+}
+
+static void tcx_document_class_init(TcxDocumentClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    read_signal = g_signal_new("read", TCX_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, 0);
+    solved_signal = g_signal_new("solved", TCX_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
+}
+
+static void tcx_document_init(TcxDocument *self)
+{
+    self->title = g_strdup("");
+    self->progress = tcx_progress_new();
+    self->buffer = gtk_text_buffer_new(NULL);
+    self->on_changed =
+        g_signal_connect_swapped(self->buffer, "changed", G_CALLBACK(tcx_document_refresh), self);
+}
+
+TcxDocument *tcx_document_new(void)
+{
+    return g_object_new(TCX_TYPE_DOCUMENT, NULL);
+}

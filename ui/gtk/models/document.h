@@ -1,0 +1,88 @@
+/* The problem that a window shows. Its text is the truth: the rows edit the text, and every change
+ * to it is read at once and solved in the background.
+ *
+ * "read" is emitted when the source, the draft or the fault may have changed, and "solved" when the
+ * solution or the picked order has. */
+#pragma once
+
+#include "engine/edit/tcn-edit.h"
+#include "ui/gtk/models/progress.h"
+#include "ui/text/explore/solution.h"
+
+#include <gtk/gtk.h>
+
+#define TCX_TYPE_DOCUMENT (tcx_document_get_type())
+G_DECLARE_FINAL_TYPE(TcxDocument, tcx_document, TCX, DOCUMENT, GObject)
+
+TcxDocument *tcx_document_new(void);
+
+/* Starts afresh with a text that lives at `path`, or with NULL nowhere yet. */
+void tcx_document_load(TcxDocument *self, const char *text, const char *path, const char *title);
+/* A JSON network becomes a text that lives nowhere yet, so that a save never replaces it. */
+char *tcx_document_read(const char *path, GError **error);
+gboolean tcx_document_open(TcxDocument *self, const char *path, GError **error);
+gboolean tcx_document_save(TcxDocument *self, const char *path, GError **error);
+
+/* Fails if saving `path` would replace a data file or the JSON network that was opened. */
+gboolean tcx_document_check_output(TcxDocument *self, const char *path, GError **error);
+
+/* Whether another program has changed the file since it was opened or saved here. */
+gboolean tcx_document_has_changed_on_disk(TcxDocument *self);
+
+/* Calls gtk_text_buffer_undo() or gtk_text_buffer_redo(), and reads only the text that it ends on.
+ */
+void tcx_document_step_saved_state(TcxDocument *self, void (*step)(GtkTextBuffer *buffer));
+
+/* Reads and solves the text again, since a data file may have changed. */
+void tcx_document_refresh(TcxDocument *self);
+
+GtkTextBuffer *tcx_document_get_buffer(TcxDocument *self);
+char *tcx_document_copy_text(TcxDocument *self);
+const char *tcx_document_get_saved_text(TcxDocument *self);
+const char *tcx_document_get_path(TcxDocument *self);
+const char *tcx_document_get_title(TcxDocument *self);
+
+/* NULL while the text does not parse. */
+const TcxSource *tcx_document_get_source(TcxDocument *self);
+/* NULL also while the sizes clash or a data file is at fault. */
+const TcxProblem *tcx_document_get_draft(TcxDocument *self);
+/* Why the text has no solution, or NULL. */
+const GError *tcx_document_get_fault(TcxDocument *self);
+
+/* The last one found, or NULL. It is out of date while there is a fault or a search. */
+TcxSolution *tcx_document_get_solution(TcxDocument *self);
+gboolean tcx_document_is_searching(TcxDocument *self);
+TcxProgress *tcx_document_get_progress(TcxDocument *self);
+
+/* Goes on from a solution that is only the best found. */
+gboolean tcx_document_can_search_longer(TcxDocument *self);
+void tcx_document_search_longer(TcxDocument *self);
+
+/* The same for any answer, when something beside the problem has changed. */
+void tcx_document_search_again(TcxDocument *self);
+
+/* For a document that nobody will look at again. */
+void tcx_document_abandon_search(TcxDocument *self);
+
+/* An order to look at and run in place of the solution's own, or NULL. It is not in the text, and
+ * lasts until the solution's own changes. */
+TcxPlan *tcx_document_get_picked(TcxDocument *self);
+void tcx_document_pick(TcxDocument *self, TcxPlan *plan);
+
+/* The picked order, else the one that follows the text's steps, else the best. */
+TcxPlan *tcx_document_get_plan(TcxDocument *self);
+
+/* As one step to undo. */
+void tcx_document_set_text(TcxDocument *self, const char *text);
+
+/* An edit from outside the text: take a copy of the source, change it with tcx_edit_*(), and apply
+ * it, as one step to undo. The copy is NULL while the text does not parse. */
+TcxSource *tcx_document_copy_source(TcxDocument *self);
+void tcx_document_apply(TcxDocument *self, const TcxSource *edited);
+
+/* Such an edit, of one size or setting. */
+void tcx_document_set_entry(TcxDocument *self, TcxEntryKind kind, const char *name,
+                            const char *value);
+
+/* Such an edit of a size. With `merge`, it is one step to undo with the edit before it. */
+void tcx_document_set_size(TcxDocument *self, const char *index, gint64 size, gboolean merge);

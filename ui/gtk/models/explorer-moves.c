@@ -1,0 +1,93 @@
+/* How the user's choices in the views become edits of the problem. */
+#include "engine/search/follow-prefix.h"
+#include "engine/search/graph/steps-text.h"
+#include "ui/gtk/models/explorer.h"
+#include "ui/text/explore/facts.h"
+
+/* Takes the value. */
+static void write_setting(TcxExplorer *self, const char *name, char *value)
+{
+    tcx_document_set_entry(tcx_explorer_get_document(self), TCX_ENTRY_SETTING, name, value);
+    g_free(value);
+}
+
+static void write_steps(TcxExplorer *self, char *steps)
+{
+    tcx_explorer_set_playing(self, FALSE);
+    write_setting(self, TCX_STEPS_SETTING, steps);
+    tcx_document_pick(tcx_explorer_get_document(self), NULL);
+}
+
+void tcx_explorer_choose_move(TcxExplorer *self, int by)
+{
+    const TcxViewModel *model = tcx_explorer_get_view_model(self);
+    const TcxSelection *selection = tcx_explorer_get_selection(self);
+
+    if (!model)
+        return;
+
+    const int step = selection->step >= 0 ? selection->step
+                                          : MAX(model->n_forced, model->captions.graph->first_step);
+    const int state =
+        selection->state >= 0 ? selection->state : tcx_view_model_state_at(model, step);
+    g_autoptr(GArray) ranked = state < 0 ? tcx_ids_new() : tcx_facts_rank_moves(model, state);
+    const TcxList moves = tcx_ids_list(ranked);
+    const int now =
+        selection->pick.kind == TCX_PICK_MOVE ? tcx_list_find(moves, selection->move) : -(by > 0);
+
+    if (moves.n > 0)
+        tcx_explorer_pick(self, (TcxPick){TCX_PICK_MOVE, moves.at[(now + by + moves.n) % moves.n]});
+}
+
+void tcx_explorer_force(TcxExplorer *self, int move)
+{
+    if (!tcx_explorer_is_current(self))
+        return;
+
+    const TcxViewModel *model = tcx_explorer_get_view_model(self);
+    const TcxGraph *graph = model->captions.graph;
+    g_autoptr(GArray) way = tcx_view_model_way_through(model, move);
+    const int n_steps = graph->first_step + (int)way->len;
+    const gboolean forced =
+        n_steps <= model->n_forced && tcx_view_model_move_of(model, n_steps - 1) == move;
+
+    if (forced)
+        tcx_explorer_force_steps(self, n_steps - 1);
+    else
+        write_steps(self, tcx_prefix_write_path(graph, tcx_ids_list(way), model->plan));
+    tcx_explorer_pick(self, (TcxPick){TCX_PICK_POSITION, n_steps - forced});
+}
+
+void tcx_explorer_force_steps(TcxExplorer *self, int n_steps)
+{
+    if (n_steps == 0 || tcx_explorer_is_current(self))
+        write_steps(self, tcx_prefix_write_plan(tcx_explorer_get_view_model(self)->plan, n_steps));
+}
+
+void tcx_explorer_show_order(TcxExplorer *self, TcxPlan *plan)
+{
+    TcxDocument *document = tcx_explorer_get_document(self);
+    const TcxSolution *solution = tcx_document_get_solution(document);
+
+    if (!solution || solution != tcx_explorer_get_view_model(self)->solution)
+        return;
+    tcx_document_pick(document, tcx_plan_same_steps(plan, solution->chosen ? solution->chosen
+                                                                           : solution->answer->plan)
+                                    ? NULL
+                                    : plan);
+}
+
+void tcx_explorer_place(TcxExplorer *self, const TcxPlace *place)
+{
+    const TcxProblem *draft = tcx_document_get_draft(tcx_explorer_get_document(self));
+    g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(TcxPlace));
+
+    if (!draft || (place && place->input >= draft->n_inputs))
+        return;
+    for (guint i = 0; place && draft->places && i < draft->places->len; i++) {
+        if (g_array_index(draft->places, TcxPlace, i).input != place->input)
+            g_array_append_val(places, g_array_index(draft->places, TcxPlace, i));
+    }
+    write_setting(self, TCX_PLACES_SETTING,
+                  place ? tcx_choices_format_places(g_array_append_vals(places, place, 1)) : NULL);
+}

@@ -1,0 +1,386 @@
+#include "ui/gtk/models/runner.h"
+
+#include "engine/planner/fit.h"
+#include "ui/text/describe.h"
+#include "ui/text/summary.h"
+
+/* A run that is over sooner is as quickly run again. */
+#define LONG_RUN_SECONDS 3
+
+typedef struct {
+    TcxRunner *runner;
+    TcxJob *job;
+    guint record;
+} Worker;
+
+static void worker_free(Worker *worker)
+{
+    g_clear_pointer(&worker->job, tcx_job_free);
+    g_free(worker);
+}
+
+struct _TcxRunner {
+    GObject parent;
+    TcxRunnerState state;
+    GPtrArray *records;
+    guint current; /* the record that is being filled, or was last */
+    int repeats;
+    Worker *running;
+    Worker *holding; /* the last that has finished, with its result */
+    gint64 began;
+    double long_seconds;
+    gboolean unsaved_work;
+    char *saving_as;
+
+    char *status;
+    gboolean failed;
+    GCancellable *offer_search;
+    TcxPlan *offer;
+};
+
+G_DEFINE_FINAL_TYPE(TcxRunner, tcx_runner, G_TYPE_OBJECT)
+
+static guint changed_signal;
+static guint saved_signal;
+
+/* Takes the status. */
+static void announce(TcxRunner *self, TcxRunnerState state, gboolean failed, char *status)
+{
+    g_free(self->status);
+    self->status = status;
+    self->state = state;
+    self->failed = failed;
+    g_signal_emit(self, changed_signal, 0);
+}
+
+static TcxRunnerState state_at_rest(TcxRunner *self)
+{
+    return self->holding ? TCX_RUNNER_HOLDING : TCX_RUNNER_IDLE;
+}
+
+static TcxRecord *current_record(TcxRunner *self)
+{
+    return self->records->pdata[self->current];
+}
+
+static const char *current_title(TcxRunner *self)
+{
+    return tcx_backend_titles[current_record(self)->executable->config.backend];
+}
+
+static void find_offer(GTask *task, gpointer owner, gpointer data, GCancellable *cancellable)
+{
+    const TcxExecutable *refused = data;
+    const TcxPlanOptions search = {
+        .purpose = TCX_PURPOSE_RUN,
+        .objective = &(TcxObjective){TCX_OBJECTIVE_MADDS},
+        .cancellable = cancellable,
+    };
+    GError *error = NULL;
+    g_autoptr(TcxPlanResult) answer =
+        tcx_search_to_fit(refused->plan->problem, &search, &refused->config,
+                          tcx_config_memory_available(&refused->config), &error);
+
+    if (answer)
+        g_task_return_pointer(task, tcx_plan_ref(answer->plan), (GDestroyNotify)tcx_plan_unref);
+    else
+        g_task_return_error(task, error);
+}
+
+static void on_offer_found(GObject *owner, GAsyncResult *result, gpointer data)
+{
+    TcxRunner *self = TCX_RUNNER(owner);
+    g_autoptr(GError) error = NULL;
+    TcxPlan *offer = g_task_propagate_pointer(G_TASK(result), &error);
+
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        return;
+    if (!offer) {
+        announce(self, self->state, TRUE, g_strdup_printf("Cannot run: %s.", error->message));
+        return;
+    }
+
+    g_autofree char *order = tcx_describe_the_order(offer);
+    g_autofree char *slices = tcx_describe_slices(offer);
+    g_autofree char *need = tcx_count_format_bytes(
+        tcx_predict_bytes(offer, &current_record(self)->executable->config).total);
+
+    self->offer = offer;
+    announce(
+        self, self->state, TRUE,
+        g_strdup_printf("%s The %s needs %s. %s", self->status, order, need, slices ? slices : ""));
+}
+
+static void fail(TcxRunner *self, const GError *error)
+{
+    const TcxExecutable *executable = current_record(self)->executable;
+
+    g_clear_pointer(&self->running, worker_free);
+    if (error->code != TCX_ERROR_CANNOT_RUN) {
+        announce(self, state_at_rest(self), TRUE,
+                 g_strdup_printf("%s failed: %s.", current_title(self), error->message));
+        return;
+    }
+
+    announce(self, state_at_rest(self), TRUE, g_strdup_printf("Cannot run: %s.", error->message));
+    if (!executable->addressable &&
+        executable->bytes.total.value < (double)tcx_config_memory_available(&executable->config))
+        return;
+    self->offer_search = g_cancellable_new();
+
+    g_autoptr(GTask) task = g_task_new(self, self->offer_search, on_offer_found, NULL);
+
+    g_task_set_task_data(task, tcx_executable_new(executable->plan, &executable->config),
+                         (GDestroyNotify)tcx_executable_free);
+    g_task_run_in_thread(task, find_offer);
+}
+
+static void append_exponent(GString *text, const TcxRecord *record)
+{
+    if (record->executable->plan->problem->settings.split_exponent)
+        g_string_append_printf(text,
+                               " The result is the saved values times 2^%" G_GINT64_FORMAT ".",
+                               record->exponent);
+}
+
+static char *describe_saved(TcxRunner *self)
+{
+    const TcxRecord *record = tcx_runner_get_result(self);
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "Saved the result of %s as %s.",
+                    tcx_backend_titles[record->executable->config.backend], self->saving_as);
+    append_exponent(text, record);
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_outcome(TcxRunner *self)
+{
+    const TcxRecord *fastest = self->records->pdata[0];
+
+    for (guint i = 1; i < self->records->len; i++) {
+        if (tcx_record_spread(self->records->pdata[i], TCX_WHOLE_REPEAT).median <
+            tcx_record_spread(fastest, TCX_WHOLE_REPEAT).median)
+            fastest = self->records->pdata[i];
+    }
+
+    g_autofree char *order = tcx_describe_the_order(fastest->executable->plan);
+    g_autofree char *time =
+        tcx_describe_seconds(tcx_record_spread(fastest, TCX_WHOLE_REPEAT).median);
+    g_autofree char *random = tcx_describe_random_tensors(fastest->executable->plan->problem);
+    g_autofree char *rerun = tcx_describe_rerun(current_record(self));
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "The %s took %s on %s (%.1f GFLOP/s).", order, time,
+                    tcx_backend_titles[fastest->executable->config.backend],
+                    tcx_record_flop_rate(fastest, TCX_WHOLE_REPEAT) / 1e9);
+    append_exponent(text, current_record(self));
+    if (random)
+        g_string_append_printf(text, " %s", random);
+    if (rerun)
+        g_string_append_printf(text, " %s", rerun);
+    return g_string_free(text, FALSE);
+}
+
+static void announce_progress(TcxRunner *self)
+{
+    g_autofree char *progress = tcx_describe_progress(current_record(self));
+
+    announce(self, TCX_RUNNER_RUNNING, FALSE,
+             g_strdup_printf("%s: %s", current_title(self), progress));
+}
+
+static void start_current(TcxRunner *self);
+
+static gboolean has_run_long(const TcxRunner *self)
+{
+    return (double)(g_get_monotonic_time() - self->began) / G_USEC_PER_SEC >= self->long_seconds;
+}
+
+static void take_result(TcxRunner *self)
+{
+    g_clear_pointer(&self->holding, worker_free);
+    self->holding = g_steal_pointer(&self->running);
+    self->unsaved_work = has_run_long(self);
+    if (self->current + 1 < self->records->len) {
+        self->current++;
+        start_current(self);
+    } else {
+        announce(self, TCX_RUNNER_HOLDING, FALSE, describe_outcome(self));
+    }
+}
+
+/* A worker may also die while it holds a result. */
+static void on_event(TcxJobEvent event, const GError *error, gpointer data)
+{
+    Worker *worker = data;
+    TcxRunner *self = worker->runner;
+
+    if (event == TCX_JOB_PROGRESS) {
+        announce_progress(self);
+    } else if (event == TCX_JOB_DONE) {
+        take_result(self);
+    } else if (event == TCX_JOB_SAVED) {
+        self->unsaved_work &= error != NULL;
+        announce(self, TCX_RUNNER_HOLDING, error != NULL,
+                 error ? g_strdup_printf("The result is not saved: %s.", error->message)
+                       : describe_saved(self));
+        if (!error)
+            g_signal_emit(self, saved_signal, 0);
+    } else if (worker == self->running) {
+        fail(self, error);
+    } else {
+        g_clear_pointer(&self->holding, worker_free);
+        if (!self->running)
+            fail(self, error);
+    }
+}
+
+/* The result before is given up only if this run needs its memory. */
+static void start_current(TcxRunner *self)
+{
+    const TcxExecutable *executable = current_record(self)->executable;
+    g_autoptr(GError) error = NULL;
+
+    self->running = g_memdup2(&(Worker){self, NULL, self->current}, sizeof(Worker));
+    if (tcx_executable_check_limit(executable, &error)) {
+        if (!tcx_executable_check_fit(executable, tcx_config_memory_available(&executable->config),
+                                      NULL))
+            g_clear_pointer(&self->holding, worker_free);
+        self->running->job = tcx_job_start(current_record(self), on_event, self->running, &error);
+    }
+    if (!self->running->job) {
+        fail(self, error);
+        return;
+    }
+    tcx_job_take_turn(self->running->job, (TcxTurn){.repeats = self->repeats, .last = TRUE});
+    announce_progress(self);
+}
+
+static void forget(TcxRunner *self)
+{
+    g_cancellable_cancel(self->offer_search);
+    g_clear_object(&self->offer_search);
+    g_clear_pointer(&self->offer, tcx_plan_unref);
+    g_clear_pointer(&self->running, worker_free);
+    g_clear_pointer(&self->holding, worker_free);
+    g_ptr_array_set_size(self->records, 0);
+    self->current = 0;
+}
+
+void tcx_runner_start(TcxRunner *self, TcxPlan *plan, const GArray *configs, int repeats)
+{
+    g_autoptr(TcxPlan) held = tcx_plan_ref(plan);
+
+    forget(self);
+    self->repeats = repeats;
+    self->began = g_get_monotonic_time();
+    for (guint i = 0; i < configs->len; i++)
+        g_ptr_array_add(self->records, tcx_record_new(held, &g_array_index(configs, TcxConfig, i)));
+    if (self->records->len > 0)
+        start_current(self);
+    else
+        announce(self, TCX_RUNNER_IDLE, TRUE, g_strdup("Choose at least one back end."));
+}
+
+void tcx_runner_stop(TcxRunner *self)
+{
+    g_clear_pointer(&self->running, worker_free);
+    announce(self, state_at_rest(self), FALSE, g_strdup("Stopped."));
+}
+
+void tcx_runner_reset(TcxRunner *self)
+{
+    forget(self);
+    announce(self, TCX_RUNNER_IDLE, FALSE, g_strdup(""));
+}
+
+const TcxRecord *tcx_runner_get_result(TcxRunner *self)
+{
+    return self->holding ? self->records->pdata[self->holding->record] : NULL;
+}
+
+gboolean tcx_runner_has_unsaved_work(TcxRunner *self)
+{
+    return self->running ? has_run_long(self)
+                         : self->state == TCX_RUNNER_HOLDING && self->unsaved_work;
+}
+
+void tcx_runner_set_long_seconds(TcxRunner *self, double seconds)
+{
+    self->long_seconds = seconds;
+}
+
+void tcx_runner_save(TcxRunner *self, const char *path)
+{
+    if (self->state != TCX_RUNNER_HOLDING)
+        return;
+    g_free(self->saving_as);
+    self->saving_as = g_filename_display_basename(path);
+    tcx_job_save(self->holding->job, path);
+    announce(self, TCX_RUNNER_SAVING, FALSE, g_strdup_printf("Saving %s", self->saving_as));
+}
+
+TcxRunnerState tcx_runner_get_state(TcxRunner *self)
+{
+    return self->state;
+}
+
+const GPtrArray *tcx_runner_get_records(TcxRunner *self)
+{
+    return self->records;
+}
+
+gboolean tcx_runner_is_outdated(TcxRunner *self, const TcxProblem *problem)
+{
+    return self->records->len > 0 &&
+           !(problem &&
+             tcx_problem_same_result(problem, current_record(self)->executable->plan->problem));
+}
+
+const char *tcx_runner_get_status(TcxRunner *self)
+{
+    return self->status;
+}
+
+gboolean tcx_runner_has_failed(TcxRunner *self)
+{
+    return self->failed;
+}
+
+TcxPlan *tcx_runner_get_offer(TcxRunner *self)
+{
+    return self->offer;
+}
+
+static void finalize(GObject *object)
+{
+    TcxRunner *self = TCX_RUNNER(object);
+
+    forget(self);
+    g_ptr_array_unref(self->records);
+    g_free(self->saving_as);
+    g_free(self->status);
+    G_OBJECT_CLASS(tcx_runner_parent_class)->finalize(object);
+}
+
+static void tcx_runner_class_init(TcxRunnerClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    changed_signal = g_signal_new("changed", TCX_TYPE_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 0);
+    saved_signal = g_signal_new("saved", TCX_TYPE_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                G_TYPE_NONE, 0);
+}
+
+static void tcx_runner_init(TcxRunner *self)
+{
+    self->records = g_ptr_array_new_with_free_func((GDestroyNotify)tcx_record_unref);
+    self->status = g_strdup("");
+    self->long_seconds = LONG_RUN_SECONDS;
+}
+
+TcxRunner *tcx_runner_new(void)
+{
+    return g_object_new(TCX_TYPE_RUNNER, NULL);
+}

@@ -1,0 +1,186 @@
+#include "ui/gtk/problem/editor.h"
+
+#include "ui/gtk/widgets/widgets.h"
+
+/* GTK lays out a whole line at each key, and all lines in the background. Past these sizes that
+ * takes seconds, so the text's start is shown in its place. */
+#define MOST_LINE_BYTES (256 << 10)
+#define MOST_BYTES (1 << 20)
+#define START_CHARACTERS 2000
+#define TOO_LONG                                                                                   \
+    "Only the start of so long a text is shown. Change it with the rows below, or in a text "      \
+    "editor."
+
+struct _TcxEditor {
+    GtkBox parent;
+    GtkScrolledWindow *frame;
+    GtkLabel *fault;
+    GtkLabel *note;
+    TcxDocument *document;
+    GtkTextBuffer *start; /* of a text that is too long */
+    gboolean too_long;
+};
+
+G_DEFINE_FINAL_TYPE(TcxEditor, tcx_editor, GTK_TYPE_BOX)
+
+/* A byte of the text and its character. Spans come in order, so each is counted from the last. */
+typedef struct {
+    const char *text;
+    gsize byte;
+    glong character;
+} Place;
+
+static GtkTextIter move_to(GtkTextBuffer *buffer, Place *place, gsize byte)
+{
+    GtkTextIter iter;
+
+    place->character += g_utf8_pointer_to_offset(place->text + place->byte, place->text + byte);
+    place->byte = byte;
+    gtk_text_buffer_get_iter_at_offset(buffer, &iter, (int)place->character);
+    return iter;
+}
+
+static void tag_span(GtkTextBuffer *buffer, Place *place, const char *tag, TcxSpan span)
+{
+    const GtkTextIter start = move_to(buffer, place, span.start);
+    const GtkTextIter end = move_to(buffer, place, span.end);
+
+    gtk_text_buffer_apply_tag_by_name(buffer, tag, &start, &end);
+}
+
+static void mark_up(TcxDocument *document, const char *text)
+{
+    GtkTextBuffer *buffer = tcx_document_get_buffer(document);
+    const TcxSource *source = tcx_document_get_source(document);
+    const GError *fault = tcx_document_get_fault(document);
+    Place place = {.text = text};
+    GtkTextIter start;
+    GtkTextIter end;
+
+    gtk_text_buffer_get_bounds(buffer, &start, &end);
+    gtk_text_buffer_remove_tag_by_name(buffer, "fault", &start, &end);
+    if (source)
+        gtk_text_buffer_remove_tag_by_name(buffer, "comment", &start, &end);
+    for (guint i = 0; source && i < source->comments->len; i++)
+        tag_span(buffer, &place, "comment", g_array_index(source->comments, TcxSpan, i));
+    if (fault)
+        tag_span(buffer, &place, "fault", tcx_error_get_span(fault));
+}
+
+static gboolean is_too_long(const char *text)
+{
+    for (const char *line = text; *line;) {
+        const gsize length = strcspn(line, "\r\n");
+
+        line += MAX(length, 1);
+        if (length > MOST_LINE_BYTES || line - text > MOST_BYTES)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A view is made for each buffer: GTK 4.8 goes on using lines of one that it has been relieved of.
+ */
+static void show_buffer(TcxEditor *self, GtkTextBuffer *buffer)
+{
+    GtkWidget *old = gtk_scrolled_window_get_child(self->frame);
+
+    if (old && gtk_text_view_get_buffer(GTK_TEXT_VIEW(old)) == buffer)
+        return;
+
+    GtkWidget *view = g_object_new(GTK_TYPE_TEXT_VIEW, "name", "text", "buffer", buffer, "editable",
+                                   buffer != self->start, "monospace", TRUE, "wrap-mode",
+                                   GTK_WRAP_WORD_CHAR, "accepts-tab", FALSE, "top-margin", 8,
+                                   "bottom-margin", 8, "left-margin", 10, "right-margin", 10, NULL);
+
+    tcx_widget_set_accessible_name(view, "Problem text");
+    gtk_scrolled_window_set_child(self->frame, view);
+}
+
+static gboolean choose_buffer(gpointer data)
+{
+    TcxEditor *self = data;
+    GtkTextBuffer *whole = tcx_document_get_buffer(self->document);
+    GtkTextIter start;
+    GtkTextIter end;
+
+    gtk_text_buffer_get_start_iter(whole, &start);
+    gtk_text_buffer_get_iter_at_offset(whole, &end, START_CHARACTERS);
+
+    g_autofree char *text = gtk_text_buffer_get_text(whole, &start, &end, TRUE);
+
+    gtk_text_buffer_set_text(self->start, text, -1);
+    show_buffer(self, self->too_long ? self->start : whole);
+    return G_SOURCE_REMOVE;
+}
+
+/* After the edit that the view may be in the middle of, but before its layout. */
+static void choose_buffer_soon(TcxEditor *self)
+{
+    g_autoptr(GSource) idle = g_idle_source_new();
+
+    g_source_set_priority(idle, G_PRIORITY_HIGH);
+    g_source_set_closure(idle, g_cclosure_new_object(G_CALLBACK(choose_buffer), G_OBJECT(self)));
+    g_source_attach(idle, NULL);
+}
+
+static void on_read(TcxEditor *self)
+{
+    const GError *fault = tcx_document_get_fault(self->document);
+    g_autofree char *text = tcx_document_copy_text(self->document);
+    const gboolean too_long = is_too_long(text);
+    const TcxSource *source = tcx_document_get_source(self->document);
+    const char *note = too_long ? TOO_LONG : source ? source->remark : NULL;
+
+    if (too_long || self->too_long)
+        choose_buffer_soon(self);
+    self->too_long = too_long;
+    gtk_label_set_text(self->note, note ? note : "");
+    gtk_widget_set_visible(GTK_WIDGET(self->note), note != NULL);
+    if (!too_long)
+        mark_up(self->document, text);
+
+    gtk_widget_set_visible(GTK_WIDGET(self->fault), fault != NULL);
+    if (fault) {
+        g_autofree char *message = g_utf8_make_valid(fault->message, -1);
+
+        message[0] = g_ascii_toupper(message[0]);
+        gtk_label_set_text(self->fault, message);
+    }
+}
+
+void tcx_editor_set_document(TcxEditor *self, TcxDocument *document)
+{
+    GtkTextBuffer *buffer = tcx_document_get_buffer(document);
+
+    self->document = document;
+    gtk_text_buffer_create_tag(buffer, "comment", "foreground", "#85848a", NULL);
+    gtk_text_buffer_create_tag(buffer, "fault", "underline", PANGO_UNDERLINE_ERROR,
+                               "underline-rgba", &(GdkRGBA){0.93F, 0.2F, 0.23F, 1},
+                               "background-rgba", &(GdkRGBA){0.93F, 0.2F, 0.23F, 0.2F}, NULL);
+    show_buffer(self, buffer);
+    tcx_observe(document, "read", on_read, self);
+}
+
+static void finalize(GObject *object)
+{
+    g_object_unref(TCX_EDITOR(object)->start);
+    G_OBJECT_CLASS(tcx_editor_parent_class)->finalize(object);
+}
+
+static void tcx_editor_class_init(TcxEditorClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "editor.ui");
+    gtk_widget_class_bind_template_child(widget, TcxEditor, frame);
+    gtk_widget_class_bind_template_child(widget, TcxEditor, note);
+    gtk_widget_class_bind_template_child(widget, TcxEditor, fault);
+}
+
+static void tcx_editor_init(TcxEditor *self)
+{
+    self->start = gtk_text_buffer_new(NULL);
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

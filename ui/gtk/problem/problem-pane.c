@@ -1,0 +1,249 @@
+#include "ui/gtk/problem/problem-pane.h"
+
+#include "engine/problem/formats/einsum.h"
+#include "ui/gtk/problem/editor.h"
+#include "ui/gtk/problem/limit-entry.h"
+#include "ui/gtk/problem/size-row.h"
+#include "ui/gtk/problem/tensor-row.h"
+#include "ui/gtk/widgets/widgets.h"
+
+/* Nobody edits more than this by rows, and each costs time at every keystroke. A larger problem
+ * shows only a few, which keeps the settings under them within reach. */
+#define MAX_ROWS 80
+#define FEW_ROWS 3
+
+struct _TcxProblemPane {
+    GtkBox parent;
+    TcxEditor *editor;
+    GtkWidget *rows;
+    GtkListBox *sizes;
+    GtkListBox *tensors;
+    GtkWidget *more;
+    AdwComboRow *objective;
+    AdwComboRow *moves;
+    AdwComboRow *dtype;
+    TcxLimitEntry *limit;
+    TcxDocument *document;
+    TcxExplorer *explorer;
+    gboolean showing; /* the settings are being set, not chosen */
+};
+
+G_DEFINE_FINAL_TYPE(TcxProblemPane, tcx_problem_pane, GTK_TYPE_BOX)
+
+static void list_indices(const TcxTensorRef *term, GPtrArray *names)
+{
+    for (guint i = 0; i < term->labels->len && names->len <= MAX_ROWS; i++) {
+        char *name = tcx_tensor_ref_label(term, i)->name;
+
+        if (!g_str_equal(name, TCX_ELLIPSIS) &&
+            !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            g_ptr_array_add(names, name);
+    }
+}
+
+static void show_rows(TcxProblemPane *self, const TcxSource *source)
+{
+    g_autoptr(GPtrArray) indices = g_ptr_array_new();
+
+    list_indices(source->output, indices);
+    for (guint i = 0; i < source->factors->len; i++)
+        list_indices(source->factors->pdata[i], indices);
+
+    const int n_sizes = indices->len > MAX_ROWS ? FEW_ROWS : (int)indices->len;
+    const int n_factors = source->factors->len > MAX_ROWS ? FEW_ROWS : (int)source->factors->len;
+
+    tcx_list_box_resize(self->sizes, n_sizes, TCX_TYPE_SIZE_ROW);
+    for (int i = 0; i < n_sizes; i++)
+        tcx_size_row_show(TCX_SIZE_ROW(gtk_list_box_get_row_at_index(self->sizes, i)),
+                          self->document, indices->pdata[i]);
+
+    tcx_list_box_resize(self->tensors, n_factors + 1, TCX_TYPE_TENSOR_ROW);
+    for (int i = 0; i <= n_factors; i++)
+        tcx_tensor_row_show(TCX_TENSOR_ROW(gtk_list_box_get_row_at_index(self->tensors, i)),
+                            self->document, i < n_factors ? i : TCX_EDIT_OUTPUT);
+
+    gtk_widget_set_visible(self->more, MAX(indices->len, source->factors->len) > MAX_ROWS);
+}
+
+/* What the text leaves open is shown as the search settled it. */
+static void show_settings(TcxProblemPane *self, const TcxSettings *settings)
+{
+    const TcxSolution *solution = tcx_document_get_solution(self->document);
+    const int objective = settings->memory_limit > 0 ? TCX_OBJECTIVE_MADDS : TCX_OBJECTIVE_MEMORY;
+    const int moves = solution ? (int)solution->answer->plan->moves : TCX_MOVES_INDEX;
+
+    self->showing = TRUE;
+    adw_combo_row_set_selected(self->objective,
+                               settings->objective == TCX_UNSET ? objective : settings->objective);
+    adw_combo_row_set_selected(self->moves, settings->moves == TCX_UNSET ? moves : settings->moves);
+    adw_combo_row_set_selected(self->dtype, settings->dtype - TCX_UNSET);
+    self->showing = FALSE;
+}
+
+static void on_read(TcxProblemPane *self)
+{
+    const TcxSource *source = tcx_document_get_source(self->document);
+
+    /* An entry that turns insensitive while it has the focus never learns that it lost it. */
+    if (!source && gtk_widget_get_focus_child(self->rows))
+        gtk_widget_child_focus(GTK_WIDGET(self->editor), GTK_DIR_TAB_FORWARD);
+    gtk_widget_set_sensitive(self->rows, source != NULL);
+    if (source) {
+        show_rows(self, source);
+        show_settings(self, &source->settings);
+    }
+}
+
+static void set_moves(TcxProblemPane *self, TcxMoves rule)
+{
+    g_autoptr(TcxSource) source = tcx_document_copy_source(self->document);
+
+    if (source && tcx_edit_moves(&source, rule, NULL))
+        tcx_document_apply(self->document, source);
+}
+
+static void on_setting(TcxProblemPane *self, GParamSpec *property, AdwComboRow *row)
+{
+    const guint choice = adw_combo_row_get_selected(row);
+
+    if (self->showing || !self->document || choice == GTK_INVALID_LIST_POSITION)
+        return;
+    if (row == self->objective)
+        tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, "objective",
+                               tcx_objective_names[choice]);
+    else if (row == self->moves)
+        set_moves(self, choice);
+    else
+        tcx_document_set_entry(self->document, TCX_ENTRY_SETTING, "dtype",
+                               choice == 0 ? NULL : tcx_dtype_names[choice - 1]);
+}
+
+static char *unused_name(const TcxSource *source)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+
+    g_hash_table_add(taken, source->output->name);
+    for (guint i = 0; i < source->factors->len; i++)
+        g_hash_table_add(taken, ((TcxTensorRef *)source->factors->pdata[i])->name);
+    for (guint number = 0;; number++) {
+        char *name = tcx_einsum_operand_name(number);
+
+        if (!g_hash_table_contains(taken, name))
+            return name;
+        g_free(name);
+    }
+}
+
+/* The new tensor takes an index that is already there, so that the problem stays whole. */
+static void on_add_tensor(TcxProblemPane *self)
+{
+    g_autoptr(TcxSource) source = tcx_document_copy_source(self->document);
+    const int position = (int)source->factors->len;
+    const TcxTensorRef *last = source->factors->pdata[position - 1];
+    g_autofree char *name = unused_name(source);
+    g_autofree char *term = g_strdup_printf(
+        "%s(%s)", name, last->labels->len > 0 ? tcx_tensor_ref_label(last, 0)->name : "");
+    g_autoptr(GError) error = NULL;
+
+    if (!tcx_edit_ref(&source, position, term, &error)) {
+        gtk_widget_activate_action(GTK_WIDGET(self), "win.tell", "s", error->message);
+        return;
+    }
+    tcx_document_apply(self->document, source);
+    if (position < MAX_ROWS)
+        tcx_tensor_row_start_editing(
+            TCX_TENSOR_ROW(gtk_list_box_get_row_at_index(self->tensors, position)));
+}
+
+static TcxPick pick_of_row(TcxProblemPane *self, GtkListBoxRow *row)
+{
+    const TcxViewModel *model = tcx_explorer_get_view_model(self->explorer);
+    const int position = gtk_list_box_row_get_index(row);
+
+    if (!model)
+        return TCX_NO_PICK;
+    if (TCX_IS_SIZE_ROW(row))
+        return (TcxPick){TCX_PICK_INDEX,
+                         tcx_problem_find_index(model->plan->problem,
+                                                tcx_size_row_get_index(TCX_SIZE_ROW(row)))};
+    if (gtk_list_box_get_row_at_index(self->tensors, position + 1))
+        return (TcxPick){TCX_PICK_INPUT, position};
+    return (TcxPick){TCX_PICK_POSITION, tcx_plan_n_steps(model->plan)};
+}
+
+static void light_rows(TcxProblemPane *self)
+{
+    const TcxSelection *selection = tcx_explorer_get_selection(self->explorer);
+    GtkListBox *const lists[] = {self->sizes, self->tensors};
+
+    for (gsize list = 0; list < G_N_ELEMENTS(lists); list++) {
+        GtkListBoxRow *row = NULL;
+
+        for (int i = 0; (row = gtk_list_box_get_row_at_index(lists[list], i)); i++) {
+            const TcxPick pick = pick_of_row(self, row);
+
+            tcx_widget_set_class(row, "lit",
+                                 selection && pick.kind == selection->pick.kind &&
+                                     pick.id == selection->pick.id);
+        }
+    }
+}
+
+static void on_row_pressed(TcxProblemPane *self, int presses, double x, double y,
+                           GtkEventController *click)
+{
+    GtkListBoxRow *row =
+        gtk_list_box_get_row_at_y(GTK_LIST_BOX(gtk_event_controller_get_widget(click)), (int)y);
+
+    if (row)
+        tcx_explorer_pick(self->explorer, pick_of_row(self, row));
+}
+
+/* It listens first, since the entries in a row keep their clicks to themselves. */
+static void pick_on_click(TcxProblemPane *self, GtkListBox *list)
+{
+    GtkEventController *click = GTK_EVENT_CONTROLLER(gtk_gesture_click_new());
+
+    gtk_event_controller_set_propagation_phase(click, GTK_PHASE_CAPTURE);
+    g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_row_pressed), self);
+    gtk_widget_add_controller(GTK_WIDGET(list), click);
+}
+
+void tcx_problem_pane_set_explorer(TcxProblemPane *self, TcxExplorer *explorer)
+{
+    TcxDocument *document = tcx_explorer_get_document(explorer);
+
+    self->explorer = explorer;
+    pick_on_click(self, self->sizes);
+    pick_on_click(self, self->tensors);
+    tcx_observe(explorer, "picked", light_rows, self);
+    self->document = document;
+    tcx_editor_set_document(self->editor, document);
+    tcx_limit_entry_set_document(self->limit, document);
+    tcx_observe(document, "read", on_read, self);
+}
+
+static void tcx_problem_pane_class_init(TcxProblemPaneClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+
+    g_type_ensure(TCX_TYPE_EDITOR);
+    g_type_ensure(TCX_TYPE_LIMIT_ENTRY);
+    gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "problem-pane.ui");
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, editor);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, rows);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, sizes);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, tensors);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, more);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, objective);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, moves);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, dtype);
+    gtk_widget_class_bind_template_child(widget, TcxProblemPane, limit);
+    gtk_widget_class_bind_template_callback(widget, on_setting);
+    gtk_widget_class_bind_template_callback(widget, on_add_tensor);
+}
+
+static void tcx_problem_pane_init(TcxProblemPane *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/tcexplorer/Tcexplorer">
+    <file alias="compare-page.ui">compare/compare-page.ui</file>
+    <file alias="case-bar.ui">compare/case-bar.ui</file>
+    <file alias="case-chip.ui">compare/case-chip.ui</file>
+    <file alias="editor.ui">problem/editor.ui</file>
+    <file alias="find-bar.ui">explore/find-bar.ui</file>
+    <file alias="graph-pane.ui">explore/graph-pane.ui</file>
+    <file alias="headline.ui">explore/headline.ui</file>
+    <file alias="move-list.ui">explore/move-list.ui</file>
+    <file alias="mpi-settings.ui">run/mpi-settings.ui</file>
+    <file alias="order-pane.ui">explore/order-pane.ui</file>
+    <file alias="problem-pane.ui">problem/problem-pane.ui</file>
+    <file alias="run-pane.ui">run/run-pane.ui</file>
+    <file alias="size-row.ui">problem/size-row.ui</file>
+    <file alias="step-bar.ui">explore/step-bar.ui</file>
+    <file alias="tensor-row.ui">problem/tensor-row.ui</file>
+    <file alias="view-bar.ui">explore/view-bar.ui</file>
+    <file alias="window.ui">window/window.ui</file>
+    <file alias="style.css">window/style.css</file>
+    <file alias="gtk/help-overlay.ui">window/help-overlay.ui</file>
+    <file alias="icons/scalable/apps/org.tcexplorer.Tcexplorer.svg">desktop/org.tcexplorer.Tcexplorer.svg</file>
+    <file>examples/cp.tcn</file>
+    <file>examples/dmrg-step.tcn</file>
+    <file>examples/four-index-transform.tcn</file>
+    <file>examples/lattice.tcn</file>
+    <file>examples/matrix-chain.tcn</file>
+    <file>examples/matrix-product.tcn</file>
+    <file>examples/mttkrp.tcn</file>
+    <file>examples/tensor-train.tcn</file>
+    <file>examples/tucker16.tcn</file>
+    <file>examples/tucker3-16gb.tcn</file>
+    <file>examples/tucker3-large.tcn</file>
+    <file>examples/tucker3.tcn</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,262 @@
+#include "ui/gtk/run/run-pane.h"
+
+#include "ui/figures/charts.h"
+#include "ui/gtk/models/forecaster.h"
+#include "ui/gtk/widgets/backend-dot.h"
+#include "ui/gtk/widgets/chart-view.h"
+#include "ui/gtk/widgets/widgets.h"
+
+struct _TcxRunPane {
+    GtkBox parent;
+    GtkWidget *run;
+    GtkWidget *stop;
+    GtkBox *backends;
+    GtkSpinButton *repeats;
+    GtkLabel *status;
+    GtkWidget *offer;
+    GtkWidget *calibrate;
+    GtkCheckButton *show_charts;
+    GtkBox *charts;
+    GtkToggleButton *chips[TCX_N_BACKENDS];
+    TcxDocument *document;
+    TcxRunner *runner;
+    TcxHardware *hardware;
+    TcxForecaster *forecaster;
+    gboolean has_run;
+    gboolean waiting; /* for a search, to run its answer */
+};
+
+G_DEFINE_FINAL_TYPE(TcxRunPane, tcx_run_pane, GTK_TYPE_BOX)
+
+static GArray *list_configs(TcxRunPane *self, GError **error)
+{
+    g_autoptr(GArray) configs = g_array_new(FALSE, FALSE, sizeof(TcxConfig));
+
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
+        TcxConfig config = TCX_CONFIG_INIT(backend);
+
+        if (!gtk_toggle_button_get_active(self->chips[backend]))
+            continue;
+        if (!tcx_hardware_apply(self->hardware, &config, error) ||
+            !tcx_config_settle(&config, error))
+            return NULL;
+        g_array_append_val(configs, config);
+    }
+    return g_steal_pointer(&configs);
+}
+
+static void forecast(TcxRunPane *self, gboolean calibrate)
+{
+    g_autoptr(GArray) configs = list_configs(self, NULL);
+    const gboolean known = configs && !tcx_document_get_fault(self->document);
+
+    tcx_forecaster_ask(self->forecaster, known ? tcx_document_get_plan(self->document) : NULL,
+                       configs, calibrate);
+}
+
+static void on_choice(TcxRunPane *self)
+{
+    forecast(self, FALSE);
+}
+
+static void on_calibrate(TcxRunPane *self)
+{
+    forecast(self, TRUE);
+}
+
+/* An order that was chosen by time was chosen by the old rates. */
+static void on_calibrated(TcxRunPane *self)
+{
+    const TcxProblem *draft = tcx_document_get_draft(self->document);
+
+    if (draft && draft->settings.objective == TCX_OBJECTIVE_TIME)
+        tcx_document_search_again(self->document);
+}
+
+static void start(TcxRunPane *self, TcxPlan *plan)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) configs = list_configs(self, &error);
+
+    if (error) {
+        gtk_widget_activate_action(GTK_WIDGET(self), "win.tell", "s", error->message);
+        return;
+    }
+    /* Only the first run opens them, since a small window may need the room. */
+    if (!self->has_run)
+        gtk_check_button_set_active(self->show_charts, TRUE);
+    self->has_run = TRUE;
+    gtk_spin_button_update(self->repeats);
+    tcx_runner_start(self->runner, plan, configs, gtk_spin_button_get_value_as_int(self->repeats));
+}
+
+static char *describe_unavailable(TcxRunPane *self, const char *before)
+{
+    GString *text = g_string_new(before);
+
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
+        const char *reason = tcx_hardware_unavailable(self->hardware, backend);
+
+        if (reason)
+            g_string_append_printf(text, "%s: %s. ", tcx_backend_titles[backend], reason);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_status(TcxRunPane *self, gboolean outdated)
+{
+    const char *status = tcx_runner_get_status(self->runner);
+    const char *forecast = tcx_forecaster_get_text(self->forecaster);
+
+    if (!outdated)
+        return *status ? g_strdup(status) : describe_unavailable(self, forecast);
+    return g_strconcat(forecast, "The problem has changed since the last run.",
+                       tcx_runner_get_state(self->runner) == TCX_RUNNER_HOLDING
+                           ? " To save that run's result, undo the change."
+                           : NULL,
+                       NULL);
+}
+
+static void update(TcxRunPane *self)
+{
+    const gboolean running = tcx_runner_get_state(self->runner) == TCX_RUNNER_RUNNING;
+    const gboolean outdated =
+        !running && tcx_runner_is_outdated(self->runner, tcx_document_get_draft(self->document));
+    const gboolean had_focus = gtk_widget_is_focus(running ? self->run : self->stop);
+
+    gtk_widget_set_visible(self->run, !running);
+    gtk_widget_set_visible(self->stop, running);
+    if (had_focus)
+        gtk_widget_grab_focus(running ? self->stop : self->run);
+    gtk_widget_set_visible(self->offer, !outdated && tcx_runner_get_offer(self->runner));
+    gtk_widget_set_visible(self->calibrate, (outdated || !*tcx_runner_get_status(self->runner)) &&
+                                                *tcx_forecaster_get_text(self->forecaster));
+    gtk_widget_set_sensitive(self->calibrate, !tcx_forecaster_is_calibrating(self->forecaster));
+    tcx_label_take(self->status, describe_status(self, outdated));
+    tcx_widget_set_class(self->status, "error", !outdated && tcx_runner_has_failed(self->runner));
+    tcx_widget_set_class(self->status, "dim-label", !*tcx_runner_get_status(self->runner));
+    tcx_widget_set_class(self->charts, "stale", outdated);
+}
+
+static void on_read(TcxRunPane *self)
+{
+    on_choice(self);
+    if (self->waiting && !tcx_document_is_searching(self->document)) {
+        self->waiting = FALSE;
+        if (!tcx_document_get_fault(self->document))
+            start(self, tcx_document_get_plan(self->document));
+    }
+    update(self);
+}
+
+void tcx_run_pane_run(TcxRunPane *self)
+{
+    if (tcx_document_get_fault(self->document))
+        return;
+    self->waiting = TRUE;
+    if (tcx_problem_data_has_changed(tcx_document_get_draft(self->document)))
+        tcx_document_refresh(self->document);
+    else
+        on_read(self);
+}
+
+void tcx_run_pane_take_offer(TcxRunPane *self)
+{
+    if (tcx_runner_get_offer(self->runner))
+        start(self, tcx_runner_get_offer(self->runner));
+}
+
+static GtkToggleButton *chip_new(TcxBackend backend)
+{
+    GtkWidget *content = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+    GtkToggleButton *chip =
+        g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", content, "active",
+                     backend == TCX_BACKEND_SIMD || backend == TCX_BACKEND_OPENMP, "name",
+                     tcx_backend_names[backend], NULL);
+
+    gtk_box_append(GTK_BOX(content), tcx_backend_dot_new(backend));
+    gtk_box_append(GTK_BOX(content), gtk_label_new(tcx_backend_titles[backend]));
+    tcx_widget_set_accessible_name(chip, tcx_backend_titles[backend]);
+    return chip;
+}
+
+static void update_chips(TcxRunPane *self)
+{
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
+        const gboolean available = !tcx_hardware_unavailable(self->hardware, backend);
+        g_autofree char *tooltip = tcx_hardware_describe(self->hardware, backend);
+
+        g_object_set(self->chips[backend], "sensitive", available, "tooltip-text", tooltip, NULL);
+        if (!available)
+            gtk_toggle_button_set_active(self->chips[backend], FALSE);
+    }
+    on_choice(self);
+    update(self);
+}
+
+static TcxScene *draw_chart(int chart, double width, double height, gpointer runner)
+{
+    return tcx_chart_scene(chart, tcx_runner_get_records(runner), width, height,
+                           tcx_current_theme());
+}
+
+GtkCheckButton *tcx_run_pane_get_charts_toggle(TcxRunPane *self)
+{
+    return self->show_charts;
+}
+
+void tcx_run_pane_set_models(TcxRunPane *self, TcxDocument *document, TcxRunner *runner,
+                             TcxHardware *hardware)
+{
+    self->document = document;
+    self->runner = runner;
+    self->hardware = hardware;
+    for (TcxChart chart = 0; chart < TCX_N_CHARTS; chart++)
+        gtk_box_append(self->charts,
+                       tcx_chart_view_new(tcx_chart_title(chart), draw_chart, chart, runner));
+    tcx_observe(document, "read", on_read, self);
+    tcx_observe(document, "solved", on_choice, self);
+    tcx_observe(self->forecaster, "changed", update, self);
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++)
+        tcx_observe(self->chips[backend], "toggled", on_choice, self);
+    tcx_observe(self->forecaster, "calibrated", on_calibrated, self);
+    tcx_observe(runner, "changed", update, self);
+    tcx_observe(hardware, "changed", update_chips, self);
+    update_chips(self);
+}
+
+/* The pane may outlive its window's models, so no late answer may reach it. */
+static void unroot(GtkWidget *widget)
+{
+    tcx_forecaster_cancel(TCX_RUN_PANE(widget)->forecaster);
+    GTK_WIDGET_CLASS(tcx_run_pane_parent_class)->unroot(widget);
+}
+
+static void tcx_run_pane_class_init(TcxRunPaneClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+
+    widget->unroot = unroot;
+    gtk_widget_class_set_template_from_resource(widget, TCX_RESOURCES "run-pane.ui");
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, run);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, stop);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, backends);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, repeats);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, status);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, offer);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, calibrate);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, charts);
+    gtk_widget_class_bind_template_child(widget, TcxRunPane, show_charts);
+    gtk_widget_class_bind_template_callback(widget, on_calibrate);
+}
+
+static void tcx_run_pane_init(TcxRunPane *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    self->forecaster = g_object_new(TCX_TYPE_FORECASTER, NULL);
+    g_object_set_data_full(G_OBJECT(self), "forecaster", self->forecaster, g_object_unref);
+    for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
+        self->chips[backend] = chip_new(backend);
+        gtk_box_append(self->backends, GTK_WIDGET(self->chips[backend]));
+    }
+}

@@ -1,0 +1,133 @@
+/* The actions of the Explore page's views, and which of them are enabled. */
+#include "ui/gtk/widgets/widgets.h"
+#include "ui/gtk/window/window-private.h"
+
+static TcxExplorer *explorer_of(gpointer self)
+{
+    return TCX_WINDOW(self)->explorer;
+}
+
+static TcxCanvas *canvas_of(gpointer self)
+{
+    return tcx_graph_pane_get_canvas(TCX_WINDOW(self)->graph_pane);
+}
+
+/* Makes it the action's state, and returns its place among the names. */
+static int choose(GSimpleAction *action, GVariant *name, const char *const *names)
+{
+    int choice = 0;
+
+    tcx_choose_name(names, "", g_variant_get_string(name, NULL), &choice, NULL);
+    g_simple_action_set_state(action, g_variant_new_string(names[choice]));
+    return choice;
+}
+
+static void on_view(GSimpleAction *action, GVariant *name, gpointer self)
+{
+    TcxViewOptions options = *tcx_explorer_get_options(explorer_of(self));
+
+    options.kind = choose(action, name, tcx_view_names);
+    tcx_explorer_set_options(explorer_of(self), &options);
+    gtk_stack_set_visible_child_name(TCX_WINDOW(self)->pages, "explore");
+    gtk_widget_grab_focus(GTK_WIDGET(canvas_of(self)));
+}
+
+static void on_colour(GSimpleAction *action, GVariant *name, gpointer self)
+{
+    TcxViewOptions options = *tcx_explorer_get_options(explorer_of(self));
+
+    options.colouring = choose(action, name, tcx_colouring_names);
+    tcx_explorer_set_options(explorer_of(self), &options);
+}
+
+static void on_units(GSimpleAction *action, GVariant *name, gpointer self)
+{
+    tcx_explorer_set_in_bytes(explorer_of(self), choose(action, name, tcx_unit_names));
+}
+
+static void on_zoom(GSimpleAction *action, GVariant *notches, gpointer self)
+{
+    tcx_canvas_zoom(canvas_of(self), g_variant_get_int32(notches));
+}
+
+static void on_fit(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    tcx_canvas_fit(canvas_of(self));
+}
+
+static void on_find(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    gtk_stack_set_visible_child_name(TCX_WINDOW(self)->pages, "explore");
+    tcx_graph_pane_find(TCX_WINDOW(self)->graph_pane);
+}
+
+static void on_step(GSimpleAction *action, GVariant *by, gpointer self)
+{
+    tcx_explorer_set_playing(explorer_of(self), FALSE);
+    tcx_explorer_step(explorer_of(self), g_variant_get_int32(by));
+}
+
+static void on_play(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    tcx_explorer_set_playing(explorer_of(self), !tcx_explorer_is_playing(explorer_of(self)));
+}
+
+static void on_keep(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    gtk_widget_grab_focus(GTK_WIDGET(canvas_of(self)));
+    tcx_explorer_force_steps(
+        explorer_of(self), tcx_plan_n_steps(tcx_explorer_get_view_model(explorer_of(self))->plan));
+}
+
+static void on_release(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    gtk_widget_grab_focus(GTK_WIDGET(canvas_of(self)));
+    tcx_explorer_force_steps(explorer_of(self), 0);
+    tcx_explorer_pick(explorer_of(self), TCX_NO_PICK);
+}
+
+static void on_reset_places(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    tcx_explorer_place(explorer_of(self), NULL);
+    tcx_canvas_fit(canvas_of(self));
+}
+
+static void update(TcxWindow *self)
+{
+    const TcxViewModel *model = tcx_explorer_get_view_model(self->explorer);
+    const TcxView *view = tcx_explorer_get_view(self->explorer);
+    const gboolean moves = view && view->motion != TCX_MOTION_NONE;
+    const gboolean shown = model && !tcx_document_get_fault(self->document) &&
+                           !tcx_explorer_awaits_search(self->explorer);
+
+    tcx_window_enable(self, "zoom", moves);
+    tcx_window_enable(self, "fit", moves);
+    tcx_window_enable(self, "keep",
+                      shown && !tcx_explorer_awaits_rest(self->explorer) &&
+                          model->n_forced < tcx_plan_n_steps(model->plan) &&
+                          (!model->is_best || !model->plan->exact));
+    tcx_window_enable(self, "release", shown && model->solution->chosen);
+    tcx_window_enable(self, "reset-places", shown && model->solution->problem->places);
+}
+
+void tcx_window_add_explore_actions(TcxWindow *self)
+{
+    static const GActionEntry entries[] = {
+        {.name = "view", .parameter_type = "s", .state = "'graph'", .change_state = on_view},
+        {.name = "colour", .parameter_type = "s", .state = "'size'", .change_state = on_colour},
+        {.name = "units", .parameter_type = "s", .state = "'elements'", .change_state = on_units},
+        {.name = "zoom", .activate = on_zoom, .parameter_type = "i"},
+        {.name = "fit", .activate = on_fit},
+        {.name = "find", .activate = on_find},
+        {.name = "step", .activate = on_step, .parameter_type = "i"},
+        {.name = "play", .activate = on_play},
+        {.name = "keep", .activate = on_keep},
+        {.name = "release", .activate = on_release},
+        {.name = "reset-places", .activate = on_reset_places},
+    };
+
+    g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
+    tcx_observe(self->explorer, "changed", update, self);
+    tcx_observe(self->document, "read", update, self);
+    tcx_observe(tcx_document_get_progress(self->document), "changed", update, self);
+}

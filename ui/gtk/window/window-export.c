@@ -1,0 +1,164 @@
+/* Exports what the window shows, to a file or the clipboard. */
+#include "ui/figures/compare/export.h"
+#include "ui/figures/paint.h"
+#include "ui/figures/svg.h"
+#include "ui/figures/views/export.h"
+#include "ui/gtk/widgets/file-dialogs.h"
+#include "ui/gtk/widgets/message-dialogs.h"
+#include "ui/gtk/window/window-private.h"
+
+typedef struct {
+    TcxViewModel *model;
+    TcxViewOptions options;
+    TcxView *shown; /* or NULL */
+    char *path;     /* or NULL for the clipboard */
+    GBytes *png;
+    GBytes *svg;
+} Export;
+
+static void export_free(gpointer data)
+{
+    Export *export = data;
+
+    tcx_view_model_unref(export->model);
+    g_clear_pointer(&export->options.memory_trace, g_array_unref);
+    g_clear_pointer(&export->shown, tcx_view_unref);
+    g_clear_pointer(&export->png, g_bytes_unref);
+    g_clear_pointer(&export->svg, g_bytes_unref);
+    g_free(export->path);
+    g_free(export);
+}
+
+static gboolean draw_for_clipboard(Export *export, GError **error)
+{
+    g_autoptr(TcxScene) scene =
+        tcx_export_draw(export->model, &export->options, export->shown, error);
+
+    if (scene) {
+        export->svg = tcx_scene_to_svg(scene);
+        export->png = tcx_scene_to_png(scene, error);
+    }
+    return export->png != NULL;
+}
+
+static void export_in_thread(GTask *task, gpointer owner, gpointer data, GCancellable *cancellable)
+{
+    Export *export = data;
+    GError *error = NULL;
+
+    if (export->path
+            ? tcx_export_view(export->model, &export->options, export->shown, export->path, &error)
+            : draw_for_clipboard(export, &error))
+        g_task_return_boolean(task, TRUE);
+    else
+        g_task_return_error(task, error);
+}
+
+void tcx_window_tell_exported(TcxWindow *self, const char *path)
+{
+    g_autofree char *name = g_filename_display_basename(path);
+    g_autofree char *message = g_strconcat("Exported ", name, NULL);
+
+    tcx_window_tell(self, message);
+}
+
+static void copy(TcxWindow *self, const Export *export)
+{
+    g_autoptr(GdkContentProvider) both = gdk_content_provider_new_union(
+        (GdkContentProvider *[]){gdk_content_provider_new_for_bytes("image/png", export->png),
+                                 gdk_content_provider_new_for_bytes("image/svg+xml", export->svg)},
+        2);
+
+    gdk_clipboard_set_content(gtk_widget_get_clipboard(GTK_WIDGET(self)), both);
+    tcx_window_tell(self, "Copied the figure");
+}
+
+static void on_exported(GObject *owner, GAsyncResult *result, gpointer application)
+{
+    const Export *export = g_task_get_task_data(G_TASK(result));
+    g_autoptr(GError) error = NULL;
+
+    g_application_release(application);
+    if (!gtk_widget_get_visible(GTK_WIDGET(owner)))
+        return;
+    if (!g_task_propagate_boolean(G_TASK(result), &error))
+        tcx_show_error(GTK_WINDOW(owner), "The View Is Not Exported", error);
+    else if (export->path)
+        tcx_window_tell_exported(TCX_WINDOW(owner), export->path);
+    else
+        copy(TCX_WINDOW(owner), export);
+}
+
+/* DOT and JSON are of the graph, whichever view is shown. */
+static gboolean is_text(const char *path)
+{
+    TcxExportFormat format = TCX_EXPORT_SVG;
+
+    return path && tcx_export_format_of(path, tcx_export_extensions, &format, NULL) &&
+           format >= TCX_EXPORT_TEXT;
+}
+
+static void export_view(TcxWindow *self, const char *path)
+{
+    TcxViewModel *model = tcx_explorer_get_view_model(self->explorer);
+
+    if (!model)
+        return;
+
+    GApplication *application = G_APPLICATION(gtk_window_get_application(GTK_WINDOW(self)));
+    g_autoptr(GTask) task = g_task_new(self, NULL, on_exported, application);
+    g_autoptr(GVariant) all = g_action_group_get_action_state(G_ACTION_GROUP(self), "export-all");
+    TcxView *shown = tcx_explorer_get_view(self->explorer);
+    Export export = {tcx_view_model_ref(model), *tcx_explorer_get_options(self->explorer),
+                     shown ? tcx_view_ref(shown) : NULL, .path = g_strdup(path)};
+
+    export.options.all = g_variant_get_boolean(all);
+    if (is_text(path))
+        export.options.kind = TCX_VIEW_GRAPH;
+    if (export.options.memory_trace)
+        g_array_ref(export.options.memory_trace);
+    /* Closing the window must not cut the file short. */
+    g_application_hold(application);
+    g_task_set_task_data(task, g_memdup2(&export, sizeof export), export_free);
+    g_task_run_in_thread(task, export_in_thread);
+}
+
+void tcx_window_copy_view(TcxWindow *self)
+{
+    export_view(self, NULL);
+}
+
+void tcx_window_export(TcxWindow *self, const char *path)
+{
+    const gboolean compares = tcx_window_shows_comparison(self);
+    g_autoptr(GError) error = NULL;
+
+    if (!tcx_window_check_output(self, path, FALSE, &error) ||
+        (compares && !tcx_results_export(tcx_comparer_get_results(self->comparer), TCX_ALL_PLOTS,
+                                         path, &error))) {
+        tcx_show_error(GTK_WINDOW(self),
+                       compares ? "The Comparison Is Not Exported" : "The View Is Not Exported",
+                       error);
+    } else if (compares) {
+        tcx_comparer_mark_saved(self->comparer);
+        tcx_window_tell_exported(self, path);
+        tcx_window_saved(self, TCX_WORK_COMPARISON);
+    } else {
+        export_view(self, path);
+    }
+}
+
+void tcx_window_choose_export(TcxWindow *self, const char *extension)
+{
+    const gboolean compares = tcx_window_shows_comparison(self);
+    g_autofree char *suffix = g_strconcat(".", extension, NULL);
+    const TcxViewKind kind =
+        is_text(suffix) ? TCX_VIEW_GRAPH : tcx_explorer_get_options(self->explorer)->kind;
+    g_autofree char *stem = tcx_window_get_stem(self);
+    g_autofree char *name =
+        g_strconcat(stem, "-", compares ? "comparison" : tcx_view_names[kind], NULL);
+
+    tcx_choose_file_to_save(GTK_WIDGET(self),
+                            compares ? "Export the Comparison" : "Export the View", name, extension,
+                            (TcxFileFunc)tcx_window_export);
+}

@@ -1,0 +1,163 @@
+/* Opening and saving. */
+#include "ui/gtk/window/window-private.h"
+
+#include "engine/base/save.h"
+#include "engine/problem/random-inputs.h"
+#include "ui/gtk/models/saved-state.h"
+#include "ui/gtk/widgets/file-dialogs.h"
+#include "ui/gtk/widgets/message-dialogs.h"
+#include "ui/gtk/widgets/widgets.h"
+
+gboolean tcx_window_check_output(TcxWindow *self, const char *path, gboolean is_problem,
+                                 GError **error)
+{
+    const TcxRecord *result = tcx_runner_get_result(self->runner);
+
+    return tcx_document_check_output(self->document, path, error) &&
+           (!result || tcx_problem_check_output(result->executable->plan->problem, path, error)) &&
+           tcx_save_check_apart(path, is_problem ? NULL : tcx_document_get_path(self->document),
+                                "the problem's own file", error) &&
+           tcx_save_check_apart(path, tcx_comparer_get_path(self->comparer),
+                                "the comparison's own file", error) &&
+           tcx_save_check_apart(path, tcx_hardware_get_option(self->hardware, "hostfile"),
+                                "the host file", error);
+}
+
+void tcx_window_load_example(TcxWindow *self, const char *name)
+{
+    g_autofree char *resource = g_strconcat(TCX_RESOURCES "examples/", name, ".tcn", NULL);
+    g_autoptr(GBytes) text = g_resources_lookup_data(resource, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+
+    if (!text)
+        return;
+    tcx_runner_reset(self->runner);
+    tcx_document_load(self->document, g_bytes_get_data(text, NULL), NULL, name);
+}
+
+static void remember_file(TcxWindow *self, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+
+    tcx_saved_state_add_recent(absolute);
+    tcx_window_list_recent(self);
+}
+
+void tcx_window_open(TcxWindow *self, const char *path)
+{
+    const gboolean comparison = tcx_results_is_file(path);
+    g_autoptr(GError) error = NULL;
+
+    if (comparison ? !tcx_comparer_open(self->comparer, path, &error)
+                   : !tcx_document_open(self->document, path, &error)) {
+        tcx_show_error(GTK_WINDOW(self), "Cannot Open the File", error);
+        return;
+    }
+    if (comparison)
+        gtk_stack_set_visible_child(self->pages, GTK_WIDGET(self->compare_page));
+    else
+        tcx_runner_reset(self->runner);
+    remember_file(self, path);
+}
+
+void tcx_window_ask_to_open(TcxWindow *self, const char *path)
+{
+    tcx_window_leave(
+        self, tcx_results_is_file(path) ? TCX_WORK_COMPARISON : TCX_WORK_EDITS | TCX_WORK_RESULT,
+        tcx_window_open, path);
+}
+
+void tcx_window_save(TcxWindow *self, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (!tcx_window_check_output(self, path, TRUE, &error) ||
+        !tcx_document_save(self->document, path, &error)) {
+        tcx_show_error(GTK_WINDOW(self), "The Problem Is Not Saved", error);
+        return;
+    }
+    remember_file(self, path);
+    tcx_window_saved(self, TCX_WORK_EDITS);
+}
+
+char *tcx_window_get_stem(TcxWindow *self)
+{
+    const char *title = tcx_document_get_title(self->document);
+    const char *dot = strrchr(title, '.');
+
+    return dot && dot > title ? g_strndup(title, dot - title) : g_strdup(title);
+}
+
+static void on_open_chosen(GtkWidget *window, const char *path)
+{
+    tcx_window_ask_to_open(TCX_WINDOW(window), path);
+}
+
+void tcx_window_choose_open(TcxWindow *self)
+{
+    tcx_choose_file_to_open(GTK_WIDGET(self), "Open a Problem or a Comparison", "tcn json",
+                            on_open_chosen);
+}
+
+static void on_overwrite_choice(GtkWindow *window, TcxUnsavedChoice choice)
+{
+    TcxWindow *self = TCX_WINDOW(window);
+
+    if (choice == TCX_UNSAVED_SAVE)
+        tcx_window_save(self, tcx_document_get_path(self->document));
+}
+
+void tcx_window_choose_save(TcxWindow *self, gboolean always_ask)
+{
+    g_autofree char *stem = tcx_window_get_stem(self);
+
+    if (always_ask || !tcx_document_get_path(self->document))
+        tcx_choose_file_to_save(GTK_WIDGET(self), "Save the Problem", stem, "tcn",
+                                (TcxFileFunc)tcx_window_save);
+    else if (tcx_document_has_changed_on_disk(self->document))
+        tcx_ask_about_overwriting(GTK_WINDOW(self), tcx_document_get_title(self->document),
+                                  on_overwrite_choice);
+    else
+        tcx_window_save(self, tcx_document_get_path(self->document));
+}
+
+/* A switch that is turned on after the run counts, since it changes no value. */
+static gboolean check_random(TcxWindow *self, const TcxRecord *result, GError **error)
+{
+    const TcxProblem *draft = tcx_document_get_draft(self->document);
+    g_autoptr(GError) cause = NULL;
+
+    return tcx_random_inputs_check(tcx_runner_is_outdated(self->runner, draft)
+                                       ? result->executable->plan->problem
+                                       : draft,
+                                   &cause) ||
+           tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                    "%s. The Random switch in a tensor's row does that.", cause->message);
+}
+
+void tcx_window_save_result(TcxWindow *self, const char *path)
+{
+    const TcxRecord *result = tcx_runner_get_result(self->runner);
+    g_autoptr(GError) error = NULL;
+
+    if (!result)
+        return;
+    if (check_random(self, result, &error) && tcx_window_check_output(self, path, FALSE, &error))
+        tcx_runner_save(self->runner, path);
+    else
+        tcx_show_error(GTK_WINDOW(self), "The Result Is Not Saved", error);
+}
+
+void tcx_window_choose_result(TcxWindow *self)
+{
+    const TcxRecord *result = tcx_runner_get_result(self->runner);
+    g_autoptr(GError) error = NULL;
+
+    if (!result)
+        return;
+    if (check_random(self, result, &error))
+        tcx_choose_file_to_save(GTK_WIDGET(self), "Save the Result",
+                                result->executable->plan->problem->output_name, "npy",
+                                (TcxFileFunc)tcx_window_save_result);
+    else
+        tcx_show_error(GTK_WINDOW(self), "The Result Cannot Be Saved Yet", error);
+}

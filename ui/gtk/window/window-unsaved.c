@@ -1,0 +1,84 @@
+/* Asks about work that is not saved, before something would lose it. */
+#include "ui/gtk/window/window-private.h"
+
+#include "ui/gtk/widgets/message-dialogs.h"
+
+static void go_on(TcxWindow *self);
+
+/* The first kind that is at stake, which is the lowest bit. */
+static TcxWork first_at_stake(const TcxWindow *self)
+{
+    return self->at_stake & -self->at_stake;
+}
+
+static gboolean is_unsaved(TcxWindow *self, TcxWork work)
+{
+    if (work == TCX_WORK_EDITS)
+        return gtk_text_buffer_get_modified(tcx_document_get_buffer(self->document));
+    return work == TCX_WORK_RESULT ? tcx_runner_has_unsaved_work(self->runner)
+                                   : tcx_comparer_has_unsaved_work(self->comparer);
+}
+
+static void save(TcxWindow *self, TcxWork work)
+{
+    if (work == TCX_WORK_EDITS) {
+        tcx_window_choose_save(self, FALSE);
+    } else if (work == TCX_WORK_RESULT) {
+        tcx_window_choose_result(self);
+    } else {
+        gtk_stack_set_visible_child(self->pages, GTK_WIDGET(self->compare_page));
+        tcx_window_choose_export(self, "json");
+    }
+}
+
+static void on_choice(GtkWindow *window, TcxUnsavedChoice choice)
+{
+    TcxWindow *self = TCX_WINDOW(window);
+
+    if (choice == TCX_UNSAVED_SAVE)
+        save(self, first_at_stake(self));
+    else if (choice == TCX_UNSAVED_DISCARD)
+        tcx_window_saved(self, first_at_stake(self));
+    else
+        self->leave = NULL;
+}
+
+static void go_on(TcxWindow *self)
+{
+    while (self->at_stake && !is_unsaved(self, first_at_stake(self)))
+        self->at_stake -= (int)first_at_stake(self);
+    if (first_at_stake(self) == TCX_WORK_EDITS) {
+        tcx_ask_about_unsaved(GTK_WINDOW(self), tcx_document_get_title(self->document), on_choice);
+    } else if (first_at_stake(self) == TCX_WORK_RESULT &&
+               tcx_runner_get_state(self->runner) == TCX_RUNNER_RUNNING) {
+        tcx_ask_about_stopping(GTK_WINDOW(self), on_choice);
+    } else if (self->at_stake) {
+        tcx_ask_about_unsaved_work(
+            GTK_WINDOW(self), first_at_stake(self) == TCX_WORK_RESULT ? "Result" : "Comparison",
+            on_choice);
+    } else {
+        const TcxLeaveFunc leave = self->leave;
+        g_autofree char *argument = g_steal_pointer(&self->leave_argument);
+
+        self->leave = NULL;
+        leave(self, argument);
+    }
+}
+
+void tcx_window_leave(TcxWindow *self, int at_stake, TcxLeaveFunc leave, const char *argument)
+{
+    tcx_window_finish_editing(self);
+    g_free(self->leave_argument);
+    self->leave_argument = g_strdup(argument);
+    self->leave = leave;
+    self->at_stake = at_stake;
+    go_on(self);
+}
+
+void tcx_window_saved(TcxWindow *self, TcxWork work)
+{
+    if (!self->leave || work != first_at_stake(self))
+        return;
+    self->at_stake -= (int)work;
+    go_on(self);
+}

@@ -1,9 +1,0 @@
-/* The left pane: the problem as text, and as rows of sizes, tensors and settings. */
-#pragma once
-
-#include "ui/explorer.h"
-
-#define TCX_TYPE_PROBLEM_PANE (tcx_problem_pane_get_type())
-G_DECLARE_FINAL_TYPE(TcxProblemPane, tcx_problem_pane, TCX, PROBLEM_PANE, GtkBox)
-
-void tcx_problem_pane_set_explorer(TcxProblemPane *self, TcxExplorer *explorer);

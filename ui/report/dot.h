@@ -1,6 +1,0 @@
-/* A state graph in Graphviz's DOT language. */
-#pragma once
-
-#include "ui/report/captions.h"
-
-char *tcx_dot_format(const TcxCaptions *captions);

@@ -1,7 +1,0 @@
-/* Costs in terms of the sizes, as a paper or a program would write them. */
-#pragma once
-
-#include "engine/search/plan.h"
-
-/* "i*q*r + i*k*q", or "max(i*q*r, i*k*q)". NULL for a plan in slices, or one too long to read. */
-char *tcx_formula_of_cost(const TcxPlan *plan, TcxObjective objective);

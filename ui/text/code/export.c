@@ -1,0 +1,58 @@
+#include "ui/text/code/export.h"
+
+#include "engine/plan/path.h"
+#include "engine/plan/sliced.h"
+#include "ui/text/code/latex.h"
+#include "ui/text/code/python-memory.h"
+#include "ui/text/code/python.h"
+
+const char *const tcx_code_names[] = {"numpy", "torch", "path", "numpy-path", "latex", NULL};
+const char *const tcx_code_extensions[] = {"py", "py", "txt", "txt", "tex", NULL};
+
+static gboolean is_path(TcxCode code)
+{
+    return code == TCX_CODE_PATH || code == TCX_CODE_NUMPY_PATH;
+}
+
+char *tcx_code_write(const TcxPlan *plan, TcxCode code, GError **error)
+{
+    if (code == TCX_CODE_LATEX)
+        return tcx_latex_write(plan);
+    if (is_path(code) && tcx_plan_n_sliced(plan) > 0) {
+        tcx_fail(error, TCX_ERROR_CANNOT_RUN,
+                 "this order fits in memory only in slices, which a path cannot hold; export it "
+                 "as numpy or torch, or raise the memory limit");
+        return NULL;
+    }
+    if (!is_path(code) && plan->problem->settings.split_exponent) {
+        tcx_fail(error, TCX_ERROR_CANNOT_RUN,
+                 "exported code cannot split off an exponent; run the problem, or export it "
+                 "without that setting");
+        return NULL;
+    }
+    if (!tcx_python_check_limit(plan, error))
+        return NULL;
+    if (!is_path(code))
+        return tcx_python_write(plan, code == TCX_CODE_TORCH, error);
+
+    g_autofree char *path = tcx_path_format(plan, code == TCX_CODE_NUMPY_PATH);
+
+    return g_strconcat(path, "\n", NULL);
+}
+
+static gboolean has_wide_step(const TcxPlan *plan)
+{
+    gboolean wide = FALSE;
+
+    for (int k = 0; k < tcx_plan_n_steps(plan); k++)
+        wide |= tcx_plan_step(plan, k)->operands.n > 2;
+    return wide;
+}
+
+const char *tcx_code_caveat(const TcxPlan *plan, TcxCode code)
+{
+    return code != TCX_CODE_LATEX && has_wide_step(plan)
+               ? "A step has three or more operands, which is slow in Python. Pair moves avoid "
+                 "that."
+               : NULL;
+}

@@ -1,0 +1,170 @@
+#include "ui/text/compare/snapshot.h"
+
+#include "config.h"
+#include "engine/backends/gpu.h"
+#include "engine/compare/analysis.h"
+#include "ui/text/compare/machine.h"
+#include "ui/text/compare/order-names.h"
+#include "ui/text/compare/race-json.h"
+#include "ui/text/compare/verdict.h"
+#include "ui/text/describe.h"
+#include "ui/text/json-run.h"
+
+#define LONG_COLD_SECONDS 1.0
+
+static void set_text(JsonObject *object, const char *key, const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+
+    if (valid)
+        json_object_set_string_member(object, key, valid);
+}
+
+static void set_identity(JsonObject *object, const TcxTrial *trial)
+{
+    json_object_set_string_member(object, "label", trial->label);
+    json_object_set_string_member(object, "family", trial->family);
+    json_object_set_string_member(object, "backend", tcx_backend_names[trial->backend]);
+    if (trial->size > 0)
+        json_object_set_int_member(object, "size", trial->size);
+}
+
+static JsonObject *run_object(const TcxTrial *trial)
+{
+    JsonObject *object = tcx_json_run_object(trial->answer, trial->record);
+    g_autofree char *rerun = tcx_describe_rerun(trial->record);
+
+    set_identity(object, trial);
+    tcx_json_set_number(object, "error", trial->check.error);
+    json_object_set_boolean_member(object, "wrong", trial->check.wrong);
+    json_object_set_boolean_member(object, "checked", !trial->check.unchecked);
+    json_object_set_boolean_member(object, "settled", trial->settled);
+    set_text(object, "unchecked", trial->check.unchecked);
+    set_text(object, "note", rerun ? rerun : tcx_describe_unused_option(trial->record->executable));
+    return object;
+}
+
+/* A short cold repeat is mostly the cost of starting, so it waits for a warm one. */
+static gboolean has_telling_times(const TcxTrial *trial)
+{
+    return trial->state == TCX_TRIAL_DONE || trial->turns > 1 ||
+           (trial->turns == 1 &&
+            g_array_index(trial->record->seconds, double, 0) > LONG_COLD_SECONDS);
+}
+
+/* Returns its object, or NULL if there is nothing to say of it yet. */
+static JsonObject *add_trial(JsonObject *root, const TcxTrial *trial)
+{
+    JsonObject *object = NULL;
+
+    if (trial->error) {
+        object = tcx_json_append_object(json_object_get_array_member(root, "skipped"));
+        set_identity(object, trial);
+        set_text(object, "reason", trial->error->message);
+        json_object_set_boolean_member(object, "failed", trial->state == TCX_TRIAL_FAILED);
+        json_object_set_boolean_member(object, "slow", trial->too_slow);
+    } else if (has_telling_times(trial)) {
+        object = run_object(trial);
+        json_array_add_object_element(json_object_get_array_member(root, "runs"), object);
+    }
+    return object;
+}
+
+static void add_point(JsonObject *root, const TcxRequest *request, const TcxSweepPoint *point)
+{
+    g_auto(GStrv) names = point->top_orders ? tcx_order_names(point->top_orders) : NULL;
+
+    for (guint k = 0; k < point->trials->len; k++) {
+        const TcxTrial *trial = point->trials->pdata[k];
+        JsonObject *object = add_trial(root, trial);
+
+        if (object && names && trial->ranked_order)
+            tcx_race_json_set_order(
+                object, request, trial,
+                names[trial->ranked_order - tcx_top_orders_ranked_order(point->top_orders, 0)]);
+    }
+}
+
+static void set_sweep(JsonObject *object, const TcxRequest *request)
+{
+    const TcxSweep *sweep = &request->sweep;
+    JsonArray *values = tcx_json_add_array(object, "values");
+
+    json_object_set_string_member(object, "name", sweep->name);
+    json_object_set_boolean_member(object, "square_product",
+                                   tcx_sweep_is_square_product(sweep, request->problem));
+    for (guint i = 0; i < sweep->values->len; i++)
+        json_array_add_int_element(values, g_array_index(sweep->values, gint64, i));
+}
+
+/* For scripts. A reader works these out again from the runs. */
+static void add_conclusions(const TcxResults *results)
+{
+    g_autoptr(GPtrArray) series = tcx_results_series(results, TCX_BY_SIZE);
+    g_autoptr(GArray) crossings = tcx_series_crossings(series);
+    g_autofree char *verdict = tcx_verdict(results);
+    JsonArray *fits = tcx_json_add_array(results->json, "fits");
+    JsonArray *overtakings = tcx_json_add_array(results->json, "crossovers");
+
+    json_object_set_string_member(results->json, "verdict", verdict);
+    for (guint i = 0; i < series->len; i++) {
+        JsonObject *fit = tcx_json_append_object(fits);
+
+        json_object_set_string_member(fit, "label", tcx_result_at(series->pdata[i], 0)->label);
+        json_object_set_double_member(fit, "exponent", tcx_series_exponent(series->pdata[i]));
+    }
+    for (guint i = 0; i < crossings->len; i++) {
+        const TcxCrossing *crossing = &g_array_index(crossings, TcxCrossing, i);
+        JsonObject *object = tcx_json_append_object(overtakings);
+
+        json_object_set_string_member(object, "faster", crossing->faster->label);
+        json_object_set_string_member(object, "slower", crossing->slower->label);
+        json_object_set_double_member(object, "size", crossing->size);
+    }
+}
+
+static const char *gpu_in_use(const TcxRequest *request, guint points)
+{
+    for (guint i = 0; points > 0 && i < request->cases->len; i++) {
+        if (g_array_index(request->cases, TcxBenchmarkCase, i).config.backend == TCX_BACKEND_GPU)
+            return tcx_gpu_get()->unavailable ? NULL : tcx_gpu_get()->info.name;
+    }
+    return NULL;
+}
+
+TcxResults *tcx_snapshot(const TcxComparison *comparison)
+{
+    const TcxRequest *request = tcx_comparison_request(comparison);
+    const GPtrArray *points = tcx_comparison_points(comparison);
+    g_autoptr(JsonObject) root = json_object_new();
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
+    g_autofree char *problem = tcx_describe_problem(
+        request->problem,
+        request->sweep.indices ? tcx_ids_list(request->sweep.indices) : (TcxList){NULL, 0});
+
+    json_object_set_string_member(root, "format", TCX_RESULTS_FORMAT);
+    json_object_set_int_member(root, "version", TCX_RESULTS_VERSION);
+    json_object_set_string_member(root, "program", "tcexplorer " TCX_VERSION);
+    json_object_set_string_member(root, "date", date);
+    json_object_set_boolean_member(root, "complete", tcx_comparison_is_complete(comparison));
+    json_object_set_string_member(root, "problem", problem);
+    json_object_set_object_member(root, "machine",
+                                  tcx_machine_object(gpu_in_use(request, points->len)));
+    if (request->sweep.name)
+        set_sweep(tcx_json_add_object(root, "sweep"), request);
+    if (request->n_orders > 0)
+        tcx_race_json_fill(tcx_json_add_object(root, "race"), request,
+                           points->len > 0 ? ((TcxSweepPoint *)points->pdata[0])->top_orders
+                                           : NULL);
+
+    tcx_json_add_array(root, "runs");
+    tcx_json_add_array(root, "skipped");
+    for (guint i = 0; i < points->len; i++)
+        add_point(root, request, points->pdata[i]);
+
+    TcxResults *results = tcx_results_from_json(root, NULL);
+
+    add_conclusions(results);
+    return results;
+}

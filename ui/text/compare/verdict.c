@@ -1,0 +1,292 @@
+#include "ui/text/compare/verdict.h"
+
+#include "ui/text/compare/race-verdict.h"
+#include "ui/text/describe.h"
+
+#include <math.h>
+
+/* Less than this ratio of work, or this share of the time that is lost, explains nothing. */
+#define MORE_WORK 1.2
+#define MUCH_TALK 0.5
+
+#define MOST_NAMED 6
+
+static gboolean uses_strassen(const TcxResult *result)
+{
+    for (guint k = 0; k < result->steps->len; k++) {
+        if (g_str_equal(g_array_index(result->steps, TcxResultStep, k).kernel, "strassen"))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static int isa_of(const TcxResult *result)
+{
+    int isa = TCX_ISA_PORTABLE;
+
+    tcx_choose_name(tcx_isa_names, "", result->isa, &isa, NULL);
+    return isa;
+}
+
+static int dtype_of(const TcxResult *result)
+{
+    int dtype = TCX_F64;
+
+    tcx_choose_name(tcx_dtype_names, "", result->dtype, &dtype, NULL);
+    return dtype;
+}
+
+static char *cause_in_work(const TcxResult *winner, const TcxResult *other)
+{
+    g_autofree char *times = tcx_describe_ratio(other->madds / winner->madds);
+
+    if (other->madds > MORE_WORK * winner->madds)
+        return g_strdup_printf("it does %s times the multiply-adds", times);
+    if (g_str_equal(other->strategy, "direct") && !g_str_equal(winner->strategy, "direct"))
+        return g_strdup("it runs plain loops, not tuned kernels");
+    if (other->flops > MORE_WORK * winner->flops ||
+        tcx_dtype_size(dtype_of(other)) > tcx_dtype_size(dtype_of(winner)))
+        return g_strdup_printf("it computes in %s, not %s", other->dtype, winner->dtype);
+    return NULL;
+}
+
+static char *cause_in_hardware(const TcxResult *winner, const TcxResult *other)
+{
+    const double talk = tcx_result_talk(other) / other->median;
+    const int own = tcx_result_workers(other);
+    const int best = tcx_result_workers(winner);
+
+    if ((winner->backend == TCX_BACKEND_GPU) != (other->backend == TCX_BACKEND_GPU))
+        return g_strdup(winner->backend == TCX_BACKEND_GPU
+                            ? "it runs on the processor, not the GPU"
+                            : "its steps are too small or too irregular to fill the GPU");
+    if (isa_of(other) < isa_of(winner))
+        return isa_of(other) == TCX_ISA_PORTABLE
+                   ? g_strdup_printf("it runs scalar code, not %s vectors", winner->isa)
+                   : g_strdup_printf("its %s vectors are narrower than %s", other->isa,
+                                     winner->isa);
+    if (other->oversubscribed && own > best)
+        return g_strdup_printf("it has more %s than there are cores",
+                               other->ranks > 1 ? "ranks" : "threads");
+    if (own < best && !winner->oversubscribed)
+        return g_strdup_printf("it works on %d core%s, not %d", own, own == 1 ? "" : "s", best);
+    if (talk > MUCH_TALK * (1 - winner->median / other->median))
+        return g_strdup_printf("it spends %.0f%% of its time on communication and waiting",
+                               100 * fmin(talk, 1));
+    if (own > best)
+        return g_strdup_printf("sharing the work among %d costs more than it saves", own);
+    return NULL;
+}
+
+static char *cause_in_method(const TcxResult *winner, const TcxResult *other)
+{
+    if (uses_strassen(winner) != uses_strassen(other))
+        return g_strdup(
+            uses_strassen(winner)
+                ? "it does the multiplications that Strassen's algorithm saves"
+                : "Strassen's extra sums and smaller products cost more than they save");
+    if (other->threads > 1 && !g_str_equal(other->schedule, winner->schedule))
+        return g_strdup_printf("its schedule is %s, not %s", other->schedule, winner->schedule);
+    return NULL;
+}
+
+/* Of another order of about the same work, where one of its steps is enough to lose the race. */
+static char *cause_in_order(const TcxResult *winner, const TcxResult *other)
+{
+    for (guint k = 0; winner->order.rank != other->order.rank && k < other->steps->len; k++) {
+        const double seconds = g_array_index(other->steps, TcxResultStep, k).seconds;
+        g_autofree char *time = tcx_describe_seconds(seconds);
+
+        if (other->steps->len > 1 && seconds > winner->high)
+            return g_strdup_printf("its step %u alone takes %s", k + 1, time);
+    }
+    return NULL;
+}
+
+char *tcx_verdict_cause(const TcxResult *winner, const TcxResult *other)
+{
+    if (other->wrong || !tcx_result_is_faster(winner, other))
+        return NULL;
+
+    char *cause = cause_in_work(winner, other);
+
+    cause = cause ? cause : cause_in_hardware(winner, other);
+    cause = cause ? cause : cause_in_method(winner, other);
+    return cause ? cause : cause_in_order(winner, other);
+}
+
+static void append_runner_up(GString *text, const TcxResult *winner, const TcxResult *second)
+{
+    g_autofree char *times = tcx_describe_ratio(second->median / winner->median);
+    g_autofree char *cause = tcx_verdict_cause(winner, second);
+
+    g_string_append_printf(text, " %s takes %s times as long%s%s.", second->label, times,
+                           cause ? ": " : "", cause ? cause : "");
+}
+
+static void append_copies(GString *text, const TcxResult *winner, const TcxResult *second)
+{
+    const double whole = winner->upload + winner->median + winner->download;
+    g_autofree char *time = tcx_describe_seconds(whole);
+
+    g_string_append_printf(
+        text, " With its copies to and from the device, %s takes %s%s.", winner->label, time,
+        second && whole > second->upload + second->median + second->download ? " and loses" : "");
+}
+
+/* The fastest of those that are clearly slower than the winner. */
+static const TcxResult *find_beaten(const GPtrArray *rows, const TcxResult *winner, GString *tied)
+{
+    const TcxResult *beaten = NULL;
+
+    for (guint i = 0; i < rows->len; i++) {
+        const TcxResult *row = rows->pdata[i];
+
+        if (row->wrong || row == winner)
+            continue;
+        if (!tcx_result_is_faster(winner, row))
+            g_string_append_printf(tied, "%s%s", tied->len ? " and " : "", row->label);
+        else if (!beaten || row->median < beaten->median)
+            beaten = row;
+    }
+    return beaten;
+}
+
+static char *rank(const TcxResults *results)
+{
+    const double size = tcx_results_main_size(results);
+    g_autoptr(GPtrArray) rows = tcx_results_at(results, size);
+    const TcxResult *winner = tcx_rows_fastest(rows, NULL);
+
+    if (!winner)
+        return g_strdup(rows->len > 0 ? "No result is right, so nothing wins." : "");
+    if (results->race)
+        return tcx_race_verdict(results, winner);
+
+    g_autoptr(GString) tied = g_string_new(NULL);
+    g_autofree char *time = tcx_describe_seconds(winner->median);
+    g_autofree char *place = tcx_results_place(results, size);
+    const TcxResult *beaten = find_beaten(rows, winner, tied);
+    GString *text = g_string_new(winner->label);
+
+    if (tied->len > 0)
+        g_string_append_printf(text, " ties with %s", tied->str);
+    else
+        g_string_append(text, !beaten ? " ran" : results->complete ? " wins" : " leads");
+    g_string_append_printf(text, "%s, in %s (%.1f GFLOP/s).", place, time,
+                           winner->flops / winner->median / 1e9);
+    if (beaten)
+        append_runner_up(text, winner, beaten);
+    if (winner->upload + winner->download > 0)
+        append_copies(text, winner, tcx_rows_fastest(rows, winner));
+    return g_string_free(text, FALSE);
+}
+
+char *tcx_verdict_unchecked(const TcxResults *results)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GString *text = g_string_new("Not checked against the reference:");
+    guint count = 0;
+
+    for (guint i = 0; i < results->runs->len; i++) {
+        const TcxResult *run = results->runs->pdata[i];
+
+        if (*run->unchecked && g_hash_table_add(seen, (gpointer)run->label) && count++ < MOST_NAMED)
+            g_string_append_printf(text, "%s %s", count > 1 ? ";" : "", run->label);
+    }
+    if (count > MOST_NAMED)
+        g_string_append_printf(text, "; and %u more", count - MOST_NAMED);
+    return g_string_free(g_string_append_c(text, '.'), count == 0);
+}
+
+char *tcx_verdict(const TcxResults *results)
+{
+    g_autofree char *ranking = rank(results);
+    g_autofree char *unchecked = tcx_verdict_unchecked(results);
+
+    return g_strjoin(" ", ranking, unchecked, NULL);
+}
+
+char *tcx_verdict_check(const TcxResult *result)
+{
+    if (isnan(result->error))
+        return g_strdup(result->wrong ? "WRONG, not finite" : "not checked");
+    return g_strdup_printf(result->wrong ? "WRONG by %.2g" : "%.2g", result->error);
+}
+
+char *tcx_verdict_crossing(const TcxCrossing *crossing)
+{
+    const double unit = pow(10, fmax(floor(log10(crossing->size)) - 1, 0));
+    g_autofree char *size = tcx_count_format(tcx_count(unit * round(crossing->size / unit)));
+
+    return g_strdup_printf("%s overtakes %s at about %s", crossing->faster->label,
+                           crossing->slower->label, size);
+}
+
+typedef struct {
+    const TcxResults *results;
+    GPtrArray *lines;
+    GHashTable *said; /* from a label and what happened to it, to the number of its line */
+} Notes;
+
+static void add_note(Notes *notes, const TcxResult *result, const char *what, const char *why)
+{
+    char *key = g_strconcat(result->label, "\n", what, NULL);
+    gboolean placed = result->repeats > 0 || result->failed;
+    gpointer number = NULL;
+
+    /* The size does not matter to one that never runs. */
+    for (guint i = 0; !placed && i < notes->results->runs->len; i++)
+        placed = g_str_equal(tcx_result_at(notes->results->runs, i)->label, result->label);
+
+    if (g_hash_table_lookup_extended(notes->said, key, NULL, &number)) {
+        GString *line = notes->lines->pdata[GPOINTER_TO_UINT(number)];
+
+        if (placed && !g_str_has_suffix(line->str, "sizes."))
+            g_string_append(line, " So too at later sizes.");
+        g_free(key);
+        return;
+    }
+
+    g_autofree char *place = tcx_results_place(notes->results, placed ? result->size : 0);
+    GString *line = g_string_new(NULL);
+
+    g_string_printf(line, "%s%s%s: %s%s", result->label, what, place, why,
+                    g_str_has_suffix(why, ".") ? "" : ".");
+    g_hash_table_insert(notes->said, key, GUINT_TO_POINTER(notes->lines->len));
+    g_ptr_array_add(notes->lines, line);
+}
+
+static void add_notes_of_run(Notes *notes, const TcxResult *run)
+{
+    g_autofree char *difference =
+        isnan(run->error) ? g_strdup("it is not finite")
+                          : g_strdup_printf("it differs from the reference by %.2g", run->error);
+
+    if (run->wrong)
+        add_note(notes, run, " gave a WRONG result", difference);
+    if (*run->unchecked)
+        add_note(notes, run, " is not checked", run->unchecked);
+    if (*run->note && run->size == tcx_results_main_size(notes->results))
+        add_note(notes, run, "", run->note);
+}
+
+GStrv tcx_verdict_notes(const TcxResults *results)
+{
+    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Notes notes = {results, g_ptr_array_new(), said};
+
+    if (*results->race_note)
+        g_ptr_array_add(notes.lines, g_string_new(results->race_note));
+    for (guint i = 0; i < results->runs->len; i++)
+        add_notes_of_run(&notes, results->runs->pdata[i]);
+    for (guint i = 0; i < results->skipped->len; i++) {
+        const TcxResult *one = results->skipped->pdata[i];
+
+        add_note(&notes, one, one->failed ? " failed" : " is skipped", one->note);
+    }
+    for (guint i = 0; i < notes.lines->len; i++)
+        notes.lines->pdata[i] = g_string_free(notes.lines->pdata[i], FALSE);
+    g_ptr_array_add(notes.lines, NULL);
+    return (GStrv)g_ptr_array_free(notes.lines, FALSE);
+}

@@ -1,0 +1,16 @@
+/* The JSON of runs and back ends, which scripts rely on. */
+#pragma once
+
+#include "engine/lower/rates.h"
+#include "engine/worker/record.h"
+#include "ui/text/json.h"
+
+/* Needs one repeat. */
+JsonObject *tcx_json_run_object(const TcxPlanResult *answer, const TcxRecord *record);
+
+/* Adds the back end and its options. */
+void tcx_json_set_config(JsonObject *object, const TcxConfig *config);
+
+char *tcx_json_backends(void);
+
+void tcx_json_set_roof(JsonObject *object, const TcxRates *rates);

@@ -1,0 +1,20 @@
+/* What is said of an answer beside its order and cost: how it stands among the others, and what was
+ * done to make it fit. Texts are plain, and the caller frees them. */
+#pragma once
+
+#include "engine/planner/search.h"
+
+/* "proven optimal" or "best found". Not to be freed. */
+const char *tcx_describe_proof(const TcxPlan *plan);
+
+/* The best order's cost, how it stands among all orders, and whether that is proven. */
+char *tcx_describe_summary(const TcxPlanResult *answer);
+
+/* "In 12 slices: i by 250. 1 of the 3 steps is run only once." NULL if it is not sliced. */
+char *tcx_describe_slices(const TcxPlan *plan);
+
+/* What the memory limit costs beside the answer's roomier plan, which must exist. */
+char *tcx_describe_unlimited(const TcxPlanResult *answer);
+
+/* What the plan takes beside the answer's cheaper one, which must exist. */
+char *tcx_describe_cheaper(const TcxPlanResult *answer);
