@@ -16,9 +16,9 @@ typedef struct {
     TcxIsa isa;  /* one that tcx_isa_is_supported() */
     TcxWorkSharing work_sharing;
     int cutoff; /* the least side of a product that Strassen halves; 0 for the tuned one */
-    gint64
-        room; /* the most workspace in bytes, which a kernel keeps to as far as it can; 0 for any */
-    gboolean modular; /* i64 is computed modulo TCX_PRIME, and not 2^64 */
+    gint64 workspace_limit; /* the most workspace in bytes, which a kernel keeps to as far as it
+                               can; 0 for any */
+    gboolean modular;       /* i64 is computed modulo TCX_PRIME, and not 2^64 */
 } TcxKernelOptions;
 
 /* What a step is expected to ask of its busiest core. */

@@ -1,7 +1,7 @@
 /* What lies behind the library's handles. */
 #pragma once
 
-#include "engine/planner/search.h"
+#include "engine/planner/planner.h"
 #include "engine/run/run.h"
 #include "lib/tcx.h"
 
@@ -15,6 +15,7 @@ struct tcx_problem {
 
 struct tcx_plan {
     TcxExecutable *executable;
+    TcxFinding finding;
     TcxRun *run;   /* NULL until the first execution */
     gint64 *sizes; /* by index, so it begins with the output's shape */
     char *path;

@@ -1,8 +1,10 @@
 /* The library's plans: making, inspecting and running them. */
 #include "engine/plan/path.h"
+#include "engine/planner/fit.h"
 #include "engine/planner/planner.h"
 #include "engine/problem/path.h"
 #include "engine/run/external-run.h"
+#include "engine/search/follow-prefix.h"
 #include "lib/handles.h"
 
 #include <math.h>
@@ -32,11 +34,11 @@ static TcxBuffers choose_buffers(const TcxProblem *problem)
     return TCX_BUFFERS_EXTERNAL;
 }
 
-static TcxExecutable *find_executable(const tcx_problem *handle, GError **error)
+static TcxPlanResult *find_plan(const tcx_problem *handle, GError **error)
 {
     g_autoptr(TcxProblem) problem = resolve(handle, error);
     g_autoptr(GArray) sums =
-        problem ? tcx_search_parse_order(problem, handle->order ? handle->order : "", error) : NULL;
+        problem ? tcx_prefix_parse_sums(problem, handle->order ? handle->order : "", error) : NULL;
     TcxConfig config = handle->config;
     TcxPlanOptions search = handle->search;
 
@@ -48,22 +50,27 @@ static TcxExecutable *find_executable(const tcx_problem *handle, GError **error)
     search.purpose = TCX_PURPOSE_RUN;
     search.strategy = config.strategy;
     search.prefix = tcx_prefix_of(problem, tcx_ids_list(sums));
+    search.config = &config;
 
-    g_autoptr(TcxPlanResult) answer =
-        tcx_search_for(problem, &search, &config, TCX_ANY_MEMORY, error);
+    /* The library starts no process, so it does not calibrate. */
+    const TcxRates rates = tcx_planner_needs_rates(problem, &search)
+                               ? tcx_rates_find(&config, problem->settings.dtype)
+                               : (TcxRates){0};
 
-    return answer ? tcx_executable_new(answer->plan, &config) : NULL;
+    return tcx_plan_problem(problem, &search, &rates, error);
 }
 
 tcx_status tcx_make_plan(const tcx_problem *problem, tcx_plan **plan)
 {
     GError *error = NULL;
-    TcxExecutable *executable = find_executable(problem, &error);
+    g_autoptr(TcxPlanResult) found = find_plan(problem, &error);
 
-    *plan = executable ? g_new(tcx_plan, 1) : NULL;
-    if (executable)
-        **plan = (tcx_plan){executable, .sizes = tcx_problem_list_sizes(executable->plan->problem),
-                            .path = tcx_path_format(executable->plan, FALSE)};
+    *plan = found ? g_new(tcx_plan, 1) : NULL;
+    if (found)
+        **plan = (tcx_plan){tcx_executable_new(found->plan, &found->config),
+                            .finding = tcx_plan_result_finding(found, found->plan),
+                            .sizes = tcx_problem_list_sizes(found->plan->problem),
+                            .path = tcx_path_format(found->plan, FALSE)};
     return tcx_status_take(error);
 }
 
@@ -131,9 +138,8 @@ double tcx_get_cost(const tcx_plan *plan, const char *objective)
         if (g_str_equal(objective, tcx_objective_names[one]))
             return tcx_count_to_double(plan->executable->plan->cost.of[one]);
     }
-    return g_str_equal(objective, "time") && plan->executable->plan->seconds > 0
-               ? plan->executable->plan->seconds
-               : NAN;
+    return g_str_equal(objective, "time") && plan->finding.seconds > 0 ? plan->finding.seconds
+                                                                       : NAN;
 }
 
 double tcx_get_bytes(const tcx_plan *plan)
@@ -150,7 +156,7 @@ double tcx_get_n_slices(const tcx_plan *plan)
 
 int tcx_is_exact(const tcx_plan *plan)
 {
-    return plan->executable->plan->exact != FALSE;
+    return plan->finding.exact != FALSE;
 }
 
 /* `run` is made if need be, and given up if the values need another program, whose memory it would

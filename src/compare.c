@@ -3,6 +3,7 @@
 #include "src/interrupt.h"
 #include "src/print.h"
 #include "ui/figures/compare/export.h"
+#include "ui/text/compare/race-verdict.h"
 #include "ui/text/compare/snapshot.h"
 #include "ui/text/compare/verdict.h"
 #include "ui/text/describe.h"

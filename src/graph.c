@@ -50,9 +50,7 @@ static TcxSolution *solve(Options *options, GError **error)
 
     g_autoptr(TcxPlanResult) answer = search_with_progress(options, TCX_ANY_MEMORY, error);
 
-    return answer
-               ? tcx_solution_new(options->problem, answer, &options->config, &asked, NULL, error)
-               : NULL;
+    return answer ? tcx_solution_new(options->problem, answer, &asked, NULL, error) : NULL;
 }
 
 gboolean command_graph(Options *options, GError **error)

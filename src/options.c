@@ -1,5 +1,7 @@
 #include "src/options.h"
 
+#include "engine/search/follow-prefix.h"
+
 #include "engine/base/save.h"
 #include "engine/base/text-file.h"
 #include "engine/compare/request.h"
@@ -154,8 +156,8 @@ static gboolean read_problem(Options *options, Flags *flags, char **operands, GE
     options->problem = tcx_problem_from_source(source, error);
     if (!options->problem)
         return FALSE;
-    options->order = tcx_search_parse_order(
-        options->problem, flag(flags, "order") ? flag(flags, "order") : "", error);
+    options->order = tcx_prefix_parse_sums(options->problem,
+                                           flag(flags, "order") ? flag(flags, "order") : "", error);
     if (!options->order)
         return FALSE;
     if (flag(flags, "path") && flag(flags, "order"))

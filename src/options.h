@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/backends/configuration.h"
-#include "engine/planner/search.h"
+#include "engine/planner/planner.h"
 #include "ui/figures/views/options.h"
 
 typedef struct {

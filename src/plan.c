@@ -97,7 +97,7 @@ gboolean command_plan(Options *options, GError **error)
     if (options->code != TCX_UNSET)
         return export(answer, options, error);
 
-    g_autoptr(TcxExecutable) executable = tcx_executable_new(answer->plan, &options->config);
+    g_autoptr(TcxExecutable) executable = tcx_executable_new(answer->plan, &answer->config);
 
     if (options->json) {
         print_take(tcx_json_plan(answer, executable, options->search.n_ranked > 0));
@@ -118,7 +118,8 @@ gboolean command_plan(Options *options, GError **error)
            tcx_config_memory_place(&options->config), forecast);
     print_remarks(stdout, answer);
     if (options->search.n_ranked > 0)
-        print_plans(answer->plan->exact ? "The best orders:" : "The best orders found:",
+        print_plans(tcx_plan_result_is_exact(answer) ? "The best orders:"
+                                                     : "The best orders found:",
                     answer->plans, &options->config);
     if (answer->front)
         print_plans(answer->front_exact ? "The least work for each peak, proven:"

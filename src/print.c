@@ -82,9 +82,9 @@ void print_headline(const TcxPlanResult *answer)
         return;
     }
 
-    const TcxObjective aim = plan->seconds > 0 ? TCX_OBJECTIVE_TIME : answer->objective;
+    const TcxObjective aim = tcx_plan_result_aim(answer);
     g_autofree char *order = tcx_describe_order(plan);
-    g_autofree char *cost = tcx_describe_cost(plan, aim);
+    g_autofree char *cost = tcx_describe_best_cost(answer);
     g_autofree char *slices = tcx_describe_slices(plan);
     g_autofree char *limit =
         tcx_count_format_enough_bytes(tcx_count((double)plan->problem->settings.memory_limit));
@@ -93,9 +93,9 @@ void print_headline(const TcxPlanResult *answer)
         printf("Given order: %s\n%s", order, cost);
     else
         printf("Best order%s: %s\n%s; %s for objective %s with %s moves%s",
-               plan->exact ? "" : " found", order, cost, tcx_describe_proof(plan),
-               tcx_objective_names[aim], tcx_moves_names[plan->moves],
-               answer->ordered ? " and the given start" : "");
+               tcx_plan_result_is_exact(answer) ? "" : " found", order, cost,
+               tcx_describe_proof(tcx_plan_result_is_exact(answer)), tcx_objective_names[aim],
+               tcx_moves_names[plan->moves], answer->has_prefix ? " and the given start" : "");
     if (plan->problem->settings.memory_limit > 0)
         printf(", within %s", limit);
     printf("\n%s%s", slices ? slices : "", slices ? "\n" : "");
@@ -112,9 +112,10 @@ static void show_best(TcxPlan *plan, gpointer data)
 TcxPlanResult *search_with_progress(Options *options, guint64 available, GError **error)
 {
     options->search.on_plan = show_best;
+    options->search.config = &options->config;
+    options->search.available = available;
 
-    TcxPlanResult *answer =
-        tcx_search_for(options->problem, &options->search, &options->config, available, error);
+    TcxPlanResult *answer = tcx_calibrate_and_plan(options->problem, &options->search, error);
 
     print_progress("");
     return answer;
@@ -162,5 +163,5 @@ void print_remarks(FILE *stream, const TcxPlanResult *answer)
     if (cheaper)
         fprintf(stream, "\nNote: %s\nGet it with --objective madds --moves %s%s.\n", cheaper,
                 tcx_moves_names[answer->cheaper->moves],
-                answer->ordered ? " and no --order, --path or @steps" : "");
+                answer->has_prefix ? " and no --order, --path or @steps" : "");
 }

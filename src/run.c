@@ -248,7 +248,7 @@ gboolean command_run(Options *options, GError **error)
     if (!answer)
         return FALSE;
 
-    g_autoptr(TcxRecord) record = tcx_record_new(answer->plan, &options->config);
+    g_autoptr(TcxRecord) record = tcx_record_new(answer->plan, &answer->config);
     g_autofree char *random = tcx_describe_random_tensors(options->problem);
     g_autofree char *warning = warn_of_slices(answer);
     const char *notes[] = {random, tcx_describe_unused_option(record->executable), warning};
@@ -261,8 +261,9 @@ gboolean command_run(Options *options, GError **error)
     if (!run_to_the_end(record, MAX(options->repeats, 1), options->output, error))
         return FALSE;
     if (record->executable->plan->slices != answer->plan->slices) {
-        tcx_plan_result_unref(answer);
-        answer = tcx_plan_result_from_plan(record->executable->plan);
+        g_autoptr(TcxPlanResult) first = answer;
+
+        answer = tcx_plan_result_from_plan(record->executable->plan, first, NULL);
     }
 
     g_autofree char *rerun = tcx_describe_rerun(record);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/backends/backends.h"
-#include "engine/problem/settings.h"
+#include "engine/problem/problem.h"
 #include "kernels/backend.h"
 
 #define TCX_MAX_THREADS 1024
@@ -34,6 +34,7 @@ typedef struct {
     TcxStrategy strategy;
     gboolean plain; /* plain loops in every step */
     TcxBuffers buffers;
+    gint64 limit;  /* the bytes that the run is held to; 0 for the problem's memory limit */
     int widenings; /* see tcx_config_dtype() */
     /* Interned, or NULL. */
     const char *launcher;
@@ -57,6 +58,12 @@ gboolean tcx_config_settle(TcxConfig *config, GError **error);
 /* The type that a problem of `dtype` is computed in. Each widening takes the next with a larger
  * range. Integers start in f64, for its kernels, and one widening gives i64. */
 TcxDtype tcx_config_dtype(const TcxConfig *config, TcxDtype dtype);
+
+/* In bytes, or 0 for none. */
+static inline gint64 tcx_config_limit(const TcxConfig *config, const TcxProblem *problem)
+{
+    return config->limit > 0 ? config->limit : problem->settings.memory_limit;
+}
 
 /* Settled. */
 TcxConfig tcx_config_default(TcxBackend backend);

@@ -1,6 +1,8 @@
 #include "engine/compare/reference.h"
 
-#include "engine/planner/fit.h"
+#include "engine/plan/construct.h"
+
+#include "engine/planner/planner.h"
 #include "engine/run/projection.h"
 
 #include <float.h>
@@ -43,15 +45,17 @@ static TcxPlan *follow(const TcxPlan *plan, TcxProblem *problem)
 
 TcxReference *tcx_reference_new(const TcxPlan *plan, GCancellable *cancellable)
 {
-    const TcxPlanOptions search = {
-        .purpose = TCX_PURPOSE_RUN, .budget = SEARCH_SECONDS, .cancellable = cancellable};
     g_autoptr(TcxProblem) problem = tcx_projection_problem(plan->problem);
     TcxConfig config = tcx_config_default(TCX_BACKEND_OPENMP);
 
     config.options.isa = TCX_ISA_PORTABLE;
 
-    g_autoptr(TcxPlanResult) found =
-        tcx_search_to_fit(problem, &search, &config, tcx_config_memory_available(&config), NULL);
+    const TcxPlanOptions search = {.purpose = TCX_PURPOSE_RUN,
+                                   .config = &config,
+                                   .available = tcx_config_memory_available(&config),
+                                   .budget = SEARCH_SECONDS,
+                                   .cancellable = cancellable};
+    g_autoptr(TcxPlanResult) found = tcx_plan_problem(problem, &search, NULL, NULL);
     g_autoptr(TcxPlan) followed = follow(plan, problem);
     TcxPlan *best =
         found && (found->unlimited ||
@@ -60,6 +64,7 @@ TcxReference *tcx_reference_new(const TcxPlan *plan, GCancellable *cancellable)
             : followed;
     TcxReference *reference = g_new0(TcxReference, 1);
 
+    config.limit = found ? found->config.limit : 0;
     config.plain = tcx_count_to_double(best->cost.of[TCX_OBJECTIVE_MADDS]) <= MOST_PLAIN_MADDS;
     reference->record = tcx_record_new(best, &config);
     return reference;

@@ -3,7 +3,7 @@
  * making it. */
 #pragma once
 
-#include "engine/planner/search.h"
+#include "engine/planner/planner.h"
 #include "engine/worker/record.h"
 
 typedef struct {

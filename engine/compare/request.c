@@ -1,6 +1,8 @@
 #include "engine/compare/request.h"
 
-#include "engine/planner/top-orders.h"
+#include "engine/search/follow-prefix.h"
+
+#include "engine/planner/planner.h"
 
 TcxRequest *tcx_request_new(TcxProblem *problem)
 {
@@ -40,8 +42,7 @@ TcxPrefix tcx_request_prefix(const TcxRequest *request)
 
 static gboolean check_race(const TcxRequest *request, GError **error)
 {
-    const gboolean own =
-        tcx_top_orders_is_given_whole(request->problem, tcx_request_prefix(request));
+    const gboolean own = tcx_prefix_is_whole_order(request->problem, tcx_request_prefix(request));
     const int n_cases = (int)request->cases->len;
     const int runs = (request->n_orders + own) * n_cases;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/compare/sweep.h"
-#include "engine/planner/search.h"
+#include "engine/planner/planner.h"
 
 #define TCX_MAX_CASES 64
 #define TCX_DEFAULT_ALLOWANCE 3.0

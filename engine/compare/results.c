@@ -1,8 +1,9 @@
 #include "engine/compare/results.h"
 
+#include "engine/worker/record.h"
+
 #include "engine/base/text-file.h"
 #include "engine/compare/fields.h"
-#include "ui/text/describe.h"
 
 #include <math.h>
 
@@ -268,12 +269,6 @@ double tcx_result_talk(const TcxResult *result)
     for (guint k = 0; k < result->steps->len; k++)
         talk += g_array_index(result->steps, TcxResultStep, k).talk;
     return talk;
-}
-
-char *tcx_results_format_cost(const TcxResults *results, const TcxResult *result)
-{
-    return results->objective == TCX_OBJECTIVE_TIME ? tcx_describe_seconds(result->cost)
-                                                    : tcx_count_format(tcx_count(result->cost));
 }
 
 char *tcx_results_place(const TcxResults *results, double size)

@@ -108,9 +108,6 @@ static inline int tcx_result_workers(const TcxResult *result)
 /* The median seconds that its steps spent on communication. */
 double tcx_result_talk(const TcxResult *result);
 
-/* Its predicted cost in a race. */
-char *tcx_results_format_cost(const TcxResults *results, const TcxResult *result);
-
 /* " at i=512", or "" for size 0. */
 char *tcx_results_place(const TcxResults *results, double size);
 

@@ -1,5 +1,7 @@
 #include "engine/compare/sweep-point.h"
 
+#include "engine/planner/fit.h"
+
 #include "engine/compare/estimate.h"
 #include "engine/planner/planner.h"
 #include "engine/problem/data-type.h"
@@ -8,23 +10,27 @@
 /* Cases share a plan where they can, so that only the way of running differs. But each has its
  * own quickest. */
 static TcxPlanResult *find_answer(const TcxSweepPoint *point, TcxProblem *problem,
-                                  const TcxPlanOptions *search, const TcxConfig *config,
-                                  GError **error)
+                                  const TcxPlanOptions *search, GError **error)
 {
-    const guint64 available = tcx_config_memory_available(config);
+    TcxConfig config = *search->config;
 
-    for (guint i = 0; !tcx_search_is_for_time(problem, search) && i < point->trials->len; i++) {
+    config.limit = tcx_fit_limit(problem, search->available);
+    for (guint i = 0; !tcx_planner_needs_rates(problem, search) && i < point->trials->len; i++) {
         const TcxPlanResult *other = ((TcxTrial *)point->trials->pdata[i])->answer;
 
-        if (other && other->plan->strategy == config->strategy &&
+        if (other && other->plan->strategy == config.strategy &&
             other->plan->problem->settings.dtype == problem->settings.dtype &&
             tcx_plan_n_sliced(other->plan) == 0 &&
-            tcx_count_to_double(tcx_predict_bytes(other->plan, config).total) <=
-                (double)tcx_fit_limit(problem, available))
-            return tcx_plan_result_from_plan(other->plan);
+            tcx_count_to_double(tcx_predict_bytes(other->plan, &config).total) <=
+                (double)config.limit) {
+            TcxPlanResult *shared = tcx_plan_result_from_plan(other->plan, other, other->plan);
+
+            shared->config = config;
+            return shared;
+        }
     }
 
-    return tcx_search_for(problem, search, config, available, error);
+    return tcx_calibrate_and_plan(problem, search, error);
 }
 
 static char *unique_label(const TcxRequest *request, guint own)
@@ -56,27 +62,21 @@ static TcxTrial *add_trial(TcxSweepPoint *point, const TcxRequest *request, guin
     return trial;
 }
 
-/* The list of top orders was made for the first benchmark case, and this one may have another type
- * and less room. */
-static void enter(TcxTrial *trial, const TcxRankedOrder *ranked_order, TcxProblem *problem,
-                  const TcxConfig *config)
+/* The orders were ranked for the first case, and this one may have another type and less memory. */
+static void enter(TcxTrial *trial, const TcxPlanResult *ranking, guint place, TcxProblem *problem,
+                  TcxConfig config)
 {
-    g_autoptr(TcxPlan) plan = tcx_plan_copy(ranked_order->plan);
-    const guint64 available = tcx_config_memory_available(config);
+    const TcxRankedOrder *ranked_order = tcx_top_order(ranking->top_orders, place);
+    g_autoptr(TcxPlan) plan = tcx_plan_with_problem(ranked_order->plan, problem);
     g_autoptr(GError) error = NULL;
 
-    tcx_problem_unref(plan->problem);
-    tcx_problem_unref(plan->slice);
-    plan->problem = tcx_problem_ref(problem);
-    plan->slice = tcx_problem_copy(ranked_order->plan->slice, 0);
-    plan->slice->settings.dtype = problem->settings.dtype;
-    plan->limit = tcx_fit_limit(problem, available);
+    config.limit = tcx_fit_limit(problem, tcx_config_memory_available(&config));
 
-    g_autoptr(TcxRecord) record = tcx_record_new(plan, config);
+    g_autoptr(TcxRecord) record = tcx_record_new(plan, &config);
 
     trial->ranked_order = ranked_order;
     if (tcx_executable_check_limit(record->executable, &error)) {
-        trial->answer = tcx_plan_result_from_plan(plan);
+        trial->answer = tcx_plan_result_from_plan(plan, ranking, ranked_order->plan);
         trial->record = g_steal_pointer(&record);
     } else {
         tcx_trial_give_up(trial, error);
@@ -90,8 +90,10 @@ static gboolean add_trials(TcxSweepPoint *point, const TcxRequest *request, guin
     TcxBenchmarkCase bench_case = g_array_index(request->cases, TcxBenchmarkCase, number);
     TcxConfig *config = &bench_case.config;
     g_autoptr(TcxProblem) problem = tcx_sweep_problem(&request->sweep, request->problem, size);
-    const TcxPlanOptions search = {
+    TcxPlanOptions search = {
         .purpose = TCX_PURPOSE_RUN,
+        .config = config,
+        .n_trees = request->n_orders,
         .strategy = config->strategy,
         .prefix = tcx_request_prefix(request),
         .budget = request->budget,
@@ -105,17 +107,17 @@ static gboolean add_trials(TcxSweepPoint *point, const TcxRequest *request, guin
     if (!tcx_problem_check_dtype(problem, &(int){0}, error) || !tcx_config_settle(config, error) ||
         !tcx_config_check_available(config, error))
         return FALSE;
+    search.available = tcx_config_memory_available(config);
     if (request->n_orders > 0) {
-        if (!point->top_orders)
-            point->top_orders = tcx_top_orders_new(problem, &search, request->n_orders, config,
-                                                   tcx_config_memory_available(config), error);
-        for (guint place = 0; point->top_orders && place < point->top_orders->orders->len; place++)
-            enter(add_trial(point, request, number, size),
-                  tcx_top_orders_ranked_order(point->top_orders, place), problem, config);
-        return point->top_orders != NULL;
+        if (!point->ranking)
+            point->ranking = tcx_calibrate_and_plan(problem, &search, error);
+        for (guint place = 0; point->ranking && place < point->ranking->top_orders->orders->len;
+             place++)
+            enter(add_trial(point, request, number, size), point->ranking, place, problem, *config);
+        return point->ranking != NULL;
     }
 
-    TcxPlanResult *answer = find_answer(point, problem, &search, config, error);
+    TcxPlanResult *answer = find_answer(point, problem, &search, error);
 
     if (!answer)
         return FALSE;
@@ -123,7 +125,7 @@ static gboolean add_trials(TcxSweepPoint *point, const TcxRequest *request, guin
     TcxTrial *trial = add_trial(point, request, number, size);
 
     trial->answer = answer;
-    trial->record = tcx_record_new(answer->plan, config);
+    trial->record = tcx_record_new(answer->plan, &answer->config);
     return TRUE;
 }
 
@@ -208,7 +210,7 @@ TcxSweepPoint *tcx_sweep_point_new(const TcxRequest *request, guint number,
 void tcx_sweep_point_free(TcxSweepPoint *point)
 {
     g_ptr_array_unref(point->trials);
-    g_clear_pointer(&point->top_orders, tcx_top_orders_free);
+    g_clear_pointer(&point->ranking, tcx_plan_result_unref);
     g_clear_pointer(&point->references[0], tcx_reference_free);
     g_clear_pointer(&point->references[1], tcx_reference_free);
     g_free(point);

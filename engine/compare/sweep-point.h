@@ -5,8 +5,8 @@
 #include "engine/compare/trial.h"
 
 typedef struct {
-    GPtrArray *trials;        /* of TcxTrial, by benchmark case and then by order */
-    TcxTopOrders *top_orders; /* in a race that some benchmark case can run; else NULL */
+    GPtrArray *trials;      /* of TcxTrial, by benchmark case and then by order */
+    TcxPlanResult *ranking; /* in a race that some benchmark case can run; else NULL */
     /* For real and for complex types, whose random values differ. NULL if none needs it. */
     TcxReference *references[2];
 } TcxSweepPoint;

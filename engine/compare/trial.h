@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/compare/reference.h"
-#include "engine/planner/top-orders.h"
+#include "engine/planner/planner.h"
 #include "engine/worker/job.h"
 
 typedef enum {

@@ -59,7 +59,7 @@ static int keep_step(const TcxProblem *before, const TcxForcedStep *old, const G
                      TcxPlanBuilder *draft, GArray *kept)
 {
     const TcxProblem *after = tcx_plan_builder_plan(draft)->problem;
-    TcxForcedStep *step = tcx_prefix_steps_add(kept, FALSE);
+    TcxForcedStep *step = tcx_forced_steps_add(kept, FALSE);
     gboolean possible = TRUE;
 
     for (guint i = 0; i < old->operands->len; i++) {

@@ -317,7 +317,7 @@ static gboolean may_fuse(const TcxExecutable *executable)
 
 static void lower(TcxExecutable *executable)
 {
-    const gint64 limit = executable->plan->limit;
+    const gint64 limit = tcx_config_limit(&executable->config, executable->plan->problem);
     g_auto(TcxLowering) lowering = {0};
 
     tcx_lowering_init(&lowering, executable->plan, executable->dtype);
@@ -345,12 +345,13 @@ static void lower(TcxExecutable *executable)
     const gint64 excess = (gint64)executable->bytes.total.value - limit;
 
     if (limit > 0 && excess > 0) {
-        executable->config.options.room = MAX((gint64)executable->kernel_workspace - excess, 1);
+        executable->config.options.workspace_limit =
+            MAX((gint64)executable->kernel_workspace - excess, 1);
         prepare_kernels(executable, &lowering);
     }
 }
 
-TcxExecutable *tcx_executable_new(TcxPlan *plan, const TcxConfig *config)
+TcxExecutable *tcx_executable_new(const TcxPlan *plan, const TcxConfig *config)
 {
     const TcxProblem *problem = plan->problem;
     const TcxDtype dtype = tcx_config_dtype(config, problem->settings.dtype);
@@ -360,7 +361,7 @@ TcxExecutable *tcx_executable_new(TcxPlan *plan, const TcxConfig *config)
 
     executable->plan = tcx_plan_ref(plan);
     executable->config = *config;
-    executable->config.options.room = 0;
+    executable->config.options.workspace_limit = 0;
     executable->dtype = dtype;
     if (!tcx_dtype_is_tuned(dtype)) {
         executable->config.plain = TRUE;
@@ -394,7 +395,7 @@ void tcx_executable_free(TcxExecutable *executable)
     g_free(executable);
 }
 
-TcxBytes tcx_predict_bytes(TcxPlan *plan, const TcxConfig *config)
+TcxBytes tcx_predict_bytes(const TcxPlan *plan, const TcxConfig *config)
 {
     g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, config);
 

@@ -47,7 +47,7 @@ typedef struct {
 } TcxExecutable;
 
 /* The workspace is shrunk as far as the plan's limit asks and the kernels can. */
-TcxExecutable *tcx_executable_new(TcxPlan *plan, const TcxConfig *config);
+TcxExecutable *tcx_executable_new(const TcxPlan *plan, const TcxConfig *config);
 void tcx_executable_free(TcxExecutable *executable);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxExecutable, tcx_executable_free)
 
@@ -79,7 +79,7 @@ static inline gsize tcx_executable_n_timings(const TcxExecutable *executable)
         0);
 }
 
-TcxBytes tcx_predict_bytes(TcxPlan *plan, const TcxConfig *config);
+TcxBytes tcx_predict_bytes(const TcxPlan *plan, const TcxConfig *config);
 
 /* In bytes: what no run of the problem can do with less of, and what kernels like to have. */
 double tcx_executable_least_workspace(const TcxProblem *problem, const TcxConfig *config);

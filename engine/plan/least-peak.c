@@ -1,5 +1,7 @@
 #include "engine/plan/least-peak.h"
 
+#include "engine/plan/construct.h"
+
 #include <math.h>
 
 /* Larger sizes are scaled down, so that their sums stay within a double's range. */

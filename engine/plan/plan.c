@@ -1,5 +1,7 @@
 #include "engine/plan/plan.h"
 
+#include "engine/plan/construct.h"
+
 static void clear_step(gpointer data)
 {
     TcxPlanStep *step = data;
@@ -24,9 +26,9 @@ TcxPlan *tcx_plan_new(TcxProblem *problem, TcxMoves moves, TcxObjective objectiv
     return plan;
 }
 
-TcxPlan *tcx_plan_ref(TcxPlan *plan)
+TcxPlan *tcx_plan_ref(const TcxPlan *plan)
 {
-    return g_atomic_rc_box_acquire(plan);
+    return g_atomic_rc_box_acquire((TcxPlan *)plan);
 }
 
 static void clear(gpointer data)
@@ -179,7 +181,7 @@ GArray *tcx_plan_list_inputs(const TcxPlan *plan, int operand)
     return inputs;
 }
 
-TcxPlan *tcx_plan_copy(const TcxPlan *plan)
+static TcxPlan *copy_plan(const TcxPlan *plan)
 {
     TcxPlan *copy = (g_atomic_rc_box_dup)(sizeof *plan, plan);
 
@@ -188,6 +190,26 @@ TcxPlan *tcx_plan_copy(const TcxPlan *plan)
     g_array_ref(copy->slices);
     g_array_ref(copy->steps);
     g_array_ref(copy->alive);
+    return copy;
+}
+
+TcxPlan *tcx_plan_with_objective(const TcxPlan *plan, TcxObjective objective)
+{
+    TcxPlan *copy = copy_plan(plan);
+
+    copy->objective = objective;
+    return copy;
+}
+
+TcxPlan *tcx_plan_with_problem(const TcxPlan *plan, TcxProblem *problem)
+{
+    TcxPlan *copy = copy_plan(plan);
+
+    tcx_problem_unref(copy->problem);
+    tcx_problem_unref(copy->slice);
+    copy->problem = tcx_problem_ref(problem);
+    copy->slice = tcx_problem_copy(plan->slice, 0);
+    copy->slice->settings.dtype = problem->settings.dtype;
     return copy;
 }
 

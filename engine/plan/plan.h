@@ -1,4 +1,5 @@
-/* A plan: one order, as steps that no longer need the graph. */
+/* A plan: one order of a problem, as a list of steps. It never changes once it is made, and threads
+ * may share it. How it was found is in engine/planner/result.h. */
 #pragma once
 
 #include "engine/base/list.h"
@@ -25,33 +26,22 @@ typedef struct {
     TcxProblem *problem;
     TcxProblem *slice; /* what the steps describe: the problem, with each chunk for a size */
     GArray *slices;    /* of TcxSlice, the outermost loop first; empty if it is run whole */
-    gint64 limit;      /* the bytes that its run is held to, or 0 */
     TcxMoves moves;
     TcxObjective objective;
     TcxStrategy strategy;
-    gboolean exact; /* proven the best that the search was allowed */
-    double search_seconds;
-    double seconds;      /* predicted, if a search for time ranked it by them; else 0 */
-    gboolean calibrated; /* were the rates of that prediction */
-    GArray *steps;       /* of TcxPlanStep */
+    GArray *steps; /* of TcxPlanStep */
     TcxCost cost;
     GArray *alive; /* the intermediates not yet consumed, as operands */
 } TcxPlan;
 
-TcxPlan *tcx_plan_new(TcxProblem *problem, TcxMoves moves, TcxObjective objective);
-/* Of a finished plan, whose steps it shares. The rest of it may be changed. */
-TcxPlan *tcx_plan_copy(const TcxPlan *plan);
+/* The same steps, as the order for another objective, or for a problem of another data type. */
+TcxPlan *tcx_plan_with_objective(const TcxPlan *plan, TcxObjective objective);
+TcxPlan *tcx_plan_with_problem(const TcxPlan *plan, TcxProblem *problem);
 /* For the full or the direct strategy. */
 TcxPlan *tcx_plan_from_strategy(TcxProblem *problem, TcxStrategy strategy);
-TcxPlan *tcx_plan_ref(TcxPlan *plan);
+TcxPlan *tcx_plan_ref(const TcxPlan *plan);
 void tcx_plan_unref(TcxPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxPlan, tcx_plan_unref)
-
-/* Appends a valid step, and works out its result and cost. The last step makes the output. */
-void tcx_plan_add_step(TcxPlan *plan, TcxList operands, TcxList summed, gboolean last);
-
-/* Puts the steps of a finished plan in this sequence, which must keep each after its operands. */
-void tcx_plan_reorder(TcxPlan *plan, TcxList sequence);
 
 /* By step: the step that reads its result, or for the last its own. Free with g_free(). */
 int *tcx_plan_consumers(const TcxPlan *plan);
@@ -76,12 +66,6 @@ static inline GPtrArray *tcx_plans_new(void)
 static inline TcxPlan *tcx_plans_get(const GPtrArray *plans, guint place)
 {
     return plans->pdata[place];
-}
-
-/* The objective that the user asked for. */
-static inline TcxObjective tcx_plan_aim(const TcxPlan *plan)
-{
-    return plan->seconds > 0 ? TCX_OBJECTIVE_TIME : plan->objective;
 }
 
 static inline int tcx_plan_n_steps(const TcxPlan *plan)

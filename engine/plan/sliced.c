@@ -1,5 +1,7 @@
 #include "engine/plan/sliced.h"
 
+#include "engine/plan/construct.h"
+
 TcxProblem *tcx_problem_of_slice(const TcxProblem *problem, const gint64 *chunks)
 {
     TcxProblem *slice = tcx_problem_copy(problem, 0);

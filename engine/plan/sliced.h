@@ -12,14 +12,8 @@
 /* The problem with `chunks`, by index, for its sizes. It serves only to search and to count. */
 TcxProblem *tcx_problem_of_slice(const TcxProblem *problem, const gint64 *chunks);
 
-/* Makes a plan with no steps yet a sliced one. */
-void tcx_plan_set_slices(TcxPlan *plan, const TcxSlice *slices, int n_slices);
-
 /* The steps, outermost first and else in their sequence. */
 GArray *tcx_sort_by_level(const int *levels, int n_steps);
-
-/* For a finished plan: gives each step its level, sorts them by it and counts their repeats. */
-void tcx_plan_set_levels(TcxPlan *plan, const int *levels);
 
 static inline int tcx_plan_n_sliced(const TcxPlan *plan)
 {

@@ -1,5 +1,7 @@
 #include "engine/planner/fit.h"
 
+#include "engine/planner/search.h"
+
 #include "engine/planner/slice-search.h"
 #include "engine/planner/solve.h"
 
@@ -25,12 +27,12 @@
 
 typedef struct {
     TcxProblem *problem;
-    const TcxConfig *config;
+    TcxConfig config; /* with the limit */
     guint64 available;
-    gint64 limit;
-    TcxCount peak_limit;  /* the query points here */
-    GPtrArray *too_large; /* plans that were too large, to slice */
-    TcxCount least;       /* the bytes of the smallest of them */
+    TcxPlanResult *result; /* takes the findings; NULL if there is no search */
+    TcxCount peak_limit;   /* the query points here */
+    GPtrArray *too_large;  /* plans that were too large, to slice */
+    TcxCount least;        /* the bytes of the smallest of them */
 } Fitter;
 
 gint64 tcx_fit_limit(const TcxProblem *problem, guint64 available)
@@ -46,19 +48,17 @@ gint64 tcx_fit_limit(const TcxProblem *problem, guint64 available)
 static double element_bytes(const Fitter *fitter)
 {
     return (double)tcx_dtype_size(
-        tcx_config_dtype(fitter->config, fitter->problem->settings.dtype));
+        tcx_config_dtype(&fitter->config, fitter->problem->settings.dtype));
 }
 
-/* Holds the plan to the limit, and returns the bytes by which it is still over. */
-static double find_excess(Fitter *fitter, TcxPlan *plan)
+/* The bytes by which the plan is over the limit. */
+static double find_excess(Fitter *fitter, const TcxPlan *plan)
 {
-    plan->limit = fitter->limit;
-
-    const TcxCount total = tcx_predict_bytes(plan, fitter->config).total;
+    const TcxCount total = tcx_predict_bytes(plan, &fitter->config).total;
 
     if (tcx_count_compare(total, fitter->least) < 0)
         fitter->least = total;
-    return tcx_count_to_double(total) - (double)fitter->limit;
+    return tcx_count_to_double(total) - (double)fitter->config.limit;
 }
 
 /* The elements left for intermediates and the output, if `ranks` share every tensor. */
@@ -66,8 +66,8 @@ static double find_room(const Fitter *fitter, int ranks)
 {
     const TcxProblem *problem = fitter->problem;
     const double room =
-        ((double)fitter->limit - tcx_executable_least_workspace(problem, fitter->config)) * ranks /
-        element_bytes(fitter);
+        ((double)fitter->config.limit - tcx_executable_least_workspace(problem, &fitter->config)) *
+        ranks / element_bytes(fitter);
 
     return floor(room - tcx_count_to_double(tcx_problem_inputs_size(problem)));
 }
@@ -93,10 +93,26 @@ static TcxPlan *first_fit(Fitter *fitter, const GPtrArray *plans, double *excess
     return NULL;
 }
 
+static GPtrArray *solve(TcxPlanResult *result, const TcxQuery *query, TcxBudget budget,
+                        TcxProof *proof, GError **error)
+{
+    GPtrArray *plans = tcx_solve(query, budget, proof, error);
+
+    for (guint i = 0; plans && i < plans->len; i++)
+        tcx_plan_result_add_finding(result, plans->pdata[i],
+                                    (TcxFinding){.exact = proof->own_rule});
+    return plans;
+}
+
+static gboolean is_exact(const Fitter *fitter, const TcxPlan *plan)
+{
+    return tcx_plan_result_finding(fitter->result, plan).exact;
+}
+
 static TcxPlan *solve_and_fit(Fitter *fitter, const TcxQuery *query, TcxBudget budget,
                               double *excess)
 {
-    g_autoptr(GPtrArray) plans = tcx_solve(query, budget, &(gboolean){FALSE}, NULL);
+    g_autoptr(GPtrArray) plans = solve(fitter->result, query, budget, &(TcxProof){0}, NULL);
 
     return first_fit(fitter, plans, excess);
 }
@@ -153,15 +169,15 @@ static TcxPlan *find_order(Fitter *fitter, TcxQuery *query, TcxBudget *budget)
 
         if (!plan && round == 0)
             plan = walk_down_ranking(fitter, query, *budget);
-        if (plan) {
-            plan->exact &= round == 0;
+        if (plan && round > 0)
+            tcx_plan_result_add_finding(fitter->result, plan, (TcxFinding){0});
+        if (plan)
             return plan;
-        }
         fitter->peak_limit =
-            missed->exact && round < MOST_ROUNDS / 2
+            is_exact(fitter, missed) && round < MOST_ROUNDS / 2
                 ? tcx_count_below(peak)
                 : tcx_count(fmax(tcx_count_to_double(peak) -
-                                     ceil(excess * fitter->config->ranks / element_bytes(fitter)),
+                                     ceil(excess * fitter->config.ranks / element_bytes(fitter)),
                                  0));
     }
     return NULL;
@@ -177,32 +193,31 @@ static TcxPlan *find_leanest(Fitter *fitter, const TcxQuery *query, TcxBudget bu
                            query->prefix,
                            1,
                            .start = last_too_large(fitter)};
-    TcxPlan *plan = solve_and_fit(fitter, &lean, budget, &(double){0});
+    g_autoptr(TcxPlan) plan = solve_and_fit(fitter, &lean, budget, &(double){0});
 
-    if (plan) {
-        plan->objective = query->objective;
-        plan->exact &= query->objective == TCX_OBJECTIVE_PEAK;
-    }
-    return plan;
+    if (!plan || query->objective == TCX_OBJECTIVE_PEAK)
+        return g_steal_pointer(&plan);
+    return tcx_plan_with_objective(plan, query->objective);
 }
 
-/* With no `query`, the order stays that of the first misfit. */
+/* With no `query`, the order stays that of the first plan that was too large. */
 static TcxPlan *find_slices(Fitter *fitter, const TcxQuery *query, TcxBudget budget)
 {
     TcxPlan *whole = tcx_plans_get(fitter->too_large, 0);
     const double output = output_elements(fitter);
-    TcxSliceLimit room = {find_room(fitter, 1), fitter->config->ranks};
+    TcxSliceLimit room = {find_room(fitter, 1), fitter->config.ranks};
 
     for (int index = 0; index < fitter->problem->n_indices; index++) {
         if (fitter->problem->indices[index].size == 0)
             return NULL;
     }
-    room.elements -= MIN(tcx_executable_usual_workspace(fitter->config) / element_bytes(fitter),
+    room.elements -= MIN(tcx_executable_usual_workspace(&fitter->config) / element_bytes(fitter),
                          (room.elements - output) * WORKSPACE_SHARE);
 
-    TcxPlan *plan = room.elements <= output ? NULL
-                    : query ? tcx_search_slices(query, fitter->too_large, room, budget)
-                            : tcx_slice_order(fitter->problem, whole, room);
+    TcxPlan *plan =
+        room.elements <= output ? NULL
+        : query ? tcx_search_slices(query, fitter->too_large, is_exact(fitter, whole), room, budget)
+                : tcx_slice_order(fitter->problem, whole, room);
 
     for (int round = 0; plan; round++) {
         const double excess = find_excess(fitter, plan);
@@ -218,35 +233,35 @@ static TcxPlan *find_slices(Fitter *fitter, const TcxQuery *query, TcxBudget bud
         g_autoptr(TcxPlan) finest =
             tcx_slice_fully(fitter->problem, i == 0 ? whole : last_too_large(fitter));
 
-        finest->objective = query ? query->objective : whole->objective;
         if (find_excess(fitter, finest) <= 0)
-            return g_steal_pointer(&finest);
+            return tcx_plan_with_objective(finest, query ? query->objective : whole->objective);
     }
     return NULL;
 }
 
 static void refuse(const Fitter *fitter, GError **error)
 {
-    const gboolean asked = fitter->limit == fitter->problem->settings.memory_limit;
-    g_autofree char *limit = asked ? tcx_count_format_enough_bytes(tcx_count((double)fitter->limit))
-                                   : g_format_size(fitter->available);
+    const gboolean asked = fitter->config.limit == fitter->problem->settings.memory_limit;
+    g_autofree char *limit =
+        asked ? tcx_count_format_enough_bytes(tcx_count((double)fitter->config.limit))
+              : g_format_size(fitter->available);
     g_autofree char *least = tcx_count_format_enough_bytes(
         tcx_count_times(fitter->least, asked ? 1 : 1 / (1 - SPARE_SHARE)));
 
     if (asked && g_str_equal(limit, least)) {
         g_free(limit);
-        limit = g_format_size_full(fitter->limit, G_FORMAT_SIZE_LONG_FORMAT);
+        limit = g_format_size_full(fitter->config.limit, G_FORMAT_SIZE_LONG_FORMAT);
     }
     tcx_fail(error, TCX_ERROR_CANNOT_RUN,
              "no order fits in the %s %s%s, however it is sliced; the least that would do is %s",
              limit, asked ? "memory limit" : "of memory that is available",
-             tcx_config_memory_place(fitter->config), least);
+             tcx_config_memory_place(&fitter->config), least);
 }
 
 /* A search that goes on from an earlier answer never ends on a worse one. */
-static gboolean prefers_start(const Fitter *fitter, const TcxPlan *start, const TcxPlan *found)
+static gboolean prefers_start(Fitter *fitter, const TcxPlan *start, const TcxPlan *found)
 {
-    if (!start || start->limit != fitter->limit)
+    if (!start || find_excess(fitter, start) > 0)
         return FALSE;
 
     const gboolean sliced = tcx_plan_n_sliced(start) > 0;
@@ -261,15 +276,16 @@ static TcxPlan *find(TcxQuery *query, TcxBudget budget, TcxPlanResult *answer, g
                      GError **error)
 {
     Fitter *fitter = data;
-    const TcxPlan *start = query->start;
-    const double room = find_room(fitter, fitter->config->ranks);
+    const TcxPlan *start = tcx_prefix_is_set(query->prefix) ? NULL : query->start;
+    const double room = find_room(fitter, fitter->config.ranks);
     TcxQuery unlimited = *query;
-    gboolean proven = FALSE;
+    TcxProof proof = {0};
 
+    fitter->result = answer;
     unlimited.on_plan = NULL;
 
     g_autoptr(GPtrArray) plans =
-        tcx_solve(&unlimited, tcx_budget_take(&budget, UNLIMITED_SHARE), &proven, error);
+        solve(answer, &unlimited, tcx_budget_take(&budget, UNLIMITED_SHARE), &proof, error);
 
     if (!plans)
         return NULL;
@@ -281,8 +297,8 @@ static TcxPlan *find(TcxQuery *query, TcxBudget budget, TcxPlanResult *answer, g
                                        plan ? plan->cost.of[TCX_OBJECTIVE_PEAK] : tcx_count(0));
     query->peak_limit = &fitter->peak_limit;
     answer->limited = TRUE;
-    answer->room = fitter->peak_limit;
-    if (plan && !proven) {
+    answer->peak_limit = fitter->peak_limit;
+    if (plan && !proof.all_rules) {
         query->start = plan;
 
         TcxPlan *better = solve_and_fit(fitter, query, budget, &(double){0});
@@ -292,9 +308,11 @@ static TcxPlan *find(TcxQuery *query, TcxBudget budget, TcxPlanResult *answer, g
             plan = better;
         }
     } else if (!plan) {
+        TcxConfig any = fitter->config;
+
+        any.limit = G_MAXINT64;
         answer->unlimited = tcx_plan_ref(plans->pdata[0]);
-        answer->unlimited->limit = 0;
-        answer->unlimited_bytes = tcx_predict_bytes(answer->unlimited, fitter->config).total;
+        answer->unlimited_bytes = tcx_predict_bytes(answer->unlimited, &any).total;
         if (room >= output_elements(fitter))
             plan = find_order(fitter, query, &budget);
         if (!plan)
@@ -303,7 +321,7 @@ static TcxPlan *find(TcxQuery *query, TcxBudget budget, TcxPlanResult *answer, g
             plan = find_slices(fitter, query, budget);
     }
     if (prefers_start(fitter, start, plan))
-        return tcx_plan_copy(start);
+        return tcx_plan_ref(start);
     if (!plan)
         refuse(fitter, error);
     return g_steal_pointer(&plan);
@@ -326,35 +344,60 @@ static void drop_too_large(Fitter *fitter, TcxPlanResult *answer)
         g_clear_pointer(&answer->unlimited, tcx_plan_unref);
 }
 
-TcxPlanResult *tcx_search_to_fit(TcxProblem *problem, const TcxPlanOptions *search,
-                                 const TcxConfig *config, guint64 available, GError **error)
+static TcxPlan *find_without_limit(TcxQuery *query, TcxBudget budget, TcxPlanResult *answer,
+                                   gpointer data, GError **error)
+{
+    g_autoptr(GPtrArray) plans = solve(answer, query, budget, &(TcxProof){0}, error);
+
+    if (plans && plans->len > 0 && tcx_query_admits(query, &tcx_plans_get(plans, 0)->cost))
+        return tcx_plan_ref(plans->pdata[0]);
+    if (plans)
+        tcx_fail(error, TCX_ERROR_CANNOT_RUN, "no order fits");
+    return NULL;
+}
+
+static Fitter fitter_new(TcxProblem *problem, const TcxConfig *config, guint64 available,
+                         GPtrArray *too_large)
+{
+    Fitter fitter = {problem, *config, available, .too_large = too_large, .least = {1, G_MAXINT}};
+
+    fitter.config.limit = tcx_fit_limit(problem, available);
+    return fitter;
+}
+
+static TcxPlanResult *follow_strategy(Fitter *fitter, TcxStrategy strategy, GError **error)
+{
+    g_autoptr(TcxPlan) plan = tcx_plan_from_strategy(fitter->problem, strategy);
+    g_autoptr(TcxExecutable) executable =
+        fitter->config.limit < G_MAXINT64 && find_excess(fitter, plan) > 0
+            ? tcx_executable_new(plan, &fitter->config)
+            : NULL;
+
+    if (executable && (!tcx_executable_check_limit(executable, error) ||
+                       !tcx_executable_check_fit(executable, fitter->available, error)))
+        return NULL;
+    return tcx_plan_result_from_plan(plan, NULL, NULL);
+}
+
+TcxPlanResult *tcx_fit_search(TcxProblem *problem, const TcxPlanOptions *search, GError **error)
 {
     g_autoptr(GPtrArray) too_large = tcx_plans_new();
-    Fitter fitter = {problem,
-                     config,
-                     available,
-                     tcx_fit_limit(problem, available),
-                     .too_large = too_large,
-                     .least = {1, G_MAXINT}};
+    Fitter fitter =
+        search->config
+            ? fitter_new(problem, search->config,
+                         search->available ? search->available : TCX_ANY_MEMORY, too_large)
+            : (Fitter){problem, .config.limit = G_MAXINT64};
+    const gboolean limited = fitter.config.limit < G_MAXINT64;
+    TcxPlanResult *answer =
+        search->strategy == TCX_STRATEGY_ORDER
+            ? tcx_search_with(problem, search, limited ? find : find_without_limit, &fitter, error)
+            : follow_strategy(&fitter, search->strategy, error);
 
-    if (fitter.limit == G_MAXINT64)
-        return tcx_search(problem, search, error);
-
-    g_autoptr(TcxPlanResult) answer = search->strategy == TCX_STRATEGY_ORDER
-                                          ? tcx_search_with(problem, search, find, &fitter, error)
-                                          : tcx_search(problem, search, error);
-
-    if (!answer)
-        return NULL;
-    drop_too_large(&fitter, answer);
-    if (search->strategy != TCX_STRATEGY_ORDER && find_excess(&fitter, answer->plan) > 0) {
-        g_autoptr(TcxExecutable) executable = tcx_executable_new(answer->plan, config);
-
-        if (!tcx_executable_check_limit(executable, error) ||
-            !tcx_executable_check_fit(executable, available, error))
-            return NULL;
-    }
-    return g_steal_pointer(&answer);
+    if (answer)
+        answer->config = fitter.config;
+    if (answer && limited)
+        drop_too_large(&fitter, answer);
+    return answer;
 }
 
 static TcxConfig configure_retry(const TcxExecutable *executable)
@@ -380,22 +423,17 @@ TcxExecutable *tcx_fit_retry(const TcxExecutable *executable, GError **error)
         config.buffers == TCX_BUFFERS_OWN ? tcx_config_memory_available(&config) : TCX_ANY_MEMORY;
     TcxProblem *problem = executable->plan->problem;
     g_autoptr(GPtrArray) too_large = tcx_plans_new();
-    Fitter fitter = {problem,
-                     &config,
-                     available,
-                     tcx_fit_limit(problem, available),
-                     .too_large = too_large,
-                     .least = {1, G_MAXINT}};
+    Fitter fitter = fitter_new(problem, &config, available, too_large);
 
-    g_ptr_array_add(too_large, tcx_plan_copy(executable->plan));
+    g_ptr_array_add(too_large, tcx_plan_ref(executable->plan));
     if (find_excess(&fitter, too_large->pdata[0]) <= 0)
-        return tcx_executable_new(too_large->pdata[0], &config);
+        return tcx_executable_new(too_large->pdata[0], &fitter.config);
 
     g_autoptr(TcxPlan) sliced =
         config.strategy == TCX_STRATEGY_ORDER ? find_slices(&fitter, NULL, (TcxBudget){0}) : NULL;
 
     if (sliced)
-        return tcx_executable_new(sliced, &config);
+        return tcx_executable_new(sliced, &fitter.config);
     refuse(&fitter, error);
     g_prefix_error(error, "these values need %s, and then ",
                    config.widenings > 0 ? "a wider data type" : "rescaled copies of the inputs");

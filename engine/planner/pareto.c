@@ -33,10 +33,10 @@ static void drop_beaten(GPtrArray *plans)
 static TcxPlan *add_point(GPtrArray *plans, const TcxQuery *query, TcxBudget budget,
                           gboolean *proven)
 {
-    gboolean own = FALSE;
+    TcxProof own = {0};
     TcxPlan *plan = tcx_solve_best(query, budget, &own);
 
-    *proven &= own;
+    *proven &= own.all_rules;
     if (plan)
         g_ptr_array_add(plans, plan);
     return plan;

@@ -1,13 +1,19 @@
-/* The search that the commands and the window make, for any objective.
- *
- * A step's time depends on the layouts that the steps around it choose, so it is no cost of a move.
- * A search for time therefore lowers the orders that are cheapest by the model, and takes the one
- * that is predicted to be quickest. */
+/* The one way to plan a problem, for the commands, the window and the library. */
 #pragma once
 
-#include "engine/planner/fit.h"
+#include "engine/lower/rates.h"
+#include "engine/planner/options.h"
+#include "engine/planner/result.h"
 
-/* As tcx_search_to_fit(). For time it calibrates the back end if need be; the answer's graph and
- * front are then of multiply-adds, and its plans have their seconds. */
-TcxPlanResult *tcx_search_for(TcxProblem *problem, const TcxPlanOptions *search,
-                              const TcxConfig *config, guint64 available, GError **error);
+/* Whether the objective is time, so that the plan depends on the machine's rates. */
+static inline gboolean tcx_planner_needs_rates(const TcxProblem *problem,
+                                               const TcxPlanOptions *options)
+{
+    return problem->settings.objective == TCX_OBJECTIVE_TIME && options->config &&
+           !options->objective && options->strategy == TCX_STRATEGY_ORDER;
+}
+
+/* It measures nothing and starts no process. `rates` may be NULL where they are not needed. If
+ * nothing fits, it fails with TCX_ERROR_CANNOT_RUN and says how much memory would be enough. */
+TcxPlanResult *tcx_plan_problem(TcxProblem *problem, const TcxPlanOptions *options,
+                                const TcxRates *rates, GError **error);

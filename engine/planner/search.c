@@ -16,40 +16,6 @@
 #define CHEAPER_SHARE 0.15
 #define CHEAPER_SECONDS 0.1
 
-TcxPlanResult *tcx_plan_result_from_plan(TcxPlan *plan)
-{
-    TcxPlanResult *answer = g_atomic_rc_box_new0(TcxPlanResult);
-
-    answer->plan = tcx_plan_ref(plan);
-    answer->objective = plan->objective;
-    answer->plans = tcx_plans_new();
-    g_ptr_array_add(answer->plans, tcx_plan_ref(plan));
-    return answer;
-}
-
-TcxPlanResult *tcx_plan_result_ref(TcxPlanResult *answer)
-{
-    return g_atomic_rc_box_acquire(answer);
-}
-
-static void clear_answer(gpointer data)
-{
-    TcxPlanResult *answer = data;
-
-    g_clear_pointer(&answer->graph, tcx_graph_unref);
-    g_clear_pointer(&answer->orders, g_array_unref);
-    g_clear_pointer(&answer->plan, tcx_plan_unref);
-    g_clear_pointer(&answer->plans, g_ptr_array_unref);
-    g_clear_pointer(&answer->cheaper, tcx_plan_unref);
-    g_clear_pointer(&answer->unlimited, tcx_plan_unref);
-    g_clear_pointer(&answer->front, g_ptr_array_unref);
-}
-
-void tcx_plan_result_unref(TcxPlanResult *answer)
-{
-    g_atomic_rc_box_release_full(answer, clear_answer);
-}
-
 static TcxQuery settle_query(TcxProblem *problem, const TcxPlanOptions *search)
 {
     const TcxSettings *settings = &problem->settings;
@@ -104,20 +70,24 @@ static void add_cheaper(TcxPlanResult *answer, const TcxQuery *query, TcxBudget 
     const TcxPlan *plan = answer->plan;
     const TcxQuery asked = {query->problem,    query->rules, TCX_OBJECTIVE_MADDS,
                             query->peak_limit, .n_plans = 1, .start = plan};
+    const gboolean exact = tcx_plan_result_is_exact(answer);
+    TcxProof proof = {0};
 
-    if (plan->exact || query->objective == TCX_OBJECTIVE_MADDS)
+    if (exact || query->objective == TCX_OBJECTIVE_MADDS)
         tcx_budget_cap(&budget, CHEAPER_SECONDS);
 
-    g_autoptr(TcxPlan) least = tcx_solve_best(&asked, budget, &(gboolean){FALSE});
+    g_autoptr(TcxPlan) least = tcx_solve_best(&asked, budget, &proof);
 
-    if (least && !plan->exact && !answer->ordered && !query->peak_limit &&
+    if (least && !exact && !answer->has_prefix && !query->peak_limit &&
         tcx_query_compare(query, &least->cost, &plan->cost) < 0) {
         tcx_plan_unref(answer->plan);
-        least->exact &= query->objective == TCX_OBJECTIVE_MADDS;
-        least->objective = query->objective;
-        answer->plan = g_steal_pointer(&least);
+        answer->plan = tcx_plan_with_objective(least, query->objective);
+        tcx_plan_result_add_finding(
+            answer, answer->plan,
+            (TcxFinding){.exact = proof.own_rule && query->objective == TCX_OBJECTIVE_MADDS});
     } else if (least && tcx_count_compare(tcx_count_times(least->cost.of[TCX_OBJECTIVE_MADDS], 2),
                                           plan->cost.of[TCX_OBJECTIVE_MADDS]) < 0) {
+        tcx_plan_result_add_finding(answer, least, (TcxFinding){.exact = proof.own_rule});
         answer->cheaper = g_steal_pointer(&least);
     }
 }
@@ -156,21 +126,24 @@ static int compare_plans(gconstpointer a, gconstpointer b, gpointer query)
 
 static void rank_by_search(TcxPlanResult *answer, TcxQuery query, TcxBudget budget)
 {
-    g_autoptr(GPtrArray) plans = tcx_solve(&query, budget, &(gboolean){FALSE}, NULL);
+    TcxProof proof = {0};
+    g_autoptr(GPtrArray) plans = tcx_solve(&query, budget, &proof, NULL);
 
     for (guint i = 0; plans && i < plans->len && (int)answer->plans->len < query.n_plans; i++) {
         TcxPlan *plan = tcx_plans_get(plans, i);
         const gboolean repeats =
-            plan->exact ? tcx_plan_same_steps(plan, answer->plan)
-                        : tcx_query_compare(&query, &plan->cost, &answer->plan->cost) == 0;
+            proof.own_rule ? tcx_plan_same_steps(plan, answer->plan)
+                           : tcx_query_compare(&query, &plan->cost, &answer->plan->cost) == 0;
 
-        if (tcx_query_admits(&query, &plan->cost) && !repeats)
+        if (tcx_query_admits(&query, &plan->cost) && !repeats) {
             g_ptr_array_add(answer->plans, tcx_plan_ref(plan));
+            tcx_plan_result_add_finding(answer, plan, (TcxFinding){.exact = proof.own_rule});
+        }
     }
 
     /* A search that proves nothing may come upon a better plan while it looks for others. Under a
      * limit only the first is known to fit. */
-    if (!answer->plan->exact && !query.peak_limit)
+    if (!tcx_plan_result_is_exact(answer) && !query.peak_limit)
         g_ptr_array_sort_with_data(answer->plans, compare_plans, &query);
     tcx_plan_unref(answer->plan);
     answer->plan = tcx_plan_ref(answer->plans->pdata[0]);
@@ -197,7 +170,6 @@ static void add_others(TcxPlanResult *answer, const TcxPlanOptions *search, TcxQ
 TcxPlanResult *tcx_search_with(TcxProblem *problem, const TcxPlanOptions *search, TcxFindFunc find,
                                gpointer data, GError **error)
 {
-    const gint64 start = g_get_monotonic_time();
     TcxQuery query = settle_query(problem, search);
     TcxBudget budget = settle_budget(problem, search);
     const double for_front = search->with_front ? FRONT_SHARE : 0;
@@ -206,7 +178,7 @@ TcxPlanResult *tcx_search_with(TcxProblem *problem, const TcxPlanOptions *search
                                    ? CHEAPER_SHARE
                                : may_have_cheaper(&query) ? CHEAPER_SHARE / 10
                                                           : 0;
-    g_autoptr(TcxPlanResult) answer = g_atomic_rc_box_new0(TcxPlanResult);
+    g_autoptr(TcxPlanResult) answer = tcx_plan_result_new();
 
     if (!tcx_prefix_check(problem, query.prefix, &query.rules, error))
         return NULL;
@@ -217,12 +189,11 @@ TcxPlanResult *tcx_search_with(TcxProblem *problem, const TcxPlanOptions *search
         return NULL;
 
     answer->objective = query.objective;
-    answer->ordered = tcx_prefix_is_set(search->prefix);
+    answer->has_prefix = tcx_prefix_is_set(search->prefix);
     answer->fully_forced = tcx_prefix_n_steps(search->prefix) == tcx_plan_n_steps(answer->plan);
     if (for_cheaper > 0 && tcx_plan_n_sliced(answer->plan) == 0)
         add_cheaper(answer, &query,
                     tcx_budget_take(&budget, for_front + for_ranking > 0 ? for_cheaper : 1));
-    answer->plans = tcx_plans_new();
     g_ptr_array_add(answer->plans, tcx_plan_ref(answer->plan));
 
     query.rules = 1U << answer->plan->moves;
@@ -236,52 +207,5 @@ TcxPlanResult *tcx_search_with(TcxProblem *problem, const TcxPlanOptions *search
         tcx_fail(error, TCX_ERROR_STOPPED, "the search was stopped");
         return NULL;
     }
-    answer->plan->search_seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     return g_steal_pointer(&answer);
-}
-
-static TcxPlan *find_plainly(TcxQuery *query, TcxBudget budget, TcxPlanResult *answer,
-                             gpointer data, GError **error)
-{
-    g_autoptr(GPtrArray) plans = tcx_solve(query, budget, &(gboolean){FALSE}, error);
-
-    if (plans && plans->len > 0 && tcx_query_admits(query, &tcx_plans_get(plans, 0)->cost))
-        return tcx_plan_ref(plans->pdata[0]);
-    if (plans)
-        tcx_fail(error, TCX_ERROR_CANNOT_RUN, "no order fits");
-    return NULL;
-}
-
-TcxPlanResult *tcx_search(TcxProblem *problem, const TcxPlanOptions *search, GError **error)
-{
-    if (search->strategy == TCX_STRATEGY_ORDER)
-        return tcx_search_with(problem, search, find_plainly, NULL, error);
-
-    g_autoptr(TcxPlan) plan = tcx_plan_from_strategy(problem, search->strategy);
-
-    return tcx_plan_result_from_plan(plan);
-}
-
-GArray *tcx_search_parse_order(const TcxProblem *problem, const char *text, GError **error)
-{
-    g_auto(GStrv) names = g_strsplit(text, ",", -1);
-    g_autoptr(GArray) order = tcx_ids_new();
-
-    for (guint i = 0; names[i]; i++) {
-        const int index = tcx_problem_find_index(problem, g_strstrip(names[i]));
-        const char *fault = NULL;
-
-        if (index < 0)
-            fault = "is not an index of the problem; write the order as p,r,q";
-        else if (index < problem->n_output)
-            fault = "is in the output, so it is never summed";
-        else if (tcx_list_find(tcx_ids_list(order), index) >= 0)
-            fault = "is named twice";
-        if (fault) {
-            tcx_fail(error, TCX_ERROR_BAD_INPUT, "in the order, \"%s\" %s", names[i], fault);
-            return NULL;
-        }
-        tcx_ids_add(order, index);
-    }
-    return g_steal_pointer(&order);
 }

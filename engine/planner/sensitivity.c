@@ -183,15 +183,14 @@ static gboolean search_at(TcxSensitivity *sensitivity, gint64 size, GArray *sear
     g_autoptr(TcxProblem) problem = tcx_problem_copy(known->problem, 0);
     const TcxQuery query = {problem, 1U << known->moves, sensitivity->objective, .n_plans = 1,
                             .start = known};
-    gboolean proven = FALSE;
+    TcxProof proof = {0};
 
     tcx_problem_resize(problem, sensitivity->index, size);
 
-    g_autoptr(TcxPlan) plan =
-        tcx_solve_best(&query, tcx_budget_take(budget, SEARCH_SHARE), &proven);
+    g_autoptr(TcxPlan) plan = tcx_solve_best(&query, tcx_budget_take(budget, SEARCH_SHARE), &proof);
 
     g_array_append_val(searched, size);
-    sensitivity->exact &= proven;
+    sensitivity->exact &= proof.all_rules;
     if (plan)
         add_rival(sensitivity, plan, size);
     return TRUE;

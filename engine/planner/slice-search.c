@@ -28,8 +28,7 @@ static void offer(TcxPlan *plan, gpointer data)
     if (!tcx_sliced_is_better(plan, search->best))
         return;
     g_clear_pointer(&search->best, tcx_plan_unref);
-    search->best = tcx_plan_copy(plan);
-    search->best->objective = query->objective;
+    search->best = tcx_plan_with_objective(plan, query->objective);
     if (query->on_plan)
         query->on_plan(search->best, query->on_plan_data);
 }
@@ -58,10 +57,10 @@ static TcxPlan *reorder(Search *search, const TcxPlan *order, double spare, TcxB
     const TcxQuery asked = {sliced->slice,  query->rules,  TCX_OBJECTIVE_MADDS,
                             &limit,         query->prefix, 1,
                             .start = sliced};
-    gboolean proven = FALSE;
-    TcxPlan *plan = tcx_solve_best(&asked, budget, &proven);
+    TcxProof proof = {0};
+    TcxPlan *plan = tcx_solve_best(&asked, budget, &proof);
 
-    search->proven &= proven;
+    search->proven &= proof.all_rules;
     return plan;
 }
 
@@ -72,7 +71,7 @@ static void narrow(Search *search, const TcxPlan *start, TcxBudget budget)
         tcx_count_log2(tcx_plan_held(start)) -
         log2(MAX(tcx_room_beside_output(search->query->problem, search->room), 1));
     const int rounds = (int)CLAMP(excess / LEAST_BITS, 1, MOST_ROUNDS);
-    g_autoptr(TcxPlan) order = tcx_plan_copy(start);
+    g_autoptr(TcxPlan) order = tcx_plan_ref(start);
 
     for (int left = rounds; left > 0 && order && !tcx_budget_is_spent(&budget, 0); left--) {
         g_autoptr(TcxPlan) earlier = g_steal_pointer(&order);
@@ -97,19 +96,19 @@ static void anneal(Search *search, const TcxBudget *budget)
 
 /* An order of little work may slice far worse than a lean one, so each start is followed. The
  * annealing cannot keep to a given start. */
-TcxPlan *tcx_search_slices(const TcxQuery *query, const GPtrArray *starts, TcxSliceLimit room,
-                           TcxBudget budget)
+TcxPlan *tcx_search_slices(const TcxQuery *query, const GPtrArray *starts, gboolean first_is_exact,
+                           TcxSliceLimit room, TcxBudget budget)
 {
-    const gboolean ordered = tcx_prefix_is_set(query->prefix);
-    const gboolean alternates = ordered || tcx_plans_get(starts, 0)->exact;
-    TcxBudget exact = tcx_budget_take(&budget, ordered ? 1 : alternates ? EXACT_SHARE : 0);
+    const gboolean has_prefix = tcx_prefix_is_set(query->prefix);
+    const gboolean alternates = has_prefix || first_is_exact;
+    TcxBudget exact = tcx_budget_take(&budget, has_prefix ? 1 : alternates ? EXACT_SHARE : 0);
     Search search = {query, room, NULL, alternates};
 
     for (guint i = 0; i < starts->len && (!search.best || !tcx_budget_is_spent(&exact, 0)); i++) {
         try_order(&search, starts->pdata[i]);
         narrow(&search, starts->pdata[i], tcx_budget_take(&exact, 1.0 / (starts->len - i)));
     }
-    if (search.best && !ordered && !search.proven && !tcx_budget_is_spent(&budget, 0))
+    if (search.best && !has_prefix && !search.proven && !tcx_budget_is_spent(&budget, 0))
         anneal(&search, &budget);
     return search.best;
 }

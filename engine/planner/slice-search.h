@@ -9,5 +9,5 @@
 /* The sliced plan of least work that was found, starting from the orders in `starts`; NULL if none
  * fits. The query's objective and peak limit are not
  * read. */
-TcxPlan *tcx_search_slices(const TcxQuery *query, const GPtrArray *starts, TcxSliceLimit room,
-                           TcxBudget budget);
+TcxPlan *tcx_search_slices(const TcxQuery *query, const GPtrArray *starts, gboolean first_is_exact,
+                           TcxSliceLimit room, TcxBudget budget);

@@ -47,8 +47,6 @@ static void settle(Solver *solver, TcxMoves rule, GPtrArray *plans)
 {
     solver->found[rule] = plans;
     solver->open.rules &= ~((guint)(plans != NULL) << rule);
-    for (guint i = 0; plans && i < plans->len; i++)
-        tcx_plans_get(plans, i)->exact = TRUE;
     if (plans && rule == TCX_MOVES_INDEX && solver->query->prefers_index)
         solver->open.rules = 0;
 }
@@ -206,7 +204,8 @@ static GPtrArray *solve_after_order(const TcxQuery *query, TcxMoves rule, TcxBud
                      .n_plans = query->n_plans,
                      .start = model,
                      .capped_by_run = query->capped_by_run};
-    g_autoptr(GPtrArray) endings = problem ? tcx_solve(&rest, budget, proven, NULL) : NULL;
+    TcxProof proof = {0};
+    g_autoptr(GPtrArray) endings = problem ? tcx_solve(&rest, budget, &proof, NULL) : NULL;
     GPtrArray *plans = tcx_plans_new();
 
     if (!problem)
@@ -222,10 +221,8 @@ static GPtrArray *solve_after_order(const TcxQuery *query, TcxMoves rule, TcxBud
         tcx_query_keep(query, plans, plan);
     }
     *proven = (rule != TCX_MOVES_PAIR || query->prefix.steps) &&
-              (!problem || (*proven && !tcx_objective_is_bottleneck(query->objective) &&
+              (!problem || (proof.all_rules && !tcx_objective_is_bottleneck(query->objective) &&
                             (plans->len == 0 || tcx_query_admits(query, &first_of(plans)->cost))));
-    for (guint i = 0; i < plans->len; i++)
-        tcx_plans_get(plans, i)->exact = *proven;
     return plans;
 }
 
@@ -263,7 +260,7 @@ static GPtrArray *search_with_order(Solver *solver, TcxBudget *budget)
     return choose(solver, unproven);
 }
 
-GPtrArray *tcx_solve(const TcxQuery *query, TcxBudget budget, gboolean *proven, GError **error)
+GPtrArray *tcx_solve(const TcxQuery *query, TcxBudget budget, TcxProof *proof, GError **error)
 {
     g_auto(Solver) solver = {query, *query, {NULL}, {0}};
 
@@ -277,7 +274,9 @@ GPtrArray *tcx_solve(const TcxQuery *query, TcxBudget budget, gboolean *proven, 
                                      ? search_with_order(&solver, &budget)
                                      : search_open_rules(&solver, &budget);
 
-    *proven = solver.open.rules == 0;
+    *proof = (TcxProof){.all_rules = solver.open.rules == 0};
+    for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++)
+        proof->own_rule |= plans == solver.found[rule];
     if (g_cancellable_is_cancelled(budget.cancellable))
         tcx_fail(error, TCX_ERROR_STOPPED, "the search was stopped");
     else if (plans->len == 0 && !query->peak_limit)
@@ -289,9 +288,9 @@ GPtrArray *tcx_solve(const TcxQuery *query, TcxBudget budget, gboolean *proven, 
     return NULL;
 }
 
-TcxPlan *tcx_solve_best(const TcxQuery *query, TcxBudget budget, gboolean *proven)
+TcxPlan *tcx_solve_best(const TcxQuery *query, TcxBudget budget, TcxProof *proof)
 {
-    g_autoptr(GPtrArray) plans = tcx_solve(query, budget, proven, NULL);
+    g_autoptr(GPtrArray) plans = tcx_solve(query, budget, proof, NULL);
 
     return first_of(plans) && tcx_query_admits(query, &first_of(plans)->cost)
                ? tcx_plan_ref(plans->pdata[0])

@@ -5,15 +5,19 @@
 #include "engine/search/budget.h"
 #include "engine/search/query.h"
 
+typedef struct {
+    gboolean own_rule;  /* nothing better exists under the move rule of the plans */
+    gboolean all_rules; /* nor under any other; for a plan over the limit, none is within it */
+} TcxProof;
+
 /* The best plans, by tcx_query_compare(). If none is within the peak limit, the array has the
- * nearest that was met, or is empty. `proven` says whether nothing better exists under any of the
- * rules, which for a plan over the limit means that none is within it.
+ * nearest that was met, or is empty.
  *
  * Fails with TCX_ERROR_STOPPED, or if no order can follow the sequence of sums. */
-GPtrArray *tcx_solve(const TcxQuery *query, TcxBudget budget, gboolean *proven, GError **error);
+GPtrArray *tcx_solve(const TcxQuery *query, TcxBudget budget, TcxProof *proof, GError **error);
 
 /* Whether the rule is always solved from its whole graph, so that every order is ranked. */
 gboolean tcx_solve_is_tiny(const TcxProblem *problem, TcxMoves rule);
 
 /* The first of those if it is within the limit, else NULL. */
-TcxPlan *tcx_solve_best(const TcxQuery *query, TcxBudget budget, gboolean *proven);
+TcxPlan *tcx_solve_best(const TcxQuery *query, TcxBudget budget, TcxProof *proof);

@@ -1,9 +1,10 @@
 #include "engine/planner/top-orders.h"
 
+#include "engine/planner/fit.h"
+#include "engine/planner/search.h"
 #include "engine/planner/solve.h"
 #include "engine/search/exact/subsets.h"
 #include "engine/search/follow-prefix.h"
-#include "engine/worker/calibration.h"
 
 #include <math.h>
 
@@ -17,9 +18,7 @@
 #define MOST_TIMED_STEPS 20000
 
 typedef struct {
-    const TcxConfig *config;
     TcxPlanResult *best;
-    gint64 limit;
     int most;
     TcxInterner *trees;
     GHashTable *taken; /* the numbers of the trees that have a plan */
@@ -53,12 +52,12 @@ static int number_tree(TcxInterner *trees, const TcxPlan *plan)
     return number;
 }
 
-static gboolean fits(const Collector *collector, TcxPlan *plan)
+static gboolean fits(const Collector *collector, const TcxPlan *plan)
 {
-    plan->limit = collector->limit;
-    return collector->limit == 0 ||
-           tcx_count_to_double(tcx_predict_bytes(plan, collector->config).total) <=
-               (double)collector->limit;
+    const TcxConfig *config = &collector->best->config;
+
+    return config->limit == G_MAXINT64 ||
+           tcx_count_to_double(tcx_predict_bytes(plan, config).total) <= (double)config->limit;
 }
 
 /* Takes the new trees among the first `most` that fit. Returns whether there were so many. */
@@ -90,20 +89,20 @@ static GPtrArray *rank_rule(const TcxQuery *query, TcxMoves rule, TcxBudget budg
                             gboolean *proven)
 {
     const gboolean tiny = tcx_solve_is_tiny(query->problem, rule);
-    const gboolean begun = tcx_prefix_is_set(query->prefix);
+    const gboolean has_prefix = tcx_prefix_is_set(query->prefix);
     GPtrArray *ranking =
-        tiny && !begun && tcx_subsets_apply(query->problem, rule, &query->start->cost)
+        tiny && !has_prefix && tcx_subsets_apply(query->problem, rule, &query->start->cost)
             ? tcx_subsets_search(query, rule, NULL, &budget, &(double){0})
             : NULL;
+    TcxProof proof = {TRUE, TRUE};
 
-    *proven = TRUE;
     if (!ranking)
-        ranking = tcx_solve(query, budget, proven, NULL);
-    *proven &= tiny || !begun;
+        ranking = tcx_solve(query, budget, &proof, NULL);
+    *proven = proof.all_rules && (tiny || !has_prefix);
     return ranking;
 }
 
-static void collector_rule(Collector *collector, TcxQuery query, TcxMoves rule, TcxBudget budget)
+static void collect_for_rule(Collector *collector, TcxQuery query, TcxMoves rule, TcxBudget budget)
 {
     query.rules = 1U << rule;
     query.start = collector->best->plan;
@@ -111,7 +110,7 @@ static void collector_rule(Collector *collector, TcxQuery query, TcxMoves rule, 
         gboolean proven = FALSE;
 
         /* Only once memory is known to matter, so that a short ranking can be blamed on it. */
-        query.peak_limit = collector->limited ? &collector->best->room : NULL;
+        query.peak_limit = collector->limited ? &collector->best->peak_limit : NULL;
 
         g_autoptr(GPtrArray) ranking = rank_rule(&query, rule, budget, &proven);
 
@@ -134,12 +133,12 @@ static int compare_plans(gconstpointer a, gconstpointer b, gpointer objective)
                             *(const TcxObjective *)objective);
 }
 
-static void collector_rules(Collector *collector, const TcxQuery *query, TcxBudget budget)
+static void collect_for_rules(Collector *collector, const TcxQuery *query, TcxBudget budget)
 {
     for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
         if (tcx_query_allows(query, rule))
-            collector_rule(collector, *query, rule,
-                           tcx_budget_take(&budget, query->rules >> rule == 1 ? 1 : 0.5));
+            collect_for_rule(collector, *query, rule,
+                             tcx_budget_take(&budget, query->rules >> rule == 1 ? 1 : 0.5));
     }
 }
 
@@ -150,7 +149,7 @@ static TcxPlan *find_others(TcxQuery *query, TcxBudget budget, TcxPlanResult *an
 {
     Collector *collector = data;
 
-    collector_rules(collector, query, tcx_budget_take(&budget, collector->rates ? 0.6 : 1));
+    collect_for_rules(collector, query, tcx_budget_take(&budget, collector->rates ? 0.6 : 1));
     g_ptr_array_sort_with_data(collector->plans, compare_plans, &query->objective);
     if (collector->rates) {
         Collector lean = *collector;
@@ -158,31 +157,35 @@ static TcxPlan *find_others(TcxQuery *query, TcxBudget budget, TcxPlanResult *an
 
         lean.most = collector->most / 4;
         by_memory.objective = TCX_OBJECTIVE_MEMORY;
-        collector_rules(&lean, &by_memory, budget);
+        collect_for_rules(&lean, &by_memory, budget);
     } else {
         g_ptr_array_set_size(collector->plans, MIN((int)collector->plans->len, collector->most));
     }
-    return tcx_plan_copy(collector->best->plan);
+    return tcx_plan_ref(collector->best->plan);
 }
 
-static void predict(const Collector *collector, TcxPlan *plan)
+/* Returns the plan as one of this search, whichever objective it was found under. */
+static TcxPlan *predict(const Collector *collector, const TcxPlan *found)
 {
-    g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, collector->config);
+    TcxPlan *plan = tcx_plan_with_objective(found, TCX_OBJECTIVE_MADDS);
+    g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &collector->best->config);
 
-    plan->seconds = tcx_rates_predict(collector->rates, executable);
-    plan->objective = TCX_OBJECTIVE_MADDS;
-    plan->calibrated = collector->rates->measured;
-    plan->exact = FALSE;
+    tcx_plan_result_add_finding(
+        collector->best, plan,
+        (TcxFinding){.seconds = tcx_rates_predict(collector->rates, executable)});
+    return plan;
 }
 
 /* Those too large to predict stay in the sequence of their work. */
-static int compare_times(gconstpointer a, gconstpointer b)
+static int compare_times(gconstpointer a, gconstpointer b, gpointer result)
 {
     const TcxPlan *one = *(TcxPlan *const *)a;
     const TcxPlan *other = *(TcxPlan *const *)b;
+    const double first = tcx_plan_result_finding(result, one).seconds;
+    const double second = tcx_plan_result_finding(result, other).seconds;
 
-    if (one->seconds != other->seconds || isinf(one->seconds))
-        return (one->seconds > other->seconds) - (one->seconds < other->seconds);
+    if (first != second || isinf(first))
+        return (first > second) - (first < second);
     return tcx_cost_compare(&one->cost, &other->cost, TCX_OBJECTIVE_MEMORY);
 }
 
@@ -192,12 +195,16 @@ static void rank_by_time(Collector *collector, int most, gint64 deadline)
 {
     guint count = 0;
 
-    while (count < collector->plans->len &&
-           ((int)count < most || g_get_monotonic_time() < deadline))
-        predict(collector, collector->plans->pdata[count++]);
+    for (;
+         count < collector->plans->len && ((int)count < most || g_get_monotonic_time() < deadline);
+         count++) {
+        g_autoptr(TcxPlan) found = collector->plans->pdata[count];
+
+        collector->plans->pdata[count] = predict(collector, found);
+    }
     collector->exact &= count == collector->plans->len && (int)count < collector->most;
     g_ptr_array_set_size(collector->plans, (int)count);
-    g_ptr_array_sort(collector->plans, compare_times);
+    g_ptr_array_sort_with_data(collector->plans, compare_times, collector->best);
     g_ptr_array_set_size(collector->plans, MIN((int)collector->plans->len, most));
 }
 
@@ -210,24 +217,25 @@ static void clear_ranked_order(gpointer ranked_order)
 static TcxTopOrders *list_top_orders(const Collector *collector, TcxPlan *own)
 {
     const TcxPlan *best = collector->best->plan;
+    const gboolean exact = tcx_plan_result_is_exact(collector->best);
     const int own_tree = own ? number_tree(collector->trees, own) : -1;
     TcxTopOrders *top_orders = g_new0(TcxTopOrders, 1);
 
     top_orders->orders = g_array_new(FALSE, FALSE, sizeof(TcxRankedOrder));
-    top_orders->best = tcx_plan_result_ref(collector->best);
     top_orders->n_ranked = (int)collector->plans->len;
     top_orders->exact = collector->exact;
     top_orders->limited = collector->limited;
-    top_orders->begun = collector->best->ordered;
     g_array_set_clear_func(top_orders->orders, clear_ranked_order);
     for (int place = 0; place < top_orders->n_ranked; place++) {
         TcxPlan *plan = tcx_plans_get(collector->plans, place);
         const TcxRankedOrder ranked_order = {tcx_plan_ref(plan), place + 1,
                                              number_tree(collector->trees, plan) == own_tree};
 
-        plan->exact = best->exact && !collector->rates &&
-                      tcx_cost_compare(&plan->cost, &best->cost, best->objective) == 0;
-        plan->search_seconds = best->search_seconds;
+        if (!collector->rates)
+            tcx_plan_result_add_finding(
+                collector->best, plan,
+                (TcxFinding){.exact = exact && tcx_cost_compare(&plan->cost, &best->cost,
+                                                                best->objective) == 0});
         own = ranked_order.own ? NULL : own;
         g_array_append_val(top_orders->orders, ranked_order);
     }
@@ -236,36 +244,13 @@ static TcxTopOrders *list_top_orders(const Collector *collector, TcxPlan *own)
     return top_orders;
 }
 
-gboolean tcx_top_orders_is_given_whole(TcxProblem *problem, TcxPrefix prefix)
-{
-    if (!prefix.steps)
-        return prefix.sums.n > 0 && prefix.sums.n == problem->n_indices - problem->n_output;
-
-    const int moves = problem->settings.moves;
-    guint rules = moves == TCX_UNSET ? 1U << TCX_MOVES_INDEX | 1U << TCX_MOVES_PAIR : 1U << moves;
-
-    if (!tcx_prefix_check(problem, prefix, &rules, NULL))
-        return FALSE;
-
-    g_autoptr(TcxPlanBuilder) builder =
-        tcx_prefix_follow(problem, prefix, g_bit_nth_lsf(rules, -1), TCX_OBJECTIVE_MADDS);
-    g_autoptr(TcxProblem) rest = tcx_plan_builder_rest(builder);
-
-    return !rest;
-}
-
-TcxTopOrders *tcx_top_orders_new(TcxProblem *problem, const TcxPlanOptions *search, int most,
-                                 const TcxConfig *config, guint64 available, GError **error)
+TcxPlanResult *tcx_find_top_orders(TcxProblem *problem, const TcxPlanOptions *search,
+                                   const TcxRates *rates, GError **error)
 {
     g_autoptr(TcxPlanResult) own = NULL;
     TcxPlanOptions half = *search;
-    const gboolean timed = tcx_search_is_for_time(problem, search);
-    TcxRates rates;
-
-    if (timed &&
-        !tcx_calibrate_once(config, problem->settings.dtype, search->cancellable, &rates, error))
-        return NULL;
-
+    const gboolean timed = rates != NULL;
+    const int most = search->n_trees;
     const double budget = search->budget > 0 ? MIN(search->budget, 1e9) : TCX_DEFAULT_BUDGET;
     const gint64 deadline =
         search->work > 0 ? G_MAXINT64 : g_get_monotonic_time() + (gint64)(budget * G_USEC_PER_SEC);
@@ -273,14 +258,14 @@ TcxTopOrders *tcx_top_orders_new(TcxProblem *problem, const TcxPlanOptions *sear
     /* One half finds the best, and the other those after it. Predictions take a third share. */
     half.budget /= 2 + timed;
     half.work /= 2;
-    if (tcx_top_orders_is_given_whole(problem, search->prefix)) {
-        own = tcx_search_to_fit(problem, &half, config, available, error);
+    if (tcx_prefix_is_whole_order(problem, search->prefix)) {
+        own = tcx_fit_search(problem, &half, error);
         if (!own)
             return NULL;
         half.prefix = (TcxPrefix){0};
     }
 
-    g_autoptr(TcxPlanResult) best = tcx_search_to_fit(problem, &half, config, available, error);
+    g_autoptr(TcxPlanResult) best = tcx_fit_search(problem, &half, error);
 
     if (!best)
         return NULL;
@@ -288,18 +273,16 @@ TcxTopOrders *tcx_top_orders_new(TcxProblem *problem, const TcxPlanOptions *sear
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) plans = tcx_plans_new();
     Collector collector = {
-        .config = config,
         .best = best,
-        .limit = best->plan->limit,
         .most = timed ? MAX(most, CLAMP(MOST_TIMED_STEPS / tcx_plan_n_steps(best->plan),
                                         LEAST_TIMED, MOST_TIMED))
                       : most,
         .trees = tcx_interner_new(),
         .taken = taken,
         .plans = plans,
-        .exact = best->plan->exact,
+        .exact = tcx_plan_result_is_exact(best),
         .limited = best->unlimited != NULL,
-        .rates = timed ? &rates : NULL,
+        .rates = rates,
     };
     const gboolean alone = collector.most == 1 || tcx_plan_n_sliced(best->plan) > 0;
 
@@ -308,21 +291,16 @@ TcxTopOrders *tcx_top_orders_new(TcxProblem *problem, const TcxPlanOptions *sear
 
     g_autoptr(TcxPlanResult) others =
         alone ? NULL : tcx_search_with(problem, &half, find_others, &collector, error);
-    if (timed && own)
-        predict(&collector, own->plan);
+    g_autoptr(TcxPlan) own_plan = !own    ? NULL
+                                  : timed ? predict(&collector, own->plan)
+                                          : tcx_plan_ref(own->plan);
+
+    if (own && !timed)
+        tcx_plan_result_add_finding(best, own_plan, tcx_plan_result_finding(own, own_plan));
     if (timed)
         rank_by_time(&collector, most, deadline);
-
-    TcxTopOrders *top_orders =
-        alone || others ? list_top_orders(&collector, own ? own->plan : NULL) : NULL;
-
+    best->calibrated = timed && rates->measured;
+    best->top_orders = list_top_orders(&collector, own_plan);
     tcx_interner_free(collector.trees);
-    return top_orders;
-}
-
-void tcx_top_orders_free(TcxTopOrders *top_orders)
-{
-    g_array_unref(top_orders->orders);
-    tcx_plan_result_unref(top_orders->best);
-    g_free(top_orders);
+    return alone || others ? g_steal_pointer(&best) : NULL;
 }

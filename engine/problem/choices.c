@@ -76,7 +76,7 @@ GArray *tcx_forced_steps_new(void)
     return steps;
 }
 
-TcxForcedStep *tcx_prefix_steps_add(GArray *steps, gboolean from_path)
+TcxForcedStep *tcx_forced_steps_add(GArray *steps, gboolean from_path)
 {
     const TcxForcedStep empty = {g_array_new(FALSE, FALSE, sizeof(int)), -1, from_path};
 
@@ -95,7 +95,7 @@ static gboolean read_steps(TcxScanner *scanner, TcxProblem *problem, GError **er
         if (!tcx_scanner_accept(scanner, "("))
             return tcx_scanner_expected(scanner, "a step, such as (0 3)", error);
 
-        TcxForcedStep *step = tcx_prefix_steps_add(problem->steps, FALSE);
+        TcxForcedStep *step = tcx_forced_steps_add(problem->steps, FALSE);
 
         do {
             if (!read_operand(scanner, at_hand, step->operands, error))

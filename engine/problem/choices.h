@@ -18,7 +18,7 @@ typedef struct {
 GArray *tcx_forced_steps_new(void);
 
 /* Appends a step with no operands yet. It is valid until the next is added. */
-TcxForcedStep *tcx_prefix_steps_add(GArray *steps, gboolean from_path);
+TcxForcedStep *tcx_forced_steps_add(GArray *steps, gboolean from_path);
 
 typedef struct {
     int input;

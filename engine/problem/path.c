@@ -71,7 +71,7 @@ static gboolean read_steps(TcxScanner *scanner, int n_inputs, GArray *path, GErr
         if (!read_places(scanner, (int)at_hand->len, places, error))
             return FALSE;
 
-        GArray *operands = tcx_prefix_steps_add(path, TRUE)->operands;
+        GArray *operands = tcx_forced_steps_add(path, TRUE)->operands;
 
         for (guint i = places->len; i-- > 0;) {
             g_array_prepend_val(operands,
@@ -120,7 +120,7 @@ void tcx_path_follow(TcxProblem *problem, const GArray *path)
             continue;
         }
 
-        GArray *operands = tcx_prefix_steps_add(steps, TRUE)->operands;
+        GArray *operands = tcx_forced_steps_add(steps, TRUE)->operands;
 
         for (int i = 0; i < taken.n; i++)
             tcx_ids_add(operands, g_array_index(numbers, int, taken.at[i]));

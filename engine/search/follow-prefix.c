@@ -128,3 +128,45 @@ int tcx_prefix_count_followed(const TcxPlan *plan, TcxPrefix prefix)
         k++;
     return k;
 }
+
+gboolean tcx_prefix_is_whole_order(TcxProblem *problem, TcxPrefix prefix)
+{
+    if (!prefix.steps)
+        return prefix.sums.n > 0 && prefix.sums.n == problem->n_indices - problem->n_output;
+
+    const int moves = problem->settings.moves;
+    guint rules = moves == TCX_UNSET ? 1U << TCX_MOVES_INDEX | 1U << TCX_MOVES_PAIR : 1U << moves;
+
+    if (!tcx_prefix_check(problem, prefix, &rules, NULL))
+        return FALSE;
+
+    g_autoptr(TcxPlanBuilder) builder =
+        tcx_prefix_follow(problem, prefix, g_bit_nth_lsf(rules, -1), TCX_OBJECTIVE_MADDS);
+    g_autoptr(TcxProblem) rest = tcx_plan_builder_rest(builder);
+
+    return !rest;
+}
+
+GArray *tcx_prefix_parse_sums(const TcxProblem *problem, const char *text, GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(text, ",", -1);
+    g_autoptr(GArray) order = tcx_ids_new();
+
+    for (guint i = 0; names[i]; i++) {
+        const int index = tcx_problem_find_index(problem, g_strstrip(names[i]));
+        const char *fault = NULL;
+
+        if (index < 0)
+            fault = "is not an index of the problem; write the order as p,r,q";
+        else if (index < problem->n_output)
+            fault = "is in the output, so it is never summed";
+        else if (tcx_list_find(tcx_ids_list(order), index) >= 0)
+            fault = "is named twice";
+        if (fault) {
+            tcx_fail(error, TCX_ERROR_BAD_INPUT, "in the order, \"%s\" %s", names[i], fault);
+            return NULL;
+        }
+        tcx_ids_add(order, index);
+    }
+    return g_steal_pointer(&order);
+}

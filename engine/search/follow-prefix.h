@@ -17,3 +17,8 @@ TcxPlan *tcx_prefix_project(const TcxPlanBuilder *builder, TcxProblem *rest, con
 
 /* How many of the given steps the plan begins with. */
 int tcx_prefix_count_followed(const TcxPlan *plan, TcxPrefix prefix);
+
+gboolean tcx_prefix_is_whole_order(TcxProblem *problem, TcxPrefix prefix);
+
+/* Reads "p,r,q" into an array of ints. */
+GArray *tcx_prefix_parse_sums(const TcxProblem *problem, const char *text, GError **error);

@@ -1,5 +1,7 @@
 #include "engine/search/plan-builder.h"
 
+#include "engine/plan/construct.h"
+
 #define AT_HAND (-1)
 
 struct TcxPlanBuilder {

@@ -1,6 +1,6 @@
 #include "engine/worker/calibration.h"
 
-#include "engine/planner/search.h"
+#include "engine/planner/planner.h"
 #include "engine/problem/formats/tcn.h"
 #include "engine/worker/job.h"
 #include "kernels/threads.h"
@@ -58,7 +58,8 @@ static TcxRecord *prepare_probe(TcxRate rate, const TcxConfig *config, TcxDtype 
 
     problem->settings.dtype = dtype;
 
-    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){.threads = 1}, NULL);
+    g_autoptr(TcxPlanResult) answer =
+        tcx_plan_problem(problem, &(TcxPlanOptions){.threads = 1}, NULL, NULL);
 
     return tcx_record_new(answer->plan, config);
 }
@@ -174,8 +175,7 @@ gboolean tcx_calibrate(const TcxConfig *config, TcxDtype dtype, GCancellable *ca
 
 gboolean tcx_can_calibrate_unasked(const TcxConfig *config)
 {
-    return config->buffers == TCX_BUFFERS_OWN && !tcx_config_is_oversubscribed(config) &&
-           tcx_config_check_available(config, NULL);
+    return !tcx_config_is_oversubscribed(config) && tcx_config_check_available(config, NULL);
 }
 
 /* Two at once would slow each other. */
@@ -192,4 +192,16 @@ gboolean tcx_calibrate_once(const TcxConfig *config, TcxDtype dtype, GCancellabl
         tcx_rates_keep(config, dtype, rates, NULL);
     g_mutex_unlock(&turn);
     return rates->measured || !wanted;
+}
+
+TcxPlanResult *tcx_calibrate_and_plan(TcxProblem *problem, const TcxPlanOptions *options,
+                                      GError **error)
+{
+    TcxRates rates = {0};
+
+    if (tcx_planner_needs_rates(problem, options) &&
+        !tcx_calibrate_once(options->config, problem->settings.dtype, options->cancellable, &rates,
+                            error))
+        return NULL;
+    return tcx_plan_problem(problem, options, &rates, error);
 }

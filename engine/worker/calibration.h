@@ -2,7 +2,7 @@
  * them, for about a second on a processor, and any thread may make them. */
 #pragma once
 
-#include "engine/lower/rates.h"
+#include "engine/planner/planner.h"
 
 #include <gio/gio.h>
 
@@ -10,11 +10,14 @@
 gboolean tcx_calibrate(const TcxConfig *config, TcxDtype dtype, GCancellable *cancellable,
                        TcxRates *rates, GError **error);
 
-/* Whether the back end is available, and has a core for each of its workers. The library, whose
- * buffers are external, starts no process. */
+/* Whether the back end is available, and has a core for each of its workers. */
 gboolean tcx_can_calibrate_unasked(const TcxConfig *config);
 
 /* The rates that were kept, or else new ones, which are kept then; where that is not so, the usual
  * ones. */
 gboolean tcx_calibrate_once(const TcxConfig *config, TcxDtype dtype, GCancellable *cancellable,
                             TcxRates *rates, GError **error);
+
+/* tcx_plan_problem(), with such rates if it needs them. */
+TcxPlanResult *tcx_calibrate_and_plan(TcxProblem *problem, const TcxPlanOptions *options,
+                                      GError **error);

@@ -1,5 +1,7 @@
 #include "engine/worker/protocol.h"
 
+#include "engine/plan/construct.h"
+
 #include "engine/plan/sliced.h"
 
 #define PROBLEM_FORMAT "(iibitb@aya(sx)a(sayibayax)a(ibai))"
@@ -136,14 +138,14 @@ static TcxProblem *unpack_problem(GVariant *packed)
     return problem;
 }
 
-static GVariant *pack_config(const TcxConfig *config)
+static GVariant *pack_config(const TcxConfig *config, gint64 limit)
 {
     const TcxKernelOptions *options = &config->options;
 
-    return g_variant_new("(iiiiiibiibi)", config->backend, options->threads, options->isa,
+    return g_variant_new("(iiiiiibiibix)", config->backend, options->threads, options->isa,
                          options->work_sharing, options->cutoff, config->ranks,
                          config->force_cannon, config->algorithm, config->strategy, config->plain,
-                         config->widenings);
+                         config->widenings, limit);
 }
 
 static void unpack_config(GVariant *packed, TcxConfig *config)
@@ -151,9 +153,10 @@ static void unpack_config(GVariant *packed, TcxConfig *config)
     TcxKernelOptions *options = &config->options;
 
     *config = (TcxConfig){0};
-    g_variant_get(packed, "(iiiiiibiibi)", &config->backend, &options->threads, &options->isa,
+    g_variant_get(packed, "(iiiiiibiibix)", &config->backend, &options->threads, &options->isa,
                   &options->work_sharing, &options->cutoff, &config->ranks, &config->force_cannon,
-                  &config->algorithm, &config->strategy, &config->plain, &config->widenings);
+                  &config->algorithm, &config->strategy, &config->plain, &config->widenings,
+                  &config->limit);
 }
 
 GVariant *tcx_protocol_pack_run(const TcxPlan *plan, const TcxConfig *config)
@@ -174,9 +177,10 @@ GVariant *tcx_protocol_pack_run(const TcxPlan *plan, const TcxConfig *config)
                               pack_ints(step->summed.at, step->summed.n));
         levels[k] = step->level;
     }
-    return g_variant_new("(viiva(aiai)a(ix)@aix)", pack_config(config), plan->moves,
+    return g_variant_new("(viiva(aiai)a(ix)@ai)",
+                         pack_config(config, tcx_config_limit(config, plan->problem)), plan->moves,
                          plan->objective, pack_problem(plan->problem), &steps, &slices,
-                         pack_ints(levels, tcx_plan_n_steps(plan)), plan->limit);
+                         pack_ints(levels, tcx_plan_n_steps(plan)));
 }
 
 TcxPlan *tcx_protocol_unpack_run(GVariant *payload, TcxConfig *config)
@@ -187,19 +191,17 @@ TcxPlan *tcx_protocol_unpack_run(GVariant *payload, TcxConfig *config)
     g_autoptr(GVariantIter) loops = NULL;
     g_autoptr(GVariant) levels = NULL;
     g_autoptr(GArray) slices = g_array_new(FALSE, FALSE, sizeof(TcxSlice));
-    gint64 limit = 0;
     TcxMoves moves = 0;
     TcxObjective objective = 0;
 
-    g_variant_get(payload, "(viiva(aiai)a(ix)@aix)", &configuration, &moves, &objective, &packed,
-                  &steps, &loops, &levels, &limit);
+    g_variant_get(payload, "(viiva(aiai)a(ix)@ai)", &configuration, &moves, &objective, &packed,
+                  &steps, &loops, &levels);
     unpack_config(configuration, config);
 
     g_autoptr(TcxProblem) problem = unpack_problem(packed);
     TcxPlan *plan = tcx_plan_new(problem, moves, objective);
 
     plan->strategy = config->strategy;
-    plan->limit = limit;
     for (TcxSlice slice; g_variant_iter_next(loops, "(ix)", &slice.index, &slice.chunk);)
         g_array_append_val(slices, slice);
     tcx_plan_set_slices(plan, (gconstpointer)slices->data, (int)slices->len);

@@ -61,8 +61,9 @@ static gint64 most_thread_bytes(const TcxStep *step, const TcxKernelOptions *opt
     const gint64 least = LEAST_BYTES + LEAST_BYTES_PER_OPERAND * (gint64)step->n_operands;
     const gint64 most = (gint64)MIN(packed + 32 * (across + depth) * step->n_operands, MOST_BYTES);
 
-    return options->room > 0 ? CLAMP(options->room / options->threads, least, least + most)
-                             : least + most;
+    return options->workspace_limit > 0
+               ? CLAMP(options->workspace_limit / options->threads, least, least + most)
+               : least + most;
 }
 
 gsize tcx_schedule_most_workspace(const TcxStep *step, const TcxKernelOptions *options)
@@ -101,9 +102,10 @@ TcxKernel *tcx_schedule_prepare(const TcxStep *step, const TcxKernelOptions *opt
 
         schedule->operands = g_new(int, step->n_operands);
         tcx_choose_family(schedule, options->isa,
-                          most < (gint64)8 * LEAST_BYTES && options->room > 0);
+                          most < (gint64)8 * LEAST_BYTES && options->workspace_limit > 0);
         share_out(schedule, options, most, TRUE);
-        if (options->room > 0 && schedule->kernel.workspace > (gsize)options->room &&
+        if (options->workspace_limit > 0 &&
+            schedule->kernel.workspace > (gsize)options->workspace_limit &&
             schedule->n_partials > 1)
             share_out(schedule, options, most, FALSE);
         schedule->kernel.load = tcx_estimate_parts(schedule, options->threads);

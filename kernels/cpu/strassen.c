@@ -224,7 +224,7 @@ static void mend_edges(const Level *level, const TcxStep *shape, Matrix c, Matri
 }
 
 static void halve(const Strassen *strassen, const TcxStep *shape, Matrix c, Matrix a, Matrix b,
-                  char *workspace, char *room);
+                  char *workspace, char *workspace_limit);
 
 static void multiply(const Level *level, Matrix c, Matrix a, Matrix b)
 {
@@ -248,7 +248,7 @@ static void multiply_add(const Level *level, Matrix c, Matrix a, Matrix b)
 
 /* The result's quarters hold four of the products, so a level needs little room of its own. */
 static void halve(const Strassen *strassen, const TcxStep *shape, Matrix c, Matrix a, Matrix b,
-                  char *workspace, char *room)
+                  char *workspace, char *workspace_limit)
 {
     static const Sum gather[] = {{1, 1, 1, 0}, {2, 2, 1, 1}, {1, 1, 1, 3}, {3, 3, 1, 2}};
     Level level = {.workspace = workspace};
@@ -256,10 +256,10 @@ static void halve(const Strassen *strassen, const TcxStep *shape, Matrix c, Matr
     Matrix bs[2][2];
     Matrix cs[2][2];
 
-    level.below = room + plan_level(&level, strassen, shape);
+    level.below = workspace_limit + plan_level(&level, strassen, shape);
 
-    const Matrix x = {room, level.strides[LEFT]};
-    const Matrix y = {room + level.bytes[LEFT], level.strides[RIGHT]};
+    const Matrix x = {workspace_limit, level.strides[LEFT]};
+    const Matrix y = {workspace_limit + level.bytes[LEFT], level.strides[RIGHT]};
 
     quarter(&level, a, ROWS, SUMS, as);
     quarter(&level, b, SUMS, COLUMNS, bs);
@@ -344,8 +344,9 @@ static void size_up(Strassen *strassen, const TcxStep *step)
     TcxKernel *leaf = tcx_openmp_ops.prepare(shape, &strassen->options);
 
     strassen->leaf_options = strassen->options;
-    strassen->leaf_options.room = MAX((gint64)(leaf->workspace + leaf->workspace / 4),
-                                      (gint64)strassen->options.threads * LEAST_LEAF_BYTES);
+    strassen->leaf_options.workspace_limit =
+        MAX((gint64)(leaf->workspace + leaf->workspace / 4),
+            (gint64)strassen->options.threads * LEAST_LEAF_BYTES);
     strassen->leaf_bytes =
         tcx_round_up((gint64)tcx_schedule_most_workspace(strassen->step, &strassen->leaf_options),
                      TCX_ALIGNMENT);
@@ -385,7 +386,8 @@ static TcxKernel *prepare(const TcxStep *step, const TcxKernelOptions *options)
     size_up(strassen, step);
     strassen->kernel.name = "strassen";
     strassen->kernel.workspace = strassen->leaf_bytes + temporary_bytes(strassen, strassen->step);
-    if (options->room > 0 && strassen->kernel.workspace > (gsize)options->room)
+    if (options->workspace_limit > 0 &&
+        strassen->kernel.workspace > (gsize)options->workspace_limit)
         return fall_back(strassen, step);
     return &strassen->kernel;
 }

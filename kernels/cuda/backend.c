@@ -34,7 +34,7 @@ static TcxKernel *prepare_own(const TcxStep *step, gboolean tiles, const TcxKern
 
     own->element = tcx_dtype_size(step->dtype);
     tcx_cuda_tiling_init(&own->tiling, step, tiles,
-                         options->room > 0 ? options->room / 2 : G_MAXINT64);
+                         options->workspace_limit > 0 ? options->workspace_limit / 2 : G_MAXINT64);
     if (launch->parts > 1)
         tcx_cuda_tiling_init_join(&own->join, &own->tiling, step);
     own->partials = table_room(&own->tiling) + table_room(&own->join);

@@ -206,8 +206,9 @@ static void add_local_kernel(TcxShare *share, const TcxBox *box)
 
     g_autofree TcxStep *local = tcx_share_local_step(share, box, stored, NULL);
 
-    if (share->options.room > 0)
-        share->options.room = MAX(share->options.room - (gint64)share->kernel.workspace, 1);
+    if (share->options.workspace_limit > 0)
+        share->options.workspace_limit =
+            MAX(share->options.workspace_limit - (gint64)share->kernel.workspace, 1);
 
     TcxKernel *kernel = share->ops->prepare(local, &share->options);
 

@@ -94,8 +94,8 @@ static void measure(TcxDtype dtype, int n, TcxIsa isa)
     for (BenchCase c = 0; c < N_CASES; c++) {
         results[c] = huge_new(bytes);
         if (c != PEER) {
-            kernels[c] =
-                ops[c]->prepare(step, &(TcxKernelOptions){c == OPENMP ? 2 : 1, isa, .room = 0});
+            kernels[c] = ops[c]->prepare(
+                step, &(TcxKernelOptions){c == OPENMP ? 2 : 1, isa, .workspace_limit = 0});
             workspaces[c] = huge_new(kernels[c]->workspace);
         }
     }

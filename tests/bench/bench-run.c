@@ -1,8 +1,9 @@
 /* The engine, for bench_run.py to load and run in turn with its peers on the same arrays. */
 #include "engine/lower/rates.h"
-#include "engine/planner/top-orders.h"
+#include "engine/planner/planner.h"
 #include "engine/run/loading.h"
 #include "engine/run/repeat.h"
+#include "engine/worker/calibration.h"
 #include "tests/support/problems.h"
 
 #define SEARCH_WORK 100
@@ -42,26 +43,25 @@ Case *case_open(const char *einsum, const char *sizes, const char *objective, in
                 const char *isa)
 {
     g_autoptr(TcxProblem) problem = problems_from_einsum(einsum, sizes);
-    const TcxPlanOptions search = {TCX_PURPOSE_RUN, .work = SEARCH_WORK};
+    TcxPlanOptions search = {TCX_PURPOSE_RUN, .n_trees = rank + 1, .work = SEARCH_WORK};
     TcxConfig config = TCX_CONFIG_INIT(threads > 1 ? TCX_BACKEND_OPENMP : TCX_BACKEND_SIMD);
     g_autoptr(GError) error = NULL;
-    g_autoptr(TcxTopOrders) top_orders = NULL;
+    g_autoptr(TcxPlanResult) ranking = NULL;
 
+    search.config = &config;
     config.options.threads = threads;
     if ((*isa && !tcx_config_set(&config, "isa", isa, &error)) ||
         !tcx_config_settle(&config, &error) ||
         !tcx_settings_set(&problem->settings, "objective", objective, &error) ||
-        !(top_orders =
-              tcx_top_orders_new(problem, &search, rank + 1, &config, TCX_ANY_MEMORY, &error)))
+        !(ranking = tcx_calibrate_and_plan(problem, &search, &error)))
         g_error("%s", error->message);
-    if (rank >= top_orders->n_ranked)
+    if (rank >= ranking->top_orders->n_ranked)
         return NULL;
 
     Case *self = g_new0(Case, 1);
 
     self->text = g_string_new(NULL);
-    self->executable =
-        tcx_executable_new(tcx_top_orders_ranked_order(top_orders, rank)->plan, &config);
+    self->executable = tcx_executable_new(tcx_top_order(ranking->top_orders, rank)->plan, &config);
     self->timings = g_new0(double, tcx_executable_n_timings(self->executable));
     self->run = tcx_run_new(self->executable, &error);
     if (!self->run || !tcx_run_load(self->run, &error))

@@ -20,7 +20,6 @@ static double madds_of(const TcxPlan *plan)
 static void check_report(TcxPlan *plan, gpointer last)
 {
     recount_plan(plan);
-    g_assert_false(plan->exact);
     g_assert_cmpfloat(plan->cost.of[plan->objective].value, <=, *(double *)last);
     *(double *)last = plan->cost.of[plan->objective].value;
 }
@@ -76,7 +75,7 @@ static void test_lattice_beats_the_plain_sweep(void)
                                                          objective, &(TcxPlanOptions){.work = 3});
 
         recount_plan(answer->plan);
-        g_assert_false(answer->plan->exact);
+        g_assert_false(tcx_plan_result_is_exact(answer));
         g_assert_cmpfloat(answer->plan->cost.of[objective].value, <=,
                           sweep[objective] * (answer->plan->moves == TCX_MOVES_SINGLE ? 4 : 2));
     }
@@ -112,13 +111,14 @@ static void test_fixed_work_repeats_on_any_threads(void)
 {
     g_autoptr(TcxProblem) problem = lattice(12, 1);
     g_autoptr(TcxPlanResult) alone =
-        tcx_search(problem, &(TcxPlanOptions){.work = 1, .threads = 1}, NULL);
+        tcx_plan_problem(problem, &(TcxPlanOptions){.work = 1, .threads = 1}, NULL, NULL);
     g_autoptr(TcxPlanResult) shared =
-        tcx_search(problem, &(TcxPlanOptions){.work = 1, .threads = 3}, NULL);
+        tcx_plan_problem(problem, &(TcxPlanOptions){.work = 1, .threads = 3}, NULL, NULL);
 
     problem->settings.seed++;
 
-    g_autoptr(TcxPlanResult) other = tcx_search(problem, &(TcxPlanOptions){.work = 1}, NULL);
+    g_autoptr(TcxPlanResult) other =
+        tcx_plan_problem(problem, &(TcxPlanOptions){.work = 1}, NULL, NULL);
     gboolean differs = FALSE;
 
     for (int k = 0; k < tcx_plan_n_steps(alone->plan); k++) {
@@ -146,13 +146,13 @@ static void test_limit_and_start_are_kept_to(void)
     g_assert_cmpfloat(madds_of(held->plan), <=, madds_of(lean->plan));
 
     for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++) {
-        g_autoptr(TcxPlanResult) ordered =
+        g_autoptr(TcxPlanResult) has_prefix =
             problems_solve(problem, rule, TCX_OBJECTIVE_MADDS,
                            &(TcxPlanOptions){.work = 0.2, .prefix.sums = {order, 3}});
 
-        recount_plan(ordered->plan);
+        recount_plan(has_prefix->plan);
         for (int k = 0; k < 3; k++)
-            g_assert_cmpint(tcx_plan_step(ordered->plan, k)->summed.at[0], ==, order[k]);
+            g_assert_cmpint(tcx_plan_step(has_prefix->plan, k)->summed.at[0], ==, order[k]);
     }
 }
 
@@ -161,7 +161,7 @@ static void test_nothing_listed_beats_the_answer(void)
     for (guint32 seed = 0; seed < 4; seed++) {
         g_autoptr(TcxProblem) problem = lattice(10, seed);
         g_autoptr(TcxPlanResult) answer =
-            tcx_search(problem, &(TcxPlanOptions){.work = 0.2, .n_ranked = 3}, NULL);
+            tcx_plan_problem(problem, &(TcxPlanOptions){.work = 0.2, .n_ranked = 3}, NULL, NULL);
 
         g_assert_cmpuint(answer->plans->len, >, 1);
         for (guint rank = 1; rank < answer->plans->len; rank++)
@@ -187,11 +187,11 @@ static void test_stop_keeps_the_best_so_far(void)
     g_autoptr(GError) error = NULL;
     TcxPlanOptions search = {
         .budget = 1e6, .stop = stop, .on_plan = stop_at_first, .on_plan_data = stop};
-    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &search, NULL);
+    g_autoptr(TcxPlanResult) answer = tcx_plan_problem(problem, &search, NULL, NULL);
 
     recount_plan(answer->plan);
     search.cancellable = stop;
-    g_assert_null(tcx_search(problem, &search, &error));
+    g_assert_null(tcx_plan_problem(problem, &search, NULL, &error));
     g_assert_error(error, TCX_ERROR, TCX_ERROR_STOPPED);
 }
 
@@ -219,7 +219,8 @@ static void test_awkward_shapes_get_a_plan(void)
 
         problem->settings.moves = (int)(i % TCX_N_MOVES);
 
-        g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){.work = 0.3}, NULL);
+        g_autoptr(TcxPlanResult) answer =
+            tcx_plan_problem(problem, &(TcxPlanOptions){.work = 0.3}, NULL, NULL);
 
         recount_plan(answer->plan);
     }

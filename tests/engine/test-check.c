@@ -104,7 +104,8 @@ static void test_faults_show_in_large_outputs(void)
 
     for (gsize i = 0; i < G_N_ELEMENTS(problems); i++) {
         g_autoptr(TcxProblem) problem = problems_parse(problems[i]);
-        g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){0}, NULL);
+        g_autoptr(TcxPlanResult) answer =
+            tcx_plan_problem(problem, &(TcxPlanOptions){0}, NULL, NULL);
         const TcxDtype dtype = problem->settings.dtype;
         const TcxConfig config = tcx_config_default(TCX_BACKEND_SIMD);
         g_autoptr(TcxExecutable) executable = tcx_executable_new(answer->plan, &config);
@@ -141,7 +142,7 @@ static void test_sum_that_cancels(void)
     files_write_npy("a.npy", TCX_F32, 1, (gint64[]){G_N_ELEMENTS(values)}, values);
 
     g_autoptr(TcxProblem) problem = problems_parse("s = A(i)\nA = \"a.npy\"");
-    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){0}, NULL);
+    g_autoptr(TcxPlanResult) answer = tcx_plan_problem(problem, &(TcxPlanOptions){0}, NULL, NULL);
 
     g_assert_false(run_and_check(answer->plan, FALSE).wrong);
 }
@@ -160,8 +161,8 @@ static void test_small_result(void)
         tcx_ids_add(order, index);
 
     g_autoptr(TcxProblem) problem = problems_parse(text->str);
-    g_autoptr(TcxPlanResult) answer =
-        tcx_search(problem, &(TcxPlanOptions){.prefix.sums = tcx_ids_list(order)}, NULL);
+    g_autoptr(TcxPlanResult) answer = tcx_plan_problem(
+        problem, &(TcxPlanOptions){.prefix.sums = tcx_ids_list(order)}, NULL, NULL);
 
     check_right_plan(answer->plan, 0);
     g_assert_nonnull(run_and_check(answer->plan, TRUE).unchecked);

@@ -156,7 +156,7 @@ static void test_long_chain_matches_the_textbook(void)
 
     recount_plan(answer->plan);
     g_assert_null(answer->graph);
-    g_assert_true(answer->plan->exact);
+    g_assert_true(tcx_plan_result_is_exact(answer));
     g_assert_cmpfloat(answer->plan->cost.of[TCX_OBJECTIVE_MADDS].value, ==, least[0][CHAIN - 1]);
 }
 
@@ -176,7 +176,7 @@ static void test_answer_is_first_in_its_graph(void)
         g_autoptr(GArray) orders = tcx_graph_rank(drawn->graph, objective, NULL, 5);
 
         recount_plan(drawn->plan);
-        g_assert_true(drawn->plan->exact);
+        g_assert_true(tcx_plan_result_is_exact(drawn));
         g_assert_cmpuint(drawn->plans->len, ==, orders->len);
         for (guint rank = 0; rank < orders->len; rank++) {
             const TcxCost *cost = &tcx_plans_get(drawn->plans, rank)->cost;
@@ -235,7 +235,7 @@ static void test_lattice_peak_is_proven(void)
 
     recount_plan(by_index->plan);
     recount_plan(by_pair->plan);
-    g_assert_true(by_index->plan->exact && by_pair->plan->exact);
+    g_assert_true(tcx_plan_result_is_exact(by_index) && tcx_plan_result_is_exact(by_pair));
     g_assert_cmpint(
         tcx_cost_compare(&by_pair->plan->cost, &by_index->plan->cost, TCX_OBJECTIVE_PEAK), <=, 0);
 }

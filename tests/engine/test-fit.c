@@ -15,7 +15,7 @@ static TcxPlanResult *fit(TcxProblem *problem, const TcxConfig *config, double l
     problem->settings.memory_limit = (gint64)limit;
 
     TcxPlanResult *answer =
-        tcx_search_to_fit(problem, &(TcxPlanOptions){.work = 2}, config, TCX_ANY_MEMORY, error);
+        problems_plan(problem, (TcxPlanOptions){.work = 2}, config, TCX_ANY_MEMORY, error);
 
     if (answer) {
         recount_plan(answer->plan);
@@ -45,13 +45,14 @@ static void test_each_remedy_in_turn(void)
     g_assert_cmpfloat(madds_of(shrunk->plan), ==, 396e9);
     g_assert_cmpfloat(madds_of(reordered->plan), ==, 408e9);
     g_assert_cmpfloat(reordered->unlimited_bytes.value, ==, bytes.total.value);
-    g_assert_true(roomy->plan->exact && shrunk->plan->exact && reordered->plan->exact);
+    g_assert_true(tcx_plan_result_is_exact(roomy) && tcx_plan_result_is_exact(shrunk) &&
+                  tcx_plan_result_is_exact(reordered));
     g_assert_cmpint(tcx_plan_n_sliced(shrunk->plan) + tcx_plan_n_sliced(reordered->plan), ==, 0);
 
     /* Every step of the cheapest order holds one of the output's indices, so that is free. */
     g_assert_cmpint(tcx_plan_n_sliced(sliced->plan), ==, 1);
     g_assert_cmpfloat(madds_of(sliced->plan), ==, 396e9);
-    g_assert_false(sliced->plan->exact);
+    g_assert_false(tcx_plan_result_is_exact(sliced));
 }
 
 /* The bytes of each order with no workspace to spare, by brute force. */
@@ -65,8 +66,10 @@ static double cheapest_that_fits(TcxProblem *problem, TcxMoves rule, const TcxCo
         g_autoptr(TcxPlan) plan =
             tcx_plan_from_order(graph, &g_array_index(orders, TcxOrder, i), TCX_OBJECTIVE_MADDS);
 
-        plan->limit = 1;
-        if (tcx_predict_bytes(plan, config).total.value <= limit)
+        TcxConfig least = *config;
+
+        least.limit = 1;
+        if (tcx_predict_bytes(plan, &least).total.value <= limit)
             return madds_of(plan);
     }
     return INFINITY;
@@ -158,11 +161,10 @@ static void test_free_memory_is_a_limit_too(void)
     const TcxPlanOptions search = {.purpose = TCX_PURPOSE_RUN};
     const TcxConfig config = tcx_config_default(TCX_BACKEND_OPENMP);
     g_autoptr(GError) error = NULL;
-    g_autoptr(TcxPlanResult) tight =
-        tcx_search_to_fit(problem, &search, &config, 16000000000, NULL);
+    g_autoptr(TcxPlanResult) tight = problems_plan(problem, search, &config, 16000000000, NULL);
 
     g_assert_cmpfloat(madds_of(tight->plan), ==, 408e9);
-    g_assert_null(tcx_search_to_fit(problem, &search, &config, 14000000000, &error));
+    g_assert_null(problems_plan(problem, search, &config, 14000000000, &error));
     assert_contains(error->message, "GB of memory that is available");
     g_assert_cmpfloat(read_least(error), <, 15e9);
 }

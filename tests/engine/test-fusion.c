@@ -30,7 +30,7 @@ static TcxRun *run_once(const TcxExecutable *executable)
     return run;
 }
 
-static void check_program(const TcxExecutable *executable)
+static void check_executable(const TcxExecutable *executable)
 {
     const TcxDtype dtype = executable->plan->problem->settings.dtype;
     const TcxConfig config = config_for(1, TRUE);
@@ -57,7 +57,8 @@ static TcxPlanResult *solve(const char *einsum, const char *sizes, TcxDtype dtyp
 
     problem->settings.dtype = dtype;
     problem->settings.moves = TCX_MOVES_PAIR;
-    return tcx_search(problem, &(TcxPlanOptions){TCX_PURPOSE_RUN, .n_ranked = 2, .work = 1}, NULL);
+    return tcx_plan_problem(problem, &(TcxPlanOptions){TCX_PURPOSE_RUN, .n_ranked = 2, .work = 1},
+                            NULL, NULL);
 }
 
 static void test_results(void)
@@ -90,7 +91,7 @@ static void test_results(void)
                            fusion->n_cuts);
             fused++;
             long_ones += fusion->last > fusion->first + 1;
-            check_program(executable);
+            check_executable(executable);
         }
     }
     g_assert_cmpint(fused, >=, 4);
@@ -103,7 +104,7 @@ static void test_memory(void)
         problems_from_einsum("ija,ijb,abc->jic", "i=3, j=4000, a=7, b=7, c=7\n@moves pair");
     const TcxConfig config = config_for(1, FALSE);
     g_autoptr(TcxPlanResult) roomy =
-        tcx_search(problem, &(TcxPlanOptions){TCX_PURPOSE_RUN, .work = 1}, NULL);
+        tcx_plan_problem(problem, &(TcxPlanOptions){TCX_PURPOSE_RUN, .work = 1}, NULL, NULL);
     const TcxBytes bytes = tcx_predict_bytes(roomy->plan, &config);
 
     g_assert_cmpfloat(bytes.peak.value, <, 8 * roomy->plan->cost.of[TCX_OBJECTIVE_PEAK].value / 2);
@@ -112,8 +113,8 @@ static void test_memory(void)
     problem->settings.memory_limit = (gint64)bytes.total.value;
 
     g_autoptr(TcxPlanResult) held =
-        tcx_search_to_fit(problem, &(TcxPlanOptions){.with_graph = TRUE, .n_ranked = 5}, &config,
-                          TCX_ANY_MEMORY, NULL);
+        problems_plan(problem, (TcxPlanOptions){.with_graph = TRUE, .n_ranked = 5}, &config,
+                      TCX_ANY_MEMORY, NULL);
 
     g_assert_true(tcx_plan_same_steps(held->plan, roomy->plan));
     g_assert_cmpint(tcx_plan_n_sliced(held->plan), ==, 0);
@@ -122,7 +123,7 @@ static void test_memory(void)
     problem->settings.memory_limit--;
 
     g_autoptr(TcxPlanResult) tight =
-        tcx_search_to_fit(problem, &(TcxPlanOptions){.work = 1}, &config, TCX_ANY_MEMORY, NULL);
+        problems_plan(problem, (TcxPlanOptions){.work = 1}, &config, TCX_ANY_MEMORY, NULL);
     g_autoptr(TcxExecutable) executable = tcx_executable_new(tight->plan, &config);
 
     g_assert_cmpfloat(executable->bytes.total.value, <, bytes.total.value);

@@ -1,4 +1,5 @@
 /* Results stay in range and integers stay exact, on the processor's back ends. */
+#include "engine/plan/construct.h"
 #include "engine/run/loading.h"
 #include "engine/run/repeat.h"
 #include "tests/support/extremes.h"

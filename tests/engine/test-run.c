@@ -27,6 +27,7 @@ static void check_plan(TcxPlan *plan, int round)
     config.plain = plan->strategy == TCX_STRATEGY_DIRECT;
     config.algorithm = round % 7 == 0 ? TCX_ALGORITHM_STRASSEN : TCX_ALGORITHM_CLASSIC;
     config.options.cutoff = 2;
+    config.limit = round % 7 == 0 || round % 13 == 0;
 
     g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &config);
     g_autoptr(TcxRun) run = tcx_run_new(executable, NULL);
@@ -42,7 +43,7 @@ static void test_any_order_matches_plain_loops(void)
 static void test_repeated_tensor(void)
 {
     g_autoptr(TcxProblem) problem = problems_parse("X(i,l) = A(i,j) A(j,k) A(l,k)\ni = 17");
-    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){0}, NULL);
+    g_autoptr(TcxPlanResult) answer = tcx_plan_problem(problem, &(TcxPlanOptions){0}, NULL, NULL);
     const TcxConfig config = config_for(TCX_BACKEND_SIMD);
 
     g_assert_cmpfloat(tcx_predict_bytes(answer->plan, &config).inputs.value, ==, 17 * 17 * 8);
@@ -200,7 +201,8 @@ static void test_file_rewritten_while_loading(void)
         const int descriptor = open("a.npy", O_RDWR | O_CLOEXEC);
         double *words = mmap(NULL, 152, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
         g_autoptr(TcxProblem) problem = problems_parse("s = A(i)\nA = \"a.npy\"");
-        g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){0}, NULL);
+        g_autoptr(TcxPlanResult) answer =
+            tcx_plan_problem(problem, &(TcxPlanOptions){0}, NULL, NULL);
         const TcxConfig config = tcx_config_default(TCX_BACKEND_CPU);
         g_autoptr(TcxExecutable) executable = tcx_executable_new(answer->plan, &config);
         g_autoptr(TcxRun) run = tcx_run_new(executable, NULL);

@@ -208,7 +208,7 @@ static void test_given_start_matches_brute_force(void)
                                        .whole_graph = g_rand_boolean(rand),
                                        .n_ranked = 10};
         g_autoptr(GArray) ends = every_order(problem, problem->settings.moves, search.prefix.sums);
-        g_autoptr(TcxPlanResult) answer = tcx_search(problem, &search, &error);
+        g_autoptr(TcxPlanResult) answer = tcx_plan_problem(problem, &search, NULL, &error);
 
         if (ends->len == 0)
             g_assert_error(error, TCX_ERROR, TCX_ERROR_BAD_INPUT);
@@ -346,8 +346,8 @@ static void test_cheaper_order_is_offered(void)
 {
     g_autoptr(TcxProblem) wasteful = problems_from_einsum("ir,jr,kr->i", "i=50,j=60,k=70,r=8");
     g_autoptr(TcxProblem) sound = problems_from_einsum("ij,jk,kl->il", "i=5,j=6,k=7,l=8");
-    g_autoptr(TcxPlanResult) noted = tcx_search(wasteful, &(TcxPlanOptions){0}, NULL);
-    g_autoptr(TcxPlanResult) plain = tcx_search(sound, &(TcxPlanOptions){0}, NULL);
+    g_autoptr(TcxPlanResult) noted = tcx_plan_problem(wasteful, &(TcxPlanOptions){0}, NULL, NULL);
+    g_autoptr(TcxPlanResult) plain = tcx_plan_problem(sound, &(TcxPlanOptions){0}, NULL, NULL);
 
     g_assert_cmpfloat(noted->plan->cost.of[TCX_OBJECTIVE_MADDS].value, ==, 50 * 60 * 70 * 8);
     g_assert_cmpfloat(noted->cheaper->cost.of[TCX_OBJECTIVE_MADDS].value, ==, (50 + 60 + 70) * 8);
@@ -359,8 +359,8 @@ static void test_run_takes_the_better_rule(void)
     const TcxPlanOptions search = {.purpose = TCX_PURPOSE_RUN};
     g_autoptr(TcxProblem) outer = problems_from_einsum("v,uvw,u->w", "v=2,u=3,w=20");
     g_autoptr(TcxProblem) cp = problems_from_einsum("ir,jr,kr->ijk", "i=6,j=7,k=8,r=3");
-    g_autoptr(TcxPlanResult) by_pair = tcx_search(outer, &search, NULL);
-    g_autoptr(TcxPlanResult) by_index = tcx_search(cp, &search, NULL);
+    g_autoptr(TcxPlanResult) by_pair = tcx_plan_problem(outer, &search, NULL, NULL);
+    g_autoptr(TcxPlanResult) by_index = tcx_plan_problem(cp, &search, NULL, NULL);
 
     g_assert_cmpint(by_pair->plan->moves, ==, TCX_MOVES_PAIR);
     g_assert_cmpfloat(by_pair->plan->cost.of[TCX_OBJECTIVE_MADDS].value, ==, 2 * 3 + 2 * 3 * 20);
@@ -384,7 +384,7 @@ static void test_counts_past_a_double(void)
 
     g_autofree char *text = g_strconcat(output->str, rest->str, sizes->str, NULL);
     g_autoptr(TcxProblem) problem = problems_parse(text);
-    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){0}, NULL);
+    g_autoptr(TcxPlanResult) answer = tcx_plan_problem(problem, &(TcxPlanOptions){0}, NULL, NULL);
     const TcxCount madds = answer->plan->cost.of[TCX_OBJECTIVE_MADDS];
     g_autofree char *written = tcx_count_format(madds);
 

@@ -1,7 +1,7 @@
 /* Predictions of time, and the search by them. The rates are made up. */
 #include "engine/lower/rates.h"
 #include "engine/planner/planner.h"
-#include "engine/planner/top-orders.h"
+#include "engine/search/follow-prefix.h"
 #include "tests/support/problems.h"
 
 #define TUCKER "ip,jq,kr,pqr->ijk", "i=50, j=600, k=70, p=80, q=9, r=100\n@objective time"
@@ -26,21 +26,22 @@ static void check_against_every_order(TcxProblem *problem, const TcxConfig *conf
 {
     const TcxPlanOptions search = {.n_ranked = 4, .work = 1};
     const TcxPlanOptions by_work = {TCX_PURPOSE_RUN,
-                                    .objective = &(TcxObjective){TCX_OBJECTIVE_MADDS}, .work = 1};
-    g_autoptr(TcxPlanResult) answer =
-        tcx_search_for(problem, &search, config, TCX_ANY_MEMORY, NULL);
-    g_autoptr(TcxTopOrders) all =
-        tcx_top_orders_new(problem, &by_work, 20, config, TCX_ANY_MEMORY, NULL);
+                                    .objective = &(TcxObjective){TCX_OBJECTIVE_MADDS},
+                                    .n_trees = 20, .work = 1};
+    g_autoptr(TcxPlanResult) answer = problems_plan(problem, search, config, TCX_ANY_MEMORY, NULL);
+    g_autoptr(TcxPlanResult) ranked = problems_plan(problem, by_work, config, TCX_ANY_MEMORY, NULL);
+    const TcxTopOrders *all = ranked->top_orders;
 
-    g_assert_false(answer->plan->exact);
-    g_assert_cmpint(tcx_plan_aim(answer->plan), ==, TCX_OBJECTIVE_TIME);
-    g_assert_cmpfloat(answer->plan->seconds, ==, predict(answer->plan, config));
+    g_assert_false(tcx_plan_result_is_exact(answer));
+    g_assert_cmpint(tcx_plan_result_aim(answer), ==, TCX_OBJECTIVE_TIME);
+    g_assert_cmpfloat(tcx_plan_result_seconds(answer), ==, predict(answer->plan, config));
     for (guint i = 0; i < all->orders->len; i++)
-        g_assert_cmpfloat(answer->plan->seconds, <=,
-                          predict(tcx_top_orders_ranked_order(all, i)->plan, config) * (1 + 1e-9));
+        g_assert_cmpfloat(tcx_plan_result_seconds(answer), <=,
+                          predict(tcx_top_order(all, i)->plan, config) * (1 + 1e-9));
     for (guint i = 1; i < answer->plans->len; i++)
-        g_assert_cmpfloat(tcx_plans_get(answer->plans, i - 1)->seconds, <=,
-                          tcx_plans_get(answer->plans, i)->seconds);
+        g_assert_cmpfloat(
+            tcx_plan_result_finding(answer, tcx_plans_get(answer->plans, i - 1)).seconds, <=,
+            tcx_plan_result_finding(answer, tcx_plans_get(answer->plans, i)).seconds);
 }
 
 static void test_none_is_quicker(void)
@@ -65,7 +66,7 @@ static void test_rates_decide(void)
     for (int slow_memory = 0; slow_memory < 2; slow_memory++) {
         const TcxConfig config = keep_rates(1e-9, slow_memory ? 1e-3 : 1e-12);
         g_autoptr(TcxPlanResult) answer =
-            tcx_search_for(problem, &(TcxPlanOptions){0}, &config, TCX_ANY_MEMORY, NULL);
+            problems_plan(problem, (TcxPlanOptions){0}, &config, TCX_ANY_MEMORY, NULL);
 
         g_assert_cmpfloat(answer->plan->cost.of[TCX_OBJECTIVE_MADDS].value, ==,
                           slow_memory ? 9.09e8 : 6e8);
@@ -76,26 +77,26 @@ static void test_graph_limit_and_given_order(void)
 {
     const TcxConfig config = keep_rates(1e-9, 1e-10);
     g_autoptr(TcxProblem) problem = problems_from_einsum(TUCKER);
-    g_autoptr(GArray) worst = tcx_search_parse_order(problem, "q,r,p", NULL);
+    g_autoptr(GArray) worst = tcx_prefix_parse_sums(problem, "q,r,p", NULL);
     g_autoptr(TcxPlanResult) drawn =
-        tcx_search_for(problem, &(TcxPlanOptions){.with_graph = TRUE, .n_ranked = 20}, &config,
-                       TCX_ANY_MEMORY, NULL);
-    g_autoptr(TcxPlanResult) prefix = tcx_search_for(
-        problem, &(TcxPlanOptions){.prefix = tcx_prefix_of(problem, tcx_ids_list(worst))}, &config,
+        problems_plan(problem, (TcxPlanOptions){.with_graph = TRUE, .n_ranked = 20}, &config,
+                      TCX_ANY_MEMORY, NULL);
+    g_autoptr(TcxPlanResult) prefix = problems_plan(
+        problem, (TcxPlanOptions){.prefix = tcx_prefix_of(problem, tcx_ids_list(worst))}, &config,
         TCX_ANY_MEMORY, NULL);
 
     g_assert_cmpuint(drawn->orders->len, ==, drawn->plans->len);
     g_assert_cmpuint(drawn->plans->len, >, 1);
     g_assert_cmpint(tcx_plan_step(prefix->plan, 0)->summed.at[0], ==, g_array_index(worst, int, 0));
-    g_assert_cmpfloat(prefix->plan->seconds, >, 2 * drawn->plan->seconds);
+    g_assert_cmpfloat(tcx_plan_result_seconds(prefix), >, 2 * tcx_plan_result_seconds(drawn));
 
     problem->settings.memory_limit = 17900000;
 
     g_autoptr(TcxPlanResult) held =
-        tcx_search_for(problem, &(TcxPlanOptions){.work = 1}, &config, TCX_ANY_MEMORY, NULL);
+        problems_plan(problem, (TcxPlanOptions){.work = 1}, &config, TCX_ANY_MEMORY, NULL);
 
     g_assert_cmpfloat(tcx_predict_bytes(held->plan, &config).total.value, <=, 17900000);
-    g_assert_cmpfloat(held->plan->seconds, >, 0);
+    g_assert_cmpfloat(tcx_plan_result_seconds(held), >, 0);
 }
 
 static void test_rates_are_kept_apart(void)

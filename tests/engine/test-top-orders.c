@@ -1,5 +1,5 @@
 /* The orders of a race, against every contraction tree written out by brute force. */
-#include "engine/planner/top-orders.h"
+#include "engine/planner/planner.h"
 #include "engine/search/follow-prefix.h"
 #include "engine/search/graph/steps-text.h"
 #include "tests/support/problems.h"
@@ -125,19 +125,21 @@ static GArray *count_all_trees(const TcxProblem *problem)
 static TcxTopOrders *list_top_orders(TcxProblem *problem, int most)
 {
     const TcxConfig config = tcx_config_default(TCX_BACKEND_CPU);
-    const TcxPlanOptions search = {
-        .purpose = TCX_PURPOSE_RUN, .prefix = tcx_prefix_of(problem, (TcxList){0}), .work = 4};
+    const TcxPlanOptions search = {.purpose = TCX_PURPOSE_RUN,
+                                   .prefix = tcx_prefix_of(problem, (TcxList){0}),
+                                   .n_trees = most,
+                                   .work = 4};
     g_autoptr(GError) error = NULL;
-    TcxTopOrders *top_orders =
-        tcx_top_orders_new(problem, &search, most, &config, TCX_ANY_MEMORY, &error);
+    TcxPlanResult *result = problems_plan(problem, search, &config, TCX_ANY_MEMORY, &error);
 
     g_assert_no_error(error);
-    return top_orders;
+    g_test_queue_destroy((GDestroyNotify)tcx_plan_result_unref, result);
+    return result->top_orders;
 }
 
 static char *steps_of(const TcxTopOrders *top_orders, guint place)
 {
-    const TcxPlan *plan = tcx_top_orders_ranked_order(top_orders, place)->plan;
+    const TcxPlan *plan = tcx_top_order(top_orders, place)->plan;
 
     return tcx_prefix_write_plan(plan, tcx_plan_n_steps(plan));
 }
@@ -145,12 +147,12 @@ static char *steps_of(const TcxTopOrders *top_orders, guint place)
 static void check_against_brute_force(TcxProblem *problem, int most)
 {
     g_autoptr(GArray) expected = count_all_trees(problem);
-    g_autoptr(TcxTopOrders) top_orders = list_top_orders(problem, most);
+    const TcxTopOrders *top_orders = list_top_orders(problem, most);
 
     g_assert_true(top_orders->exact);
     g_assert_cmpuint(top_orders->orders->len, ==, MIN(expected->len, (guint)most));
     for (guint place = 0; place < top_orders->orders->len; place++) {
-        const TcxRankedOrder *ranked_order = tcx_top_orders_ranked_order(top_orders, place);
+        const TcxRankedOrder *ranked_order = tcx_top_order(top_orders, place);
 
         recount_plan(ranked_order->plan);
         g_assert_cmpint(ranked_order->rank, ==, place + 1);
@@ -186,22 +188,21 @@ static void test_larger_problems(void)
 static void test_given_steps(void)
 {
     g_autoptr(TcxProblem) whole = problems_parse(MTTKRP "@steps (0 2) (1 3)");
-    g_autoptr(TcxProblem) begun = problems_parse(
+    g_autoptr(TcxProblem) has_prefix = problems_parse(
         "X(i,j,k) = A(i,p) B(j,q) C(k,r) G(p,q,r)\ni=5,j=6,k=7,p=8,q=9,r=10\n@steps (1 3)");
-    g_autoptr(TcxTopOrders) beside = list_top_orders(whole, 2);
-    g_autoptr(TcxTopOrders) among = list_top_orders(whole, 5);
-    g_autoptr(TcxTopOrders) after = list_top_orders(begun, 9);
+    const TcxTopOrders *beside = list_top_orders(whole, 2);
+    const TcxTopOrders *among = list_top_orders(whole, 5);
+    const TcxTopOrders *after = list_top_orders(has_prefix, 9);
     g_autofree char *own = steps_of(beside, 2);
 
     g_assert_cmpuint(beside->orders->len, ==, 3);
-    g_assert_cmpint(tcx_top_orders_ranked_order(beside, 2)->rank, ==, 0);
+    g_assert_cmpint(tcx_top_order(beside, 2)->rank, ==, 0);
     g_assert_cmpstr(own, ==, "(0 2) (1 3)");
     g_assert_cmpuint(among->orders->len, ==, 3);
     for (guint place = 0; place < 3; place++)
-        g_assert_cmpint(tcx_top_orders_ranked_order(among, place)->own, ==, place == 2);
+        g_assert_cmpint(tcx_top_order(among, place)->own, ==, place == 2);
 
     /* Three factors are left, and any two may go first. */
-    g_assert_true(after->begun);
     g_assert_cmpuint(after->orders->len, ==, 3);
     for (guint place = 0; place < 3; place++) {
         g_autofree char *steps = steps_of(after, place);
@@ -220,29 +221,28 @@ static void test_memory_limit(void)
     chain->settings.memory_limit = 400000;
     triangle->settings.memory_limit = 2500000;
 
-    g_autoptr(TcxTopOrders) whole = list_top_orders(chain, 3);
-    g_autoptr(TcxTopOrders) sliced = list_top_orders(triangle, 3);
+    const TcxTopOrders *whole = list_top_orders(chain, 3);
+    const TcxTopOrders *sliced = list_top_orders(triangle, 3);
 
     g_assert_cmpuint(whole->orders->len, ==, 2);
     g_assert_true(whole->limited);
     g_assert_cmpuint(sliced->orders->len, ==, 1);
-    g_assert_cmpint(tcx_plan_n_sliced(tcx_top_orders_ranked_order(sliced, 0)->plan), >, 0);
+    g_assert_cmpint(tcx_plan_n_sliced(tcx_top_order(sliced, 0)->plan), >, 0);
 }
 
 static void test_past_exact_reach(void)
 {
     g_autofree char *text = problems_lattice_text(8, 8, 0);
     g_autoptr(TcxProblem) problem = problems_parse(text);
-    g_autoptr(TcxTopOrders) top_orders = list_top_orders(problem, 4);
+    const TcxTopOrders *top_orders = list_top_orders(problem, 4);
 
     g_assert_false(top_orders->exact);
     g_assert_cmpuint(top_orders->orders->len, ==, 4);
     for (guint place = 1; place < 4; place++)
-        g_assert_cmpint(
-            tcx_cost_compare(&tcx_top_orders_ranked_order(top_orders, place - 1)->plan->cost,
-                             &tcx_top_orders_ranked_order(top_orders, place)->plan->cost,
-                             TCX_OBJECTIVE_MADDS),
-            <=, 0);
+        g_assert_cmpint(tcx_cost_compare(&tcx_top_order(top_orders, place - 1)->plan->cost,
+                                         &tcx_top_order(top_orders, place)->plan->cost,
+                                         TCX_OBJECTIVE_MADDS),
+                        <=, 0);
 }
 
 int main(int argc, char **argv)

@@ -4,7 +4,7 @@
 #include "engine/edit/tcn-edit.h"
 #include "engine/lower/executable.h"
 #include "engine/plan/path.h"
-#include "engine/planner/search.h"
+#include "engine/planner/planner.h"
 #include "engine/problem/formats/equation.h"
 #include "engine/problem/formats/network-json.h"
 #include "engine/problem/formats/override.h"
@@ -58,7 +58,7 @@ static void plan(TcxProblem *problem)
 {
     const TcxPlanOptions search = {.prefix = {.steps = problem->steps}, .threads = 1, .work = 1};
     g_autoptr(GError) error = NULL;
-    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &search, &error);
+    g_autoptr(TcxPlanResult) answer = tcx_plan_problem(problem, &search, NULL, &error);
     TcxConfig config = TCX_CONFIG_INIT(TCX_BACKEND_SIMD);
 
     g_assert_true(tcx_config_settle(&config, NULL));
@@ -187,8 +187,8 @@ static void try_path(const char *bytes, gsize size)
     if (!check_outcome(read, &error, strlen(text)) || !problem->steps)
         return;
 
-    g_autoptr(TcxPlanResult) answer = tcx_search(
-        problem, &(TcxPlanOptions){.prefix.steps = problem->steps, .threads = 1, .work = 1},
+    g_autoptr(TcxPlanResult) answer = tcx_plan_problem(
+        problem, &(TcxPlanOptions){.prefix.steps = problem->steps, .threads = 1, .work = 1}, NULL,
         &error);
 
     g_assert_no_error(error);

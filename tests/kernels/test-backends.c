@@ -55,17 +55,19 @@ static TcxIsa next_isa(TcxIsa isa)
 
 static void check_classic(const Fixture *fixture)
 {
-    check_ops(fixture, &tcx_cpu_ops, (TcxKernelOptions){1, tcx_isa_best(), .room = 0});
-    check_ops(fixture, &tcx_plain_ops, (TcxKernelOptions){3, TCX_ISA_PORTABLE, .room = 0});
-    check_ops(fixture, &tcx_openmp_ops, (TcxKernelOptions){2, tcx_isa_best(), .room = 1});
+    check_ops(fixture, &tcx_cpu_ops, (TcxKernelOptions){1, tcx_isa_best(), .workspace_limit = 0});
+    check_ops(fixture, &tcx_plain_ops,
+              (TcxKernelOptions){3, TCX_ISA_PORTABLE, .workspace_limit = 0});
+    check_ops(fixture, &tcx_openmp_ops,
+              (TcxKernelOptions){2, tcx_isa_best(), .workspace_limit = 1});
     for (TcxIsa isa = 0; isa < TCX_N_ISAS; isa = next_isa(isa)) {
-        check_ops(fixture, &tcx_simd_ops, (TcxKernelOptions){1, isa, .room = 0});
+        check_ops(fixture, &tcx_simd_ops, (TcxKernelOptions){1, isa, .workspace_limit = 0});
         check_ops(fixture, &tcx_openmp_ops,
-                  (TcxKernelOptions){7, isa, TCX_WORK_SHARING_STATIC, .room = 0});
+                  (TcxKernelOptions){7, isa, TCX_WORK_SHARING_STATIC, .workspace_limit = 0});
         check_ops(fixture, &tcx_openmp_ops,
                   (TcxKernelOptions){2, isa,
                                      isa % 2 ? TCX_WORK_SHARING_GUIDED : TCX_WORK_SHARING_DYNAMIC,
-                                     .room = 0});
+                                     .workspace_limit = 0});
     }
 }
 
@@ -79,7 +81,7 @@ static void check_everywhere(const char *einsum, const gint64 *sizes)
         for (TcxIsa isa = 0; isa < TCX_N_ISAS; isa = next_isa(isa))
             check_ops(&fixture, &tcx_strassen_ops,
                       (TcxKernelOptions){isa % 2 ? 3 : 1, isa, 0, isa == tcx_isa_best() ? 5 : 16,
-                                         .room = 0});
+                                         .workspace_limit = 0});
     }
 }
 
@@ -147,10 +149,11 @@ static void test_far_tensors(void)
         shuffle_into(g_string_append(einsum, "->"), rand, kinds[kind].rows, only->str);
         fixture_init(&fixture, einsum->str, sizes, round / 8 % 2 ? round / 16 : TCX_F64, FALSE);
         check_ops(&fixture, &tcx_openmp_ops,
-                  (TcxKernelOptions){1 + round % 3, tcx_isa_best(), .room = 40000 << round % 7});
+                  (TcxKernelOptions){1 + round % 3, tcx_isa_best(),
+                                     .workspace_limit = 40000 << round % 7});
         for (TcxIsa isa = next_isa(TCX_ISA_PORTABLE); isa < TCX_N_ISAS; isa = next_isa(isa))
             check_ops(&fixture, &tcx_openmp_ops,
-                      (TcxKernelOptions){1 + (round + (int)isa) % 3, isa, .room = 0});
+                      (TcxKernelOptions){1 + (round + (int)isa) % 3, isa, .workspace_limit = 0});
     }
 }
 
@@ -160,7 +163,7 @@ static void test_streamed_result(void)
 
     fixture_init(&fixture, "ac,b->abc", (gint64[]){41, 1930, 40}, TCX_F64, FALSE);
     for (TcxIsa isa = next_isa(TCX_ISA_PORTABLE); isa < TCX_N_ISAS; isa = next_isa(isa))
-        check_ops(&fixture, &tcx_openmp_ops, (TcxKernelOptions){2, isa, .room = 0});
+        check_ops(&fixture, &tcx_openmp_ops, (TcxKernelOptions){2, isa, .workspace_limit = 0});
 }
 
 /* The busiest of them has at most a third more than an even share. */
@@ -184,7 +187,7 @@ static void test_64_threads(void)
         g_autofree TcxStep *step =
             steps_from_einsum(cases[i].einsum, cases[i].sizes, TCX_F64, elements);
         TcxSchedule *schedule = (TcxSchedule *)tcx_openmp_ops.prepare(
-            step, &(TcxKernelOptions){64, tcx_isa_best(), .room = 0});
+            step, &(TcxKernelOptions){64, tcx_isa_best(), .workspace_limit = 0});
         gint64 longest = 0;
 
         for (int number = 0; number < schedule->n_parts; number++) {
@@ -211,7 +214,7 @@ static void test_innermost_batch(void)
     g_autofree TcxStep *step =
         steps_from_einsum("ca,cb->abc", (gint64[]){7, 847, 2053}, TCX_F32, elements);
     TcxKernel *kernel =
-        tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), .room = 0});
+        tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), .workspace_limit = 0});
 
     g_assert_cmpstr(kernel->name, ==, "map");
     tcx_simd_ops.release(kernel);
@@ -244,7 +247,8 @@ static void test_strassen_rounding(void)
     fixture_init(&fixture, "ab,bc->ac", (gint64[]){n, n, n}, TCX_F32, FALSE);
     for (int levels = 0; levels <= 3; levels++) {
         TcxKernel *kernel = tcx_strassen_ops.prepare(
-            fixture.step, &(TcxKernelOptions){1, tcx_isa_best(), 0, 2 * n >> levels, .room = 0});
+            fixture.step,
+            &(TcxKernelOptions){1, tcx_isa_best(), 0, 2 * n >> levels, .workspace_limit = 0});
         guint8 *workspace = guarded_new(kernel->workspace);
         double error = 0;
 
@@ -271,7 +275,7 @@ static void test_long_f32_sum(void)
     step->sizes[0] = count;
 
     TcxKernel *kernel =
-        tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), .room = 0});
+        tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), .workspace_limit = 0});
     guint8 *workspace = guarded_new(kernel->workspace);
 
     tcx_simd_ops.execute(kernel, (const void *[]){&tenth}, &sum, workspace);
@@ -286,7 +290,7 @@ static void test_three_operands_are_a_matmul(void)
     g_autofree TcxStep *step =
         steps_from_einsum("ad,bd,cd->abc", (gint64[]){500, 500, 500, 64}, TCX_F64, elements);
     TcxKernel *kernel =
-        tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), .room = 0});
+        tcx_simd_ops.prepare(step, &(TcxKernelOptions){1, tcx_isa_best(), .workspace_limit = 0});
 
     g_assert_cmpstr(kernel->name, ==, "matmul");
     g_assert_cmpuint(kernel->workspace, <, 2 << 20);
@@ -301,13 +305,13 @@ static void test_workspace_keeps_to_its_room(void)
         steps_from_einsum("ab,bc->ac", (gint64[]){3000, 3000, 3000}, TCX_C128, elements);
 
     for (int round = 0; round < 28; round++) {
-        const gint64 room = (gint64)32768 << round / 2;
+        const gint64 workspace_limit = (gint64)32768 << round / 2;
         const TcxBackendOps *ops = all[round % 2];
-        TcxKernel *kernel =
-            ops->prepare(step, &(TcxKernelOptions){2, tcx_isa_best(), .room = room});
+        TcxKernel *kernel = ops->prepare(
+            step, &(TcxKernelOptions){2, tcx_isa_best(), .workspace_limit = workspace_limit});
 
-        g_assert_cmpint(kernel->workspace, <=, room);
-        g_assert_cmpint(kernel->workspace, >, MIN(room / 4, 1 << 19));
+        g_assert_cmpint(kernel->workspace, <=, workspace_limit);
+        g_assert_cmpint(kernel->workspace, >, MIN(workspace_limit / 4, 1 << 19));
         ops->release(kernel);
     }
 }

@@ -163,7 +163,7 @@ static void test_wide_offsets(void)
     assert_sound(module->close(gpu.device));
 }
 
-static TcxExecutable *program_for(TcxPlan *plan)
+static TcxExecutable *executable_for(TcxPlan *plan)
 {
     TcxConfig config = tcx_config_default(TCX_BACKEND_GPU);
 
@@ -171,16 +171,16 @@ static TcxExecutable *program_for(TcxPlan *plan)
     return tcx_executable_new(plan, &config);
 }
 
-static TcxExecutable *program_of(const char *einsum, const char *sizes)
+static TcxExecutable *executable_of(const char *einsum, const char *sizes)
 {
     g_autoptr(TcxProblem) problem = problems_from_einsum(einsum, sizes);
     g_autoptr(TcxPlanResult) answer =
         problems_solve(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS, &(TcxPlanOptions){0});
 
-    return program_for(answer->plan);
+    return executable_for(answer->plan);
 }
 
-static void check_program(const TcxExecutable *executable)
+static void check_executable(const TcxExecutable *executable)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(TcxRun) run = tcx_run_new(executable, &error);
@@ -191,24 +191,29 @@ static void check_program(const TcxExecutable *executable)
 
 static void check_plan(TcxPlan *plan, int round)
 {
-    g_autoptr(TcxExecutable) executable = program_for(plan);
+    g_autoptr(TcxExecutable) usual = executable_for(plan);
+    TcxConfig config = usual->config;
 
-    check_program(executable);
+    config.limit = round % 7 == 0;
+
+    g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &config);
+
+    check_executable(executable);
 }
 
 static void test_any_order(void)
 {
-    g_autoptr(TcxExecutable) larger_than_the_stage = program_of("a->a", "a=1100000");
+    g_autoptr(TcxExecutable) larger_than_the_stage = executable_of("a->a", "a=1100000");
 
     plans_random(300, check_plan);
-    check_program(larger_than_the_stage);
+    check_executable(larger_than_the_stage);
 }
 
 static Endings endings;
 
 static void check_extremes(TcxPlan *plan, int round)
 {
-    g_autoptr(TcxExecutable) executable = program_for(plan);
+    g_autoptr(TcxExecutable) executable = executable_for(plan);
 
     extremes_check(plan, &executable->config, round, tcx_run_new, &endings);
 }
@@ -253,7 +258,7 @@ static void test_layouts_suit_cublas(void)
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(problems); i++) {
-        g_autoptr(TcxExecutable) executable = program_of(problems[i][0], problems[i][1]);
+        g_autoptr(TcxExecutable) executable = executable_of(problems[i][0], problems[i][1]);
 
         for (int k = 0; k < tcx_plan_n_steps(executable->plan); k++) {
             g_test_message("%s, step %d", problems[i][0], k);
@@ -264,7 +269,7 @@ static void test_layouts_suit_cublas(void)
 
 static void test_refusals(void)
 {
-    g_autoptr(TcxExecutable) executable = program_of("ij,jk->ik", "i=1000,j=1000,k=1000");
+    g_autoptr(TcxExecutable) executable = executable_of("ij,jk->ik", "i=1000,j=1000,k=1000");
     g_autoptr(GError) crowded = NULL;
     g_autoptr(GError) refused = NULL;
 
@@ -291,7 +296,7 @@ static void ignore_output(gint64 first, gint64 count, const void *elements, gpoi
 
 static void test_every_call_is_checked(void)
 {
-    g_autoptr(TcxExecutable) executable = program_of("ij,jk,ki->i", "i=5,j=6,k=7");
+    g_autoptr(TcxExecutable) executable = executable_of("ij,jk,ki->i", "i=5,j=6,k=7");
     g_autofree double *timings = g_new(double, tcx_executable_n_timings(executable));
     gboolean reached = TRUE;
     long failing = 0;

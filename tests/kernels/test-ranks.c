@@ -12,11 +12,14 @@ static guint schemes;
 
 static void check(TcxPlan *plan, gboolean force_cannon, gboolean plain)
 {
+    static int runs;
     TcxConfig config = tcx_config_default(TCX_BACKEND_MPI);
 
     config.ranks = world->ranks;
     config.force_cannon = force_cannon;
     config.plain = plain;
+    /* Every third run has no memory to spare for workspace. */
+    config.limit = ++runs % 3 == 0;
 
     g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &config);
     g_autoptr(TcxRun) run = tcx_mpi_run_new(executable, world, NULL);
@@ -36,7 +39,6 @@ static void check_case(const char *einsum, const gint64 *sizes)
         g_autoptr(TcxPlan) plan =
             plans_from_case(einsum, sizes, (turn + cannon + world->ranks) % TCX_N_TUNED_DTYPES);
 
-        plan->limit = turn % 3 == 0;
         check(plan, cannon, FALSE);
     }
     turn++;
@@ -97,7 +99,7 @@ static void test_large_pieces(void)
 
     chain->settings.dtype = TCX_C128;
 
-    g_autoptr(TcxPlanResult) answer = tcx_search(chain, &(TcxPlanOptions){0}, NULL);
+    g_autoptr(TcxPlanResult) answer = tcx_plan_problem(chain, &(TcxPlanOptions){0}, NULL, NULL);
 
     check(answer->plan, TRUE, FALSE);
     check(deep, TRUE, FALSE);

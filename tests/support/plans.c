@@ -62,7 +62,6 @@ void plans_random(int rounds, PlanFunc check)
                 ? slice_at_random(plan, rand)
                 : tcx_plan_ref(plan);
 
-        sliced->limit = round % 7 == 0;
         check(sliced, round);
     }
 }

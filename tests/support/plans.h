@@ -6,7 +6,7 @@
 typedef void (*PlanFunc)(TcxPlan *plan, int round);
 
 /* Seeded problems of every type, in orders of every kind and in the other strategies. Some are
- * sliced, and some have no room for workspace. */
+ * sliced. */
 void plans_random(int rounds, PlanFunc check);
 
 /* A case of tests/support/cases.h, as a plan of one step. */

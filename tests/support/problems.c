@@ -129,8 +129,18 @@ TcxPlanResult *problems_solve(TcxProblem *problem, TcxMoves moves, TcxObjective 
 
     asked.with_graph = TRUE;
 
-    TcxPlanResult *answer = tcx_search(problem, &asked, &error);
+    TcxPlanResult *answer = tcx_plan_problem(problem, &asked, NULL, &error);
 
     g_assert_no_error(error);
     return answer;
+}
+
+TcxPlanResult *problems_plan(TcxProblem *problem, TcxPlanOptions options, const TcxConfig *config,
+                             guint64 available, GError **error)
+{
+    const TcxRates rates = tcx_rates_find(config, problem->settings.dtype);
+
+    options.config = config;
+    options.available = available;
+    return tcx_plan_problem(problem, &options, &rates, error);
 }

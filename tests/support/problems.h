@@ -1,7 +1,7 @@
 /* Problems for tests: from text, and at random. */
 #pragma once
 
-#include "engine/planner/search.h"
+#include "engine/planner/planner.h"
 
 /* From the text of a .tcn file, which must be sound. */
 TcxProblem *problems_parse(const char *text);
@@ -26,3 +26,7 @@ char *problems_tucker_text(int order);
 /* With the given settings in place of the problem's own; must succeed. */
 TcxPlanResult *problems_solve(TcxProblem *problem, TcxMoves moves, TcxObjective objective,
                               const TcxPlanOptions *search);
+
+/* For a run with `config`, at the rates that were kept for it. */
+TcxPlanResult *problems_plan(TcxProblem *problem, TcxPlanOptions options, const TcxConfig *config,
+                             guint64 available, GError **error);

@@ -47,12 +47,13 @@ def dense_network(rng):
     return inputs, "z", {index: rng.randint(6, 10) for index in [*LETTERS[:10], "z"]}
 
 
-def tall_chain(rng):
-    """Its intermediates are large and thin, so its steps are fused."""
-    n = rng.randint(2, 4)
-    inputs = ["za", *(LETTERS[k : k + 2] for k in range(n))]
-    sizes = {index: rng.randint(6, 20) for index in LETTERS[: n + 1]}
-    return inputs, "z" + LETTERS[n], {**sizes, "z": 6000 * rng.randint(8, 14)}
+def thin_product(rng):
+    """Its intermediates are large and take little work, so its steps are fused."""
+    if rng.random() < 0.5:
+        sizes = {index: rng.randint(7, 10) for index in "abc"}
+        return ["ia", "ib", "abc", "ic"], "i", {**sizes, "i": 100 * rng.randint(80, 200)}
+    sizes = {index: 100 * rng.randint(6, 12) for index in "ij"}
+    return ["ia", "ja", "ij", "jb"], "ib", {**sizes, "a": 2, "b": rng.randint(2, 4)}
 
 
 def command(program, *arguments):
@@ -71,14 +72,14 @@ def without_times(value):
 
 def record(program, folder, seed):
     rng = random.Random(seed)
-    make = [small_problem, small_problem, dense_network, tall_chain][seed % 4]
+    make = [small_problem, small_problem, dense_network, thin_product][seed % 4]
     inputs, output, sizes = make(rng)
     problem = ["--work", "1", "--dtype", rng.choice(["f32", "f64", "c64", "c128"])]
     problem += ["--seed", str(seed), ",".join(inputs) + "->" + output]
     if sizes:
         problem += ["--sizes", ",".join(f"{index}={size}" for index, size in sizes.items())]
-    if make is tall_chain:
-        problem += ["--order", ",".join(LETTERS[: len(inputs) - 1])]
+    if make is thin_product:
+        problem += ["--moves", "pair", "--path", "[(0, 1), (0, 2)]"]
     else:
         problem += ["--objective", rng.choice(["memory", "peak", "largest", "madds"])]
     options = rng.choice(RUN_OPTIONS if make is small_problem else RUN_OPTIONS[:-1])

@@ -11,11 +11,9 @@
 
 static TcxViewModel *follow(TcxProblem *problem, TcxPlanResult *answer, const TcxSolution *earlier)
 {
-    const TcxConfig config = tcx_config_default(TCX_BACKEND_OPENMP);
     const TcxPlanOptions search = {.prefix.steps = problem->steps, .work = WORK};
     g_autoptr(GError) error = NULL;
-    g_autoptr(TcxSolution) solution =
-        tcx_solution_new(problem, answer, &config, &search, earlier, &error);
+    g_autoptr(TcxSolution) solution = tcx_solution_new(problem, answer, &search, earlier, &error);
 
     g_assert_no_error(error);
     return tcx_view_model_new(solution, &(TcxViewModelOptions){0});
@@ -27,7 +25,7 @@ TcxViewModel *view_models_of(TcxProblem *problem)
     const TcxPlanOptions search = {.with_graph = TRUE, .n_ranked = TCX_LISTED_ORDERS, .work = WORK};
     g_autoptr(GError) error = NULL;
     g_autoptr(TcxPlanResult) answer =
-        tcx_search_to_fit(problem, &search, &config, TCX_ANY_MEMORY, &error);
+        problems_plan(problem, search, &config, TCX_ANY_MEMORY, &error);
 
     g_assert_no_error(error);
     return follow(problem, answer, NULL);

@@ -1,6 +1,6 @@
 #include "tests/support/watch.h"
 
-#include "engine/planner/search.h"
+#include "engine/planner/planner.h"
 #include "tests/support/files.h"
 
 void watch_clear(Watch *watch)
@@ -24,7 +24,7 @@ static void on_event(TcxJobEvent event, const GError *error, gpointer data)
 void watch_start(Watch *watch, TcxProblem *problem, TcxConfig config, int repeats)
 {
     g_autoptr(TcxPlanResult) answer =
-        tcx_search(problem, &(TcxPlanOptions){.strategy = config.strategy}, NULL);
+        tcx_plan_problem(problem, &(TcxPlanOptions){.strategy = config.strategy}, NULL, NULL);
 
     watch->record = tcx_record_new(answer->plan, &config);
     watch->job = tcx_job_start(watch->record, on_event, watch, &watch->error);

@@ -80,7 +80,8 @@ static void add_problem(const char *text, const char *shapes)
     g_assert_true(!shapes || tcx_override_shapes(source, shapes, NULL));
 
     g_autoptr(TcxProblem) problem = tcx_problem_from_source(source, NULL);
-    g_autoptr(TcxPlanResult) answer = tcx_search(problem, &(TcxPlanOptions){.work = 1}, NULL);
+    g_autoptr(TcxPlanResult) answer =
+        tcx_plan_problem(problem, &(TcxPlanOptions){.work = 1}, NULL, NULL);
 
     add_case(answer->plan, 0);
 }
@@ -123,7 +124,7 @@ static void check_path_returns(TcxPlan *plan, int round)
     g_assert_true(tcx_path_apply(problem, path, NULL));
 
     g_autoptr(TcxPlanResult) answer =
-        tcx_search(problem, &(TcxPlanOptions){.prefix.steps = problem->steps}, NULL);
+        tcx_plan_problem(problem, &(TcxPlanOptions){.prefix.steps = problem->steps}, NULL, NULL);
     g_autofree char *again = tcx_path_format(answer->plan, round % 2);
 
     g_assert_cmpstr(again, ==, path);

@@ -50,7 +50,7 @@ static void test_why_q_is_bad(void)
 
     click_on("q (4,800)");
     g_assert_cmpstr(label("headline"), ==, "Your order: q → p → r");
-    assert_contains(label("standing"), "10.2 times the best");
+    assert_contains(label("summary"), "10.2 times the best");
     assert_contains(label("formula"), "memory = j*p*r + i*j*r");
     g_assert_nonnull(drawn("your order"));
     click_on("r (8,160)");
@@ -74,9 +74,9 @@ static void test_by_keyboard(void)
         press_in_view(GDK_KEY_Return);
     }
     g_assert_cmpstr(label("headline"), ==, "Your order: q → r → p");
-    assert_contains(label("standing"), "every step forced");
+    assert_contains(label("summary"), "every step forced");
     press_in_view(GDK_KEY_BackSpace);
-    assert_contains(label("standing"), "2 steps forced");
+    assert_contains(label("summary"), "2 steps forced");
 
     go("view", "memory");
     g_assert_null(drawn("most held"));
@@ -164,7 +164,7 @@ static void test_trade_off(void)
     go("view", "trade-off");
     click_on("p → r → q");
     g_assert_cmpstr(label("headline"), ==, "Selected order: p → r → q");
-    assert_contains(label("standing"), "over the memory limit, at 21.7");
+    assert_contains(label("summary"), "over the memory limit, at 21.7");
     press_in_view(GDK_KEY_Left);
     g_assert_cmpstr(label("headline"), ==, "Best order: p → q → r");
     close_window();
@@ -179,7 +179,7 @@ static void test_tucker16(void)
     assert_contains(label("what"), "Off this order");
     gtk_widget_activate(row_of("next-moves", 0));
     settle();
-    assert_contains(label("standing"), "9 steps forced, the rest proven optimal");
+    assert_contains(label("summary"), "9 steps forced, the rest proven optimal");
     go("release", NULL);
 
     gtk_check_button_set_active(find("filter-best"), TRUE);
@@ -196,7 +196,7 @@ static void test_large_network(void)
     files_write("l.tcn", timed);
     open_window();
     tcx_window_open(window, "l.tcn");
-    wait_until(strstr(label("standing"), "best found so far"));
+    wait_until(strstr(label("summary"), "best found so far"));
     click(find("stop-search"));
     settle();
     g_assert_nonnull(drawn("Partial view: steps 1 to 10 of 2,999"));
@@ -243,13 +243,13 @@ static void test_time(void)
     open_window();
     wait_until(strstr(label("status"), "A repeat should take"));
     adw_combo_row_set_selected(find("objective"), TCX_OBJECTIVE_TIME);
-    wait_until(tcx_document_get_plan(document())->seconds > 0);
+    wait_until(tcx_plan_result_seconds(tcx_document_get_solution(document())->answer) > 0);
     wait_until(gtk_widget_get_visible(find("calibrate")));
     click(find("calibrate"));
     wait_until(strstr(label("status"), "Calibrating"));
     wait_until(strstr(label("status"), "on OpenMP") && !strstr(label("status"), "roughly"));
 
-    wait_until(strstr(label("standing"), "on OpenMP, by prediction"));
+    wait_until(strstr(label("summary"), "on OpenMP, by prediction"));
     close_window();
 }
 

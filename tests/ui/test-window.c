@@ -30,7 +30,7 @@ static void test_opens_on_an_answer(void)
 {
     open_window();
     g_assert_cmpstr(label("headline"), ==, "Best order: p → r → q");
-    assert_contains(label("standing"), "91% below the worst of 6 orders");
+    assert_contains(label("summary"), "91% below the worst of 6 orders");
     g_assert_nonnull(row_of("steps", 2));
     g_assert_null(row_of("orders", 6));
 
@@ -41,7 +41,7 @@ static void test_opens_on_an_answer(void)
     gtk_widget_activate(row_of("orders", 5));
     settle();
     g_assert_cmpstr(label("headline"), ==, "Selected order: q → r → p");
-    assert_contains(label("standing"), "8,160 elements");
+    assert_contains(label("summary"), "8,160 elements");
     close_window();
 }
 
@@ -73,7 +73,7 @@ static void test_rows_edit_the_text(void)
                     "# Tucker3 reconstruction\nX(i,k) = U(i,p) C(k,r) G(p,q,r) w(r,s)\n"
                     "i = 5, j = 60, k = 7\np = 8, q = 9, r = 10, s = 3\n"
                     "@objective madds\n@moves pair\n");
-    assert_contains(label("standing"), "pair moves");
+    assert_contains(label("summary"), "pair moves");
     close_window();
 }
 
@@ -99,7 +99,7 @@ static void test_fault_shows_in_place(void)
     g_assert_cmpstr(label("headline"), ==, "Best order: r,j,k");
     click(find("take-offer"));
     settle();
-    assert_contains(label("standing"), "1,440 multiply-adds");
+    assert_contains(label("summary"), "1,440 multiply-adds");
     g_assert_false(gtk_widget_get_visible(find("offer")));
     close_window();
 }
@@ -130,12 +130,12 @@ static void test_large_network(void)
 
     open_window();
     gtk_text_buffer_set_text(tcx_document_get_buffer(document()), timed, -1);
-    wait_until(strstr(label("standing"), "best found so far") &&
+    wait_until(strstr(label("summary"), "best found so far") &&
                gtk_widget_get_visible(find("curve")));
     click(find("stop-search"));
     settle();
     g_assert_cmpstr(label("headline"), ==, "Best found: 399 steps");
-    g_assert_null(strstr(label("standing"), "optimal"));
+    g_assert_null(strstr(label("summary"), "optimal"));
     g_assert_true(gtk_widget_is_visible(find("graph")) &&
                   gtk_widget_get_visible(find("past-curve")));
 

@@ -38,17 +38,17 @@ void tcx_captions_init(TcxCaptions *captions, TcxGraph *graph, const TcxPlanResu
         .selected = find_order(graph, selected, selected),
         /* If even the best must be sliced, every order would be blocked. */
         .limited = answer->limited && tcx_plan_n_sliced(answer->plan) == 0,
-        .room = answer->room,
+        .peak_limit = answer->peak_limit,
         .to_reach = tcx_graph_least_to_reach(graph, objective, NULL),
         .to_finish = graph->partial ? NULL : tcx_graph_least_to_finish(graph, objective, NULL),
         .fits = memset(g_malloc(graph->states->len), TRUE, graph->states->len),
     };
     if (captions->limited)
         prefer_fitting(captions, captions->to_reach,
-                       tcx_graph_least_to_reach(graph, objective, &captions->room));
+                       tcx_graph_least_to_reach(graph, objective, &captions->peak_limit));
     if (captions->limited && captions->to_finish)
         prefer_fitting(captions, captions->to_finish,
-                       tcx_graph_least_to_finish(graph, objective, &captions->room));
+                       tcx_graph_least_to_finish(graph, objective, &captions->peak_limit));
 }
 
 void tcx_captions_clear(TcxCaptions *captions)
@@ -79,7 +79,7 @@ gboolean tcx_caption_is_blocked(const TcxCaptions *captions, int move)
 {
     return captions->limited &&
            tcx_count_compare(tcx_graph_move_cost(captions->graph, move).of[TCX_OBJECTIVE_PEAK],
-                             captions->room) > 0;
+                             captions->peak_limit) > 0;
 }
 
 static TcxCount add_move(const TcxCaptions *captions, TcxCount before, int move)

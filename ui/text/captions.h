@@ -2,7 +2,7 @@
  * and the caller frees it. */
 #pragma once
 
-#include "engine/planner/search.h"
+#include "engine/planner/planner.h"
 
 typedef struct {
     TcxGraph *graph;
@@ -11,7 +11,7 @@ typedef struct {
     TcxOrder selected; /* no moves unless the user looks at another order than the best */
     gboolean in_bytes;
     gboolean limited; /* then moves whose peak is over the room are blocked */
-    TcxCount room;
+    TcxCount peak_limit;
 
     /* By state. Each is the least within the room if there is such a way, else the least of all. */
     TcxCount *to_reach;

@@ -325,9 +325,6 @@ char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective)
 {
     static const char *const places[] = {"of intermediates", "at the peak",
                                          "in the largest intermediate"};
-    if (objective == TCX_OBJECTIVE_TIME)
-        return tcx_describe_forecast((TcxForecast){plan->seconds, plan->calibrated});
-
     const TcxCount cost = plan->cost.of[objective];
     const char *plural = tcx_count_compare(cost, tcx_count(1)) == 0 ? "" : "s";
     g_autofree char *number = tcx_count_format(cost);
@@ -441,7 +438,7 @@ const char *tcx_describe_unused_option(const TcxExecutable *executable)
                      : tcx_executable_share(executable, k)->scheme == TCX_SCHEME_CANNON)
             return NULL;
     }
-    if (strassen && (executable->config.options.room > 0 || executable->adds))
+    if (strassen && (executable->config.options.workspace_limit > 0 || executable->adds))
         return "No step is as large as Strassen's cut-off and has the memory for it, so all are "
                "classic.";
     return strassen ? "No step is a matrix product as large as Strassen's cut-off, so all are "

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/lower/rates.h"
-#include "engine/planner/search.h"
+#include "engine/planner/planner.h"
 #include "engine/worker/record.h"
 
 /* A name in a script that runs right to left gets invisible marks, so that it does not turn round

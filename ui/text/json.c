@@ -22,13 +22,16 @@ static GPtrArray *make_name_nodes(const TcxProblem *problem)
     return nodes;
 }
 
-static void fill_plan(JsonObject *object, const TcxPlan *plan)
+static void fill_plan(JsonObject *object, const TcxPlanResult *answer, const TcxPlan *plan)
 {
+    const TcxFinding finding = tcx_plan_result_finding(answer, plan);
     g_autoptr(GPtrArray) names = make_name_nodes(plan->problem);
 
-    json_object_set_boolean_member(object, "exact", plan->exact);
+    json_object_set_boolean_member(object, "exact", finding.exact);
     json_object_set_string_member(object, "moves", tcx_moves_names[plan->moves]);
-    json_object_set_string_member(object, "objective", tcx_objective_names[tcx_plan_aim(plan)]);
+    json_object_set_string_member(
+        object, "objective",
+        tcx_objective_names[finding.seconds > 0 ? TCX_OBJECTIVE_TIME : plan->objective]);
 
     JsonObject *cost = tcx_json_add_object(object, "cost");
     JsonArray *order = tcx_json_add_array(object, "order");
@@ -36,8 +39,8 @@ static void fill_plan(JsonObject *object, const TcxPlan *plan)
 
     for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++)
         tcx_json_set_count(cost, tcx_objective_names[objective], plan->cost.of[objective]);
-    if (plan->seconds > 0)
-        tcx_json_set_number(cost, "time", plan->seconds);
+    if (finding.seconds > 0)
+        tcx_json_set_number(cost, "time", finding.seconds);
     for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
         const TcxPlanStep *from = tcx_plan_step(plan, k);
         JsonObject *step = tcx_json_append_object(steps);
@@ -87,7 +90,7 @@ JsonObject *tcx_json_plan_object(const TcxPlanResult *answer, const TcxExecutabl
     const TcxForecast forecast = tcx_forecast(executable);
     JsonObject *object = json_object_new();
 
-    fill_plan(object, executable->plan);
+    fill_plan(object, answer, executable->plan);
     json_object_set_string_member(object, "strategy", tcx_strategy_names[answer->plan->strategy]);
     json_object_set_string_member(object, "dtype",
                                   tcx_dtype_names[answer->plan->problem->settings.dtype]);
@@ -100,7 +103,7 @@ JsonObject *tcx_json_plan_object(const TcxPlanResult *answer, const TcxExecutabl
     tcx_json_set_count(memory, "total", bytes->total);
     tcx_json_set_number(object, "predicted_seconds", forecast.seconds);
     json_object_set_boolean_member(object, "calibrated", forecast.calibrated);
-    json_object_set_double_member(object, "search_seconds", answer->plan->search_seconds);
+    json_object_set_double_member(object, "search_seconds", answer->search_seconds);
     if (answer->plan->problem->settings.memory_limit > 0)
         json_object_set_int_member(object, "memory_limit",
                                    answer->plan->problem->settings.memory_limit);
@@ -116,7 +119,7 @@ JsonObject *tcx_json_plan_object(const TcxPlanResult *answer, const TcxExecutabl
         g_autofree char *note = tcx_describe_cheaper(answer);
 
         json_object_set_string_member(object, "note", note);
-        fill_plan(tcx_json_add_object(object, "cheaper"), answer->cheaper);
+        fill_plan(tcx_json_add_object(object, "cheaper"), answer, answer->cheaper);
     }
     return object;
 }
@@ -128,7 +131,7 @@ char *tcx_json_plan(const TcxPlanResult *answer, const TcxExecutable *executable
     JsonArray *orders = with_orders ? tcx_json_add_array(object, "orders") : NULL;
 
     for (guint rank = 0; orders && rank < answer->plans->len; rank++)
-        fill_plan(tcx_json_append_object(orders), answer->plans->pdata[rank]);
+        fill_plan(tcx_json_append_object(orders), answer, answer->plans->pdata[rank]);
     return tcx_json_finish(object);
 }
 

@@ -7,9 +7,17 @@
 #define MOST_LOOPS_LISTED 8
 #define MOST_STEPS_NAMED 16
 
-const char *tcx_describe_proof(const TcxPlan *plan)
+const char *tcx_describe_proof(gboolean exact)
 {
-    return plan->exact ? "proven optimal" : "best found";
+    return exact ? "proven optimal" : "best found";
+}
+
+char *tcx_describe_best_cost(const TcxPlanResult *answer)
+{
+    const double seconds = tcx_plan_result_seconds(answer);
+
+    return seconds > 0 ? tcx_describe_forecast((TcxForecast){seconds, answer->calibrated})
+                       : tcx_describe_cost(answer->plan, answer->objective);
 }
 
 static void append_summary(GString *text, const TcxPlanResult *answer)
@@ -34,19 +42,18 @@ static void append_summary(GString *text, const TcxPlanResult *answer)
 char *tcx_describe_summary(const TcxPlanResult *answer)
 {
     const TcxPlan *plan = answer->plan;
-    g_autofree char *cost =
-        tcx_describe_cost(plan, plan->seconds > 0 ? TCX_OBJECTIVE_TIME : answer->objective);
+    g_autofree char *cost = tcx_describe_best_cost(answer);
     g_autofree char *limit =
         tcx_count_format_enough_bytes(tcx_count((double)plan->problem->settings.memory_limit));
     GString *text = g_string_new(cost);
 
-    if (plan->seconds > 0)
+    if (tcx_plan_result_seconds(answer) > 0)
         g_string_append(text, " on OpenMP, by prediction");
     else if (answer->graph && tcx_plan_n_sliced(plan) == 0)
         append_summary(text, answer);
-    g_string_append_printf(text, " · %s with %s moves%s", tcx_describe_proof(plan),
-                           tcx_moves_names[plan->moves],
-                           answer->ordered ? " and the given start" : "");
+    g_string_append_printf(
+        text, " · %s with %s moves%s", tcx_describe_proof(tcx_plan_result_is_exact(answer)),
+        tcx_moves_names[plan->moves], answer->has_prefix ? " and the given start" : "");
     if (plan->problem->settings.memory_limit > 0)
         g_string_append_printf(text, " within %s", limit);
     if (tcx_plan_n_sliced(plan) > 0)

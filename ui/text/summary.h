@@ -2,10 +2,13 @@
  * done to make it fit. Texts are plain, and the caller frees them. */
 #pragma once
 
-#include "engine/planner/search.h"
+#include "engine/planner/planner.h"
 
 /* "proven optimal" or "best found". Not to be freed. */
-const char *tcx_describe_proof(const TcxPlan *plan);
+const char *tcx_describe_proof(gboolean exact);
+
+/* By the objective that was asked for. */
+char *tcx_describe_best_cost(const TcxPlanResult *answer);
 
 /* The best order's cost, how it stands among all orders, and whether that is proven. */
 char *tcx_describe_summary(const TcxPlanResult *answer);

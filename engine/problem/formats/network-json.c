@@ -161,7 +161,7 @@ static int read_tree(TcxSource *source, JsonNode *node, gboolean *used, GError *
             return -1;
         tcx_ids_add(operands, operand);
     }
-    g_array_append_vals(tcx_prefix_steps_add(source->path, TRUE)->operands, operands->data,
+    g_array_append_vals(tcx_forced_steps_add(source->path, TRUE)->operands, operands->data,
                         operands->len);
     return n_inputs + (int)source->path->len - 1;
 }

@@ -347,19 +347,17 @@ TcxAnytime *tcx_anytime_new(const TcxQuery *query, const TcxBudget *budget)
     if (n_tensors <= QUICK_TENSORS)
         thaw(first);
     if (query->start) {
-        Try *prefix = add_try(search, 0, &untimed);
+        Try *resumed = add_try(search, 0, &untimed);
 
-        prefix->member.tree = tcx_tree_from_plan(query->start, search->network);
-        thaw(prefix);
+        resumed->member.tree = tcx_tree_from_plan(query->start, search->network);
+        thaw(resumed);
     }
     run_round(search, 1);
     if (query->start && query->start->problem == query->problem && query->start->slices->len == 0 &&
         !query->room && tcx_query_allows(query, query->start->moves)) {
-        g_autoptr(TcxPlan) prefix = tcx_plan_copy(query->start);
+        g_autoptr(TcxPlan) start = tcx_plan_with_objective(query->start, query->objective);
 
-        prefix->objective = query->objective;
-        prefix->exact = FALSE;
-        tcx_query_keep(query, search->plans, prefix);
+        tcx_query_keep(query, search->plans, start);
     }
     return search;
 }

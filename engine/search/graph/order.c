@@ -1,5 +1,7 @@
 #include "engine/search/graph/order.h"
 
+#include "engine/plan/construct.h"
+
 TcxPlan *tcx_plan_from_order(const TcxGraph *graph, const TcxOrder *order, TcxObjective objective)
 {
     TcxPlan *plan = tcx_plan_new(graph->problem, graph->rule, objective);

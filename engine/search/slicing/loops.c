@@ -1,5 +1,7 @@
 #include "engine/search/slicing/loops.h"
 
+#include "engine/plan/construct.h"
+
 #include <math.h>
 
 #define BISECTIONS 12

@@ -2,6 +2,8 @@
  * beside the plot, in the sequence of the times, and a line leads to each. */
 #include "ui/figures/compare/race-chart.h"
 
+#include "ui/text/compare/race-verdict.h"
+
 #include "ui/text/describe.h"
 
 #include <math.h>

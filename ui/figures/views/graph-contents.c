@@ -18,9 +18,10 @@ static char *keep_best(TcxGraphContents *contents, int most)
     const TcxCaptions *captions = &contents->model->captions;
     const GArray *listed = contents->model->solution->answer->orders;
     g_autoptr(GArray) ranked =
-        most > (int)listed->len ? tcx_graph_rank(captions->graph, captions->objective,
-                                                 captions->limited ? &captions->room : NULL, most)
-                                : NULL;
+        most > (int)listed->len
+            ? tcx_graph_rank(captions->graph, captions->objective,
+                             captions->limited ? &captions->peak_limit : NULL, most)
+            : NULL;
     const GArray *orders = ranked ? ranked : listed;
     const int count = MIN(most, (int)orders->len);
 
@@ -257,9 +258,9 @@ void tcx_graph_contents_add_legend(const TcxGraphContents *contents, TcxLegend *
 
     if (captions->best.moves.n > 0)
         tcx_legend_add_line(legend, tcx_mark_line(TCX_MARK_BEST, theme),
-                            model->solution->answer->ordered       ? "best with the given start"
-                            : model->solution->answer->plan->exact ? "best order"
-                                                                   : "best found");
+                            model->solution->answer->has_prefix ? "best with the given start"
+                            : tcx_plan_result_is_exact(model->solution->answer) ? "best order"
+                                                                                : "best found");
     if (captions->selected.moves.n > 0)
         tcx_legend_add_line(legend, tcx_mark_line(TCX_MARK_SELECTED, theme),
                             model->is_own ? "your order" : "selected order");

@@ -114,7 +114,7 @@ static gboolean shows_limit(const TradeOff *self, TcxRange peaks)
 {
     const TcxPlanResult *answer = self->view.model->solution->answer;
 
-    return answer->limited && in_digits(&self->view, answer->room) < peaks.most + MOST_REACH;
+    return answer->limited && in_digits(&self->view, answer->peak_limit) < peaks.most + MOST_REACH;
 }
 
 static TcxRange range_of(const TradeOff *self, gboolean of_work)
@@ -136,7 +136,7 @@ static TcxRange range_of(const TradeOff *self, gboolean of_work)
 static void draw(const TcxView *view, const TcxFrame *frame)
 {
     const TradeOff *self = (const TradeOff *)view;
-    const double room = in_digits(view, view->model->solution->answer->room);
+    const double room = in_digits(view, view->model->solution->answer->peak_limit);
     TcxScene *scene = frame->scene;
     TcxRange peaks = range_of(self, FALSE);
     const gboolean limited = shows_limit(self, peaks);

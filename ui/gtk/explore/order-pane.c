@@ -82,7 +82,7 @@ static void fill_step_row(GtkListBoxRow *row, const TcxViewModel *model, int k)
 
 static gboolean is_timed(const TcxSolution *solution)
 {
-    const double seconds = solution->answer->plan->seconds;
+    const double seconds = tcx_plan_result_seconds(solution->answer);
 
     return seconds > 0 && isfinite(seconds);
 }
@@ -92,8 +92,9 @@ static TcxCount cost_at(const TcxSolution *solution, int rank)
 {
     const TcxPlan *plan = tcx_plans_get(solution->answer->plans, rank);
 
-    return is_timed(solution) ? tcx_count(MIN(plan->seconds * 1e9, 1e30))
-                              : plan->cost.of[solution->answer->objective];
+    return is_timed(solution)
+               ? tcx_count(MIN(tcx_plan_result_finding(solution->answer, plan).seconds * 1e9, 1e30))
+               : plan->cost.of[solution->answer->objective];
 }
 
 /* The cost of a full bar: the dearest that leaves the cheapest one visible. */
@@ -119,6 +120,7 @@ static void fill_order_row(GtkListBoxRow *row, const TcxViewModel *model, int ra
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 3);
     GtkWidget *line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8);
     const gboolean brief = rank > 0 && tcx_plan_n_steps(plan) > MOST_NAMED_STEPS;
+    const double seconds = tcx_plan_result_finding(solution->answer, plan).seconds;
     GtkWidget *bar = gtk_progress_bar_new();
     g_autofree char *costs = tcx_tooltip_of_plan(plan);
 
@@ -127,9 +129,9 @@ static void fill_order_row(GtkListBoxRow *row, const TcxViewModel *model, int ra
                        : tcx_describe_order(plan),
                  "order-name", brief ? 2 : 1);
     append_label(line,
-                 !is_timed(solution)       ? tcx_caption_cost(&model->captions, cost)
-                 : isfinite(plan->seconds) ? tcx_describe_seconds(plan->seconds)
-                                           : g_strdup("too long"),
+                 !is_timed(solution) ? tcx_caption_cost(&model->captions, cost)
+                 : isfinite(seconds) ? tcx_describe_seconds(seconds)
+                                     : g_strdup("too long"),
                  "numeric", 0);
     gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(bar), MIN(share, 1));
     tcx_widget_set_class(bar, "beyond", share > 1);
@@ -156,11 +158,12 @@ static void show_orders(TcxOrderPane *self, const TcxViewModel *model)
     gtk_widget_set_visible(GTK_WIDGET(self->hint), listed);
     gtk_widget_set_visible(self->race,
                            listed && tcx_count_compare(solution->n_orders, tcx_count(1)) > 0);
-    gtk_widget_set_visible(self->curve, !solution->answer->graph && !solution->answer->plan->exact);
+    gtk_widget_set_visible(self->curve,
+                           !solution->answer->graph && !tcx_plan_result_is_exact(solution->answer));
     tcx_label_take(self->orders_title,
                    tcx_count_compare(solution->n_orders, tcx_count(count)) == 0
                        ? g_strdup_printf("All orders, by %s", noun)
-                   : solution->answer->plan->limit > 0
+                   : solution->answer->limited
                        ? g_strdup_printf("Orders that fit, by %s", noun)
                        : g_strdup_printf("Best %d of %s orders, by %s", count, total, noun));
     tcx_list_box_resize(self->orders, count, GTK_TYPE_LIST_BOX_ROW);

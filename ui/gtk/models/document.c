@@ -1,5 +1,7 @@
 #include "ui/gtk/models/document.h"
 
+#include "ui/gtk/models/solver.h"
+
 #include "engine/base/save.h"
 #include "engine/base/text-file.h"
 #include "engine/problem/formats/network-json.h"
@@ -82,7 +84,8 @@ gboolean tcx_document_can_search_longer(TcxDocument *self)
 {
     const TcxPlanResult *answer = self->solution ? self->solution->answer : NULL;
 
-    return answer && !answer->plan->exact && !answer->graph && !self->search && !self->fault;
+    return answer && !tcx_plan_result_is_exact(answer) && !answer->graph && !self->search &&
+           !self->fault;
 }
 
 void tcx_document_search_again(TcxDocument *self)
@@ -368,16 +371,13 @@ TcxPlan *tcx_document_get_picked(TcxDocument *self)
     return self->picked;
 }
 
-/* An order from the front knows nothing of the memory limit, but its run is held to it. */
 void tcx_document_pick(TcxDocument *self, TcxPlan *plan)
 {
     if (!plan && !self->picked)
         return;
 
-    TcxPlan *copy = plan ? tcx_plan_copy(plan) : NULL;
+    TcxPlan *copy = plan ? tcx_plan_ref(plan) : NULL;
 
-    if (copy)
-        copy->limit = self->solution->problem->settings.memory_limit;
     g_clear_pointer(&self->picked, tcx_plan_unref);
     self->picked = copy;
     g_signal_emit(self, solved_signal, 0);

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "engine/edit/tcn-edit.h"
+#include "engine/planner/solution.h"
 #include "ui/gtk/models/progress.h"
-#include "ui/text/explore/solution.h"
 
 #include <gtk/gtk.h>
 

@@ -317,7 +317,7 @@ gboolean tcx_explorer_awaits_search(TcxExplorer *self)
 {
     const TcxSolution *solution = tcx_document_get_solution(self->document);
     const double patience = !solution ? PATIENCE_SECONDS
-                            : solution->answer->plan->exact || solution->answer->graph
+                            : tcx_plan_result_is_exact(solution->answer) || solution->answer->graph
                                 ? GRAPH_PATIENCE_SECONDS
                                 : 0;
 

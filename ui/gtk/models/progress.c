@@ -38,7 +38,7 @@ static void report_free(gpointer report)
 /* The search goes on changing its own plan's fields, so this takes a copy. */
 static void on_plan(TcxPlan *plan, gpointer self)
 {
-    const Report report = {tcx_plan_copy(plan), g_get_monotonic_time()};
+    const Report report = {tcx_plan_ref(plan), g_get_monotonic_time()};
 
     g_async_queue_push(TCX_PROGRESS(self)->reports, g_memdup2(&report, sizeof report));
 }
@@ -54,7 +54,7 @@ static void add_point(TcxProgress *self, const TcxPlan *plan, double seconds)
 
     if (!self->plan || tcx_cost_compare(&plan->cost, &self->plan->cost, plan->objective) < 0) {
         g_clear_pointer(&self->plan, tcx_plan_unref);
-        self->plan = tcx_plan_copy(plan);
+        self->plan = tcx_plan_ref(plan);
         self->curve.objective = plan->objective;
         g_array_append_val(self->curve.points, point);
     }

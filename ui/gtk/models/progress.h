@@ -2,7 +2,7 @@
  * times a second in between. */
 #pragma once
 
-#include "engine/planner/search.h"
+#include "engine/planner/planner.h"
 #include "ui/figures/search-curve.h"
 
 #include <gtk/gtk.h>

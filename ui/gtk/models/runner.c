@@ -1,5 +1,7 @@
 #include "ui/gtk/models/runner.h"
 
+#include "engine/planner/planner.h"
+
 #include "engine/planner/fit.h"
 #include "ui/text/describe.h"
 #include "ui/text/summary.h"
@@ -73,13 +75,14 @@ static void find_offer(GTask *task, gpointer owner, gpointer data, GCancellable 
     const TcxExecutable *refused = data;
     const TcxPlanOptions search = {
         .purpose = TCX_PURPOSE_RUN,
+        .config = &refused->config,
+        .available = tcx_config_memory_available(&refused->config),
         .objective = &(TcxObjective){TCX_OBJECTIVE_MADDS},
         .cancellable = cancellable,
     };
     GError *error = NULL;
     g_autoptr(TcxPlanResult) answer =
-        tcx_search_to_fit(refused->plan->problem, &search, &refused->config,
-                          tcx_config_memory_available(&refused->config), &error);
+        tcx_plan_problem(refused->plan->problem, &search, NULL, &error);
 
     if (answer)
         g_task_return_pointer(task, tcx_plan_ref(answer->plan), (GDestroyNotify)tcx_plan_unref);
@@ -275,8 +278,12 @@ void tcx_runner_start(TcxRunner *self, TcxPlan *plan, const GArray *configs, int
     forget(self);
     self->repeats = repeats;
     self->began = g_get_monotonic_time();
-    for (guint i = 0; i < configs->len; i++)
-        g_ptr_array_add(self->records, tcx_record_new(held, &g_array_index(configs, TcxConfig, i)));
+    for (guint i = 0; i < configs->len; i++) {
+        TcxConfig config = g_array_index(configs, TcxConfig, i);
+
+        config.limit = tcx_fit_limit(held->problem, tcx_config_memory_available(&config));
+        g_ptr_array_add(self->records, tcx_record_new(held, &config));
+    }
     if (self->records->len > 0)
         start_current(self);
     else

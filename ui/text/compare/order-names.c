@@ -57,7 +57,7 @@ static void try_names(GStrv names, const TcxTopOrders *top_orders,
     g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func(g_free);
 
     for (guint i = 0; i < count; i++) {
-        const TcxRankedOrder *ranked_order = tcx_top_orders_ranked_order(top_orders, i);
+        const TcxRankedOrder *ranked_order = tcx_top_order(top_orders, i);
 
         g_ptr_array_add(
             tried, tcx_plan_n_steps(ranked_order->plan) < LONGEST_NAME ? name(ranked_order) : NULL);
@@ -80,6 +80,6 @@ GStrv tcx_order_names(const TcxTopOrders *top_orders)
     try_names(names, top_orders, name_by_sums);
     try_names(names, top_orders, name_by_tree);
     for (guint i = 0; i < top_orders->orders->len; i++)
-        names[i] = names[i] ? names[i] : tcx_order_tag(tcx_top_orders_ranked_order(top_orders, i));
+        names[i] = names[i] ? names[i] : tcx_order_tag(tcx_top_order(top_orders, i));
     return names;
 }

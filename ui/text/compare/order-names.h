@@ -1,7 +1,7 @@
 /* Short names that tell the orders of a race apart. */
 #pragma once
 
-#include "engine/planner/top-orders.h"
+#include "engine/planner/planner.h"
 
 /* By ranked order: its sums, as "j → k"; if another has the same, its tree, as "(X·B)·C"; and if
  * that is too long or no help, its tag. */

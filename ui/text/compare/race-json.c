@@ -7,13 +7,14 @@
 #include "ui/text/json-parts.h"
 
 /* How the orders differ from the so many best that were asked for, or an empty text. */
-static char *describe_top_orders(const TcxTopOrders *top_orders, int asked)
+static char *describe_top_orders(const TcxPlanResult *ranking, int asked)
 {
+    const TcxTopOrders *top_orders = ranking->top_orders;
     const int found = top_orders->n_ranked;
     const char *plural = found == 1 ? "" : "s";
-    GString *text = g_string_new(top_orders->begun ? "Every order begins as you gave. " : "");
+    GString *text = g_string_new(ranking->has_prefix ? "Every order begins as you gave. " : "");
 
-    if (found < asked && tcx_plan_n_sliced(tcx_top_orders_ranked_order(top_orders, 0)->plan) > 0)
+    if (found < asked && tcx_plan_n_sliced(tcx_top_order(top_orders, 0)->plan) > 0)
         g_string_append(text, "No order was found to fit in memory without slices, so only the "
                               "best is run.");
     else if (found < asked)
@@ -27,14 +28,18 @@ static char *describe_top_orders(const TcxTopOrders *top_orders, int asked)
     return g_strchomp(g_string_free(text, FALSE));
 }
 
-void tcx_race_json_fill(JsonObject *race, const TcxRequest *request, const TcxTopOrders *top_orders)
+void tcx_race_json_fill(JsonObject *race, const TcxRequest *request, const TcxPlanResult *ranking)
 {
     json_object_set_int_member(race, "asked", request->n_orders);
-    if (!top_orders)
+    if (!ranking)
         return;
 
-    const TcxObjective objective = tcx_plan_aim(tcx_top_orders_ranked_order(top_orders, 0)->plan);
-    g_autofree char *note = describe_top_orders(top_orders, request->n_orders);
+    const TcxTopOrders *top_orders = ranking->top_orders;
+    const TcxObjective objective =
+        tcx_plan_result_finding(ranking, tcx_top_order(top_orders, 0)->plan).seconds > 0
+            ? TCX_OBJECTIVE_TIME
+            : ranking->objective;
+    g_autofree char *note = describe_top_orders(ranking, request->n_orders);
 
     json_object_set_int_member(race, "found", top_orders->n_ranked);
     json_object_set_string_member(race, "objective", tcx_objective_names[objective]);

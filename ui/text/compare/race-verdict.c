@@ -137,3 +137,9 @@ char *tcx_race_verdict(const TcxResults *results, const TcxResult *winner)
         g_string_append(text, " So few repeats cannot tell a lead from noise.");
     return g_string_free(text, FALSE);
 }
+
+char *tcx_results_format_cost(const TcxResults *results, const TcxResult *result)
+{
+    return results->objective == TCX_OBJECTIVE_TIME ? tcx_describe_seconds(result->cost)
+                                                    : tcx_count_format(tcx_count(result->cost));
+}

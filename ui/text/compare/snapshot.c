@@ -72,7 +72,7 @@ static JsonObject *add_trial(JsonObject *root, const TcxTrial *trial)
 
 static void add_point(JsonObject *root, const TcxRequest *request, const TcxSweepPoint *point)
 {
-    g_auto(GStrv) names = point->top_orders ? tcx_order_names(point->top_orders) : NULL;
+    g_auto(GStrv) names = point->ranking ? tcx_order_names(point->ranking->top_orders) : NULL;
 
     for (guint k = 0; k < point->trials->len; k++) {
         const TcxTrial *trial = point->trials->pdata[k];
@@ -81,7 +81,7 @@ static void add_point(JsonObject *root, const TcxRequest *request, const TcxSwee
         if (object && names && trial->ranked_order)
             tcx_race_json_set_order(
                 object, request, trial,
-                names[trial->ranked_order - tcx_top_orders_ranked_order(point->top_orders, 0)]);
+                names[trial->ranked_order - tcx_top_order(point->ranking->top_orders, 0)]);
     }
 }
 
@@ -155,8 +155,7 @@ TcxResults *tcx_snapshot(const TcxComparison *comparison)
         set_sweep(tcx_json_add_object(root, "sweep"), request);
     if (request->n_orders > 0)
         tcx_race_json_fill(tcx_json_add_object(root, "race"), request,
-                           points->len > 0 ? ((TcxSweepPoint *)points->pdata[0])->top_orders
-                                           : NULL);
+                           points->len > 0 ? ((TcxSweepPoint *)points->pdata[0])->ranking : NULL);
 
     tcx_json_add_array(root, "runs");
     tcx_json_add_array(root, "skipped");

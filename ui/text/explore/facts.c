@@ -19,13 +19,13 @@ char *tcx_facts_headline(const TcxViewModel *model)
 {
     const TcxSolution *solution = model->solution;
     g_autofree char *order = tcx_describe_order(model->plan);
-    const char *whose = solution->answer->plan->exact ? "Best order" : "Best found";
+    const char *whose = tcx_plan_result_is_exact(solution->answer) ? "Best order" : "Best found";
 
     if (model->is_own)
         whose = "Your order";
     else if (!model->is_best)
         whose = "Selected order";
-    else if (solution->answer->ordered)
+    else if (solution->answer->has_prefix)
         whose = "Best with the given start";
     return g_strconcat(whose, ": ", order, NULL);
 }
@@ -44,7 +44,7 @@ static char *describe_against_best(const TcxViewModel *model, double ratio)
                                                          : " than";
 
     return g_strdup_printf("%s%s the best%s", excess, link,
-                           model->solution->answer->plan->exact ? "" : " found");
+                           tcx_plan_result_is_exact(model->solution->answer) ? "" : " found");
 }
 
 static char *compare_with_best(const TcxViewModel *model, TcxCount cost)
@@ -58,9 +58,9 @@ static void append_cost(GString *text, const TcxViewModel *model)
 
     if (model->seconds > 0 && isfinite(model->seconds)) {
         append_taken(text, "", tcx_describe_forecast((TcxForecast){model->seconds, TRUE}));
-        append_taken(
-            text, ", ",
-            describe_against_best(model, model->seconds / model->solution->answer->plan->seconds));
+        append_taken(text, ", ",
+                     describe_against_best(
+                         model, model->seconds / tcx_plan_result_seconds(model->solution->answer)));
     } else {
         append_taken(text, "", tcx_describe_cost(model->plan, objective));
         append_taken(text, ", ", compare_with_best(model, model->plan->cost.of[objective]));
@@ -71,7 +71,7 @@ char *tcx_facts_summary(const TcxViewModel *model)
 {
     const TcxPlan *plan = model->plan;
     const int n_given = model->n_forced;
-    GString *text = g_string_new(model->is_best ? model->solution->summary : NULL);
+    GString *text = g_string_new(model->summary);
 
     if (!model->is_best) {
         append_cost(text, model);
@@ -86,9 +86,10 @@ char *tcx_facts_summary(const TcxViewModel *model)
     if (n_given == tcx_plan_n_steps(plan))
         g_string_append(text, " · every step forced");
     else if (n_given > 0)
-        g_string_append_printf(text, " · %d step%s forced, the rest %s", n_given,
-                               n_given == 1 ? "" : "s",
-                               model->seconds > 0 ? "of least work" : tcx_describe_proof(plan));
+        g_string_append_printf(
+            text, " · %d step%s forced, the rest %s", n_given, n_given == 1 ? "" : "s",
+            model->seconds > 0 ? "of least work"
+                               : tcx_describe_proof(model->solution->chosen_exact));
     return g_string_free(text, FALSE);
 }
 

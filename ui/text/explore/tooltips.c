@@ -60,7 +60,7 @@ static void append_move(GString *text, const TcxCaptions *captions, int move)
     append_work(text, graph->problem, tcx_graph_factor_indices(graph, result),
                 tcx_ids_list(summed));
     if (tcx_caption_is_blocked(captions, move)) {
-        g_autofree char *room = tcx_describe_amount(graph->problem, captions->room, TRUE);
+        g_autofree char *room = tcx_describe_amount(graph->problem, captions->peak_limit, TRUE);
         g_autofree char *held = tcx_describe_amount(
             graph->problem, tcx_graph_move_cost(graph, move).of[TCX_OBJECTIVE_PEAK], TRUE);
 

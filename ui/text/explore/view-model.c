@@ -1,5 +1,7 @@
 #include "ui/text/explore/view-model.h"
 
+#include "ui/text/summary.h"
+
 #include "engine/lower/rates.h"
 
 #include "engine/search/graph/partial.h"
@@ -62,15 +64,17 @@ TcxViewModel *tcx_view_model_new(TcxSolution *solution, const TcxViewModelOption
     TcxViewModel *model = g_atomic_rc_box_new0(TcxViewModel);
     TcxPlan *best = solution->answer->plan;
     TcxPlan *plan = options->picked ? options->picked : solution->chosen ? solution->chosen : best;
-    g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &solution->config);
+    g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &solution->answer->config);
 
     model->solution = tcx_solution_ref(solution);
     model->plan = tcx_plan_ref(plan);
     model->is_best = tcx_plan_same_steps(plan, best);
     model->is_own = !options->picked && solution->chosen;
     model->n_forced = model->is_own ? solution->n_forced : 0;
+    model->summary = model->is_best ? tcx_describe_summary(solution->answer) : NULL;
     model->bytes = executable->bytes.total;
-    model->seconds = best->seconds > 0 ? tcx_forecast(executable).seconds : 0;
+    model->seconds =
+        tcx_plan_result_seconds(solution->answer) > 0 ? tcx_forecast(executable).seconds : 0;
     model->readers = find_readers(plan);
 
     g_autoptr(TcxGraph) graph = find_graph(model, options);
@@ -93,6 +97,7 @@ static void clear(gpointer data)
     tcx_solution_unref(model->solution);
     tcx_plan_unref(model->plan);
     g_free(model->readers);
+    g_free(model->summary);
 }
 
 void tcx_view_model_unref(TcxViewModel *model)

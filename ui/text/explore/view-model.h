@@ -2,8 +2,8 @@
  * once made, and any thread may make one. */
 #pragma once
 
+#include "engine/planner/solution.h"
 #include "ui/text/captions.h"
-#include "ui/text/explore/solution.h"
 
 typedef struct {
     TcxPlan *picked; /* in place of the solution's own; may be NULL */
@@ -23,7 +23,8 @@ typedef struct {
     TcxCount bytes;  /* what a run needs */
     double seconds;  /* predicted, if the best was chosen by time; else 0 */
     TcxCaptions captions;
-    int *readers; /* by operand: the step that takes it, or for the output the one that makes it */
+    char *summary; /* of the best order, if that is the one shown; else NULL */
+    int *readers;  /* by operand: the step that takes it, or for the output the one that makes it */
 } TcxViewModel;
 
 TcxViewModel *tcx_view_model_new(TcxSolution *solution, const TcxViewModelOptions *options);
