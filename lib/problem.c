@@ -8,7 +8,7 @@ static tcx_status wrap(TcxSource *source, GError *error, tcx_problem **problem)
 {
     *problem = source ? g_new(tcx_problem, 1) : NULL;
     if (source)
-        **problem = (tcx_problem){source, .config = TCX_CONFIG_INIT(TCX_BACKEND_OPENMP)};
+        **problem = (tcx_problem){source, .config = TCX_CONFIG_INIT(TCX_DEFAULT_BACKEND)};
     return tcx_status_take(error);
 }
 
@@ -75,7 +75,7 @@ static void set_config(TcxConfig *config, const char *name, const char *value, G
     TcxConfig changed = *config;
 
     if (tcx_config_set(&changed, name, value, error) &&
-        (changed.backend <= TCX_BACKEND_OPENMP ||
+        (tcx_backend(changed.backend)->platform == TCX_PLATFORM_HOST ||
          tcx_fail(error, TCX_ERROR_CANNOT_RUN,
                   "the library runs on cpu, simd and openmp; for %s, use tcexplorer run", value)))
         *config = changed;

@@ -16,7 +16,7 @@ gboolean command_backends(Options *options, GError **error)
         const TcxConfig config = tcx_config_default(backend);
         const char *reason = tcx_backend_unavailable(backend, FALSE);
 
-        table_add(&table, g_strdup(tcx_backend_names[backend]));
+        table_add(&table, g_strdup(tcx_backend(backend)->name));
         table_add(&table, g_strdup(reason ? "no" : "yes"));
         table_add(&table, reason ? g_strdup(reason) : tcx_config_describe(&config));
     }

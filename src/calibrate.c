@@ -32,7 +32,7 @@ gboolean command_calibrate(Options *options, GError **error)
 
     Table table = table_new("lrr", (const char *[]){"Type", "GFLOP/s", "GB/s"});
 
-    printf("Calibrated %s: %s\n\n", tcx_backend_names[config->backend], how);
+    printf("Calibrated %s: %s\n\n", tcx_backend(config->backend)->name, how);
     for (TcxDtype dtype = TCX_F32; dtype <= TCX_F64; dtype++) {
         table_add(&table, g_strdup(tcx_dtype_names[dtype]));
         table_add(&table, g_strdup_printf("%.1f", rates[dtype].flops / 1e9));

@@ -189,7 +189,7 @@ static gboolean read_config(Options *options, Flags *flags, gboolean compares, G
 {
     TcxConfig *config = &options->config;
 
-    *config = TCX_CONFIG_INIT(TCX_BACKEND_OPENMP);
+    *config = TCX_CONFIG_INIT(TCX_DEFAULT_BACKEND);
     options->names_backend = flag(flags, "backend") != NULL;
     if (!set_config(options, flags, backend_flags, compares, error) ||
         !set_config(options, flags, algorithm_flags, compares, error))

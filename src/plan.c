@@ -114,7 +114,7 @@ gboolean command_plan(Options *options, GError **error)
     print_costs(answer->plan);
     printf("\nA run in %s on %s needs %s%s\nIt takes %s\n",
            tcx_dtype_names[options->problem->settings.dtype],
-           tcx_backend_names[options->config.backend], prediction,
+           tcx_backend(options->config.backend)->name, prediction,
            tcx_config_memory_place(&options->config), forecast);
     print_remarks(stdout, answer);
     if (options->search.n_ranked > 0)

@@ -101,7 +101,8 @@ static void print_steps(const TcxRecord *record, TcxList steps)
 
         table_add(&table, g_strdup_printf("%d", k + 1));
         table_add(&table, tcx_describe_step(executable->plan, k));
-        table_add(&table, g_strjoin(", ", executable->kernels[k]->name, scheme, NULL));
+        table_add(&table,
+                  g_strjoin(", ", tcx_executable_kernel(executable, k)->name, scheme, NULL));
         add_timing(&table, record, k);
     }
     table_add(&table, g_strdup("All"));
@@ -169,22 +170,22 @@ static void print_report(const TcxPlanResult *answer, const TcxRecord *record, c
 
     print_headline(answer);
     printf("Ran in %s on %s: %s%s\n\n", tcx_dtype_names[answer->plan->problem->settings.dtype],
-           tcx_backend_names[config->backend], how,
+           tcx_backend(config->backend)->name, how,
            tcx_config_is_oversubscribed(config) ? ", more than there are cores" : "");
 
     g_autoptr(GArray) steps = choose_steps_to_print(answer->plan);
 
     print_steps(record, tcx_ids_list(steps));
     putchar('\n');
-    if (config->backend == TCX_BACKEND_MPI)
+    if (tcx_backend_has_ranks(config->backend))
         print_ranks(record, tcx_ids_list(steps));
     print_repeats(record);
     printf("Forecast %s\n", forecast);
     printf("Memory   %s measured%s; predicted %s\nInputs   ready in %s\n", measured,
-           config->backend == TCX_BACKEND_MPI ? " on the largest rank"
-                                              : tcx_config_memory_place(config),
+           tcx_backend_has_ranks(config->backend) ? " on the largest rank"
+                                                  : tcx_config_memory_place(config),
            predicted, load);
-    if (config->backend == TCX_BACKEND_GPU)
+    if (tcx_backend_is_device(config->backend))
         print_transfers(record);
     if (output)
         printf("Output   saved to %s in %s\n", output, save);

@@ -14,6 +14,7 @@ support_dep = declare_dependency(
     'test-support',
     'support/cases.c',
     'support/command.c',
+    'support/dataflows.c',
     'support/extremes.c',
     'support/files.c',
     'support/fixture.c',
@@ -34,6 +35,7 @@ support_dep = declare_dependency(
 test_env = environment({
   'TCEXPLORER': tcexplorer.full_path(),
   'TCEXPLORER_WORKER': worker.full_path(),
+  'TCEXPLORER_VERIFY': '1',
   'TCX_BUILD': meson.project_build_root(),
   'G_DEBUG': 'fatal-warnings',
   'G_SLICE': 'always-malloc',
@@ -50,6 +52,7 @@ programs = [
   ['engine', 'anytime', []],
   ['engine', 'check', []],
   ['engine', 'exact', []],
+  ['engine', 'executable', []],
   ['engine', 'files', []],
   ['engine', 'fit', []],
   ['engine', 'fusion', []],

@@ -59,7 +59,7 @@ gboolean tcx_config_set(TcxConfig *config, const char *name, const char *value, 
 
     switch ((Option)option) {
     case BACKEND:
-        return tcx_choose_name(tcx_backend_names, "back end", value, (int *)&config->backend,
+        return tcx_choose_name(tcx_backend_list_names(), "back end", value, (int *)&config->backend,
                                error);
     case THREADS:
         return tcx_read_count(value, name, TCX_MAX_THREADS, &options->threads, error);
@@ -88,26 +88,9 @@ gboolean tcx_config_set(TcxConfig *config, const char *name, const char *value, 
 
 gboolean tcx_config_applies(TcxBackend backend, const char *name)
 {
-    int option = BACKEND;
-
-    tcx_choose_name(option_names, "", name, &option, NULL);
-    switch ((Option)option) {
-    case THREADS:
-    case SCHEDULE:
-        return backend == TCX_BACKEND_OPENMP;
-    case ISA:
-        return backend != TCX_BACKEND_CPU && backend != TCX_BACKEND_GPU;
-    case ALGORITHM:
-    case CUTOFF:
-        return backend <= TCX_BACKEND_OPENMP;
-    case RANKS:
-    case SCHEME:
-    case LAUNCHER:
-    case HOSTFILE:
-        return backend == TCX_BACKEND_MPI;
-    default:
-        return TRUE;
-    }
+    return g_strv_contains(tcx_backend(backend)->options, name) ||
+           g_str_equal(name, option_names[BACKEND]) || g_str_equal(name, option_names[STRATEGY]) ||
+           !g_strv_contains(option_names, name);
 }
 
 static gboolean check_combination(const TcxConfig *config, GError **error)
@@ -117,7 +100,7 @@ static gboolean check_combination(const TcxConfig *config, GError **error)
     if (strassen && !tcx_config_applies(config->backend, "algorithm"))
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                         "the strassen algorithm runs on cpu, simd and openmp, not on %s",
-                        tcx_backend_names[config->backend]);
+                        tcx_backend(config->backend)->name);
     if (config->strategy != TCX_STRATEGY_ORDER && (strassen || config->force_cannon))
         return tcx_fail(error, TCX_ERROR_BAD_INPUT,
                         "the %s strategy makes no matrix products, so it cannot use %s",
@@ -127,11 +110,10 @@ static gboolean check_combination(const TcxConfig *config, GError **error)
 
 gboolean tcx_config_settle(TcxConfig *config, GError **error)
 {
-    static const TcxBackendOps *const processors[TCX_N_BACKENDS] = {
-        &tcx_cpu_ops, &tcx_simd_ops, &tcx_openmp_ops, &tcx_simd_ops, &tcx_cpu_ops};
+    const TcxBackendOps *kernels = tcx_backend(config->backend)->kernels;
     TcxKernelOptions *options = &config->options;
 
-    if (config->backend != TCX_BACKEND_MPI) {
+    if (!tcx_backend_has_ranks(config->backend)) {
         config->ranks = 1;
         config->force_cannon = FALSE;
         config->launcher = config->hostfile = NULL;
@@ -151,7 +133,7 @@ gboolean tcx_config_settle(TcxConfig *config, GError **error)
     if (config->algorithm != TCX_ALGORITHM_STRASSEN)
         options->cutoff = 0;
     config->plain |= config->strategy == TCX_STRATEGY_DIRECT;
-    processors[config->backend]->settle(options);
+    (kernels->settle ? kernels : &tcx_cpu_ops)->settle(options);
     return TRUE;
 }
 
@@ -177,7 +159,7 @@ gboolean tcx_config_check_available(const TcxConfig *config, GError **error)
     const char *reason = tcx_backend_unavailable(config->backend, config->launcher != NULL);
 
     return !reason || tcx_fail(error, TCX_ERROR_CANNOT_RUN, "the %s back end is unavailable: %s",
-                               tcx_backend_names[config->backend], reason);
+                               tcx_backend(config->backend)->name, reason);
 }
 
 /* In a batch job, mpiexec finds the job's hosts by itself. */
@@ -189,30 +171,30 @@ static gboolean may_use_other_hosts(const TcxConfig *config)
 
     for (gsize i = 0; i < G_N_ELEMENTS(signs); i++)
         may |= g_getenv(signs[i]) != NULL;
-    return may && config->backend == TCX_BACKEND_MPI;
+    return may && tcx_backend_has_ranks(config->backend);
 }
 
 guint64 tcx_config_memory_available(const TcxConfig *config)
 {
-    if (config->backend == TCX_BACKEND_GPU)
+    if (tcx_backend_is_device(config->backend))
         return tcx_gpu_get()->info.total_bytes;
     return may_use_other_hosts(config) ? G_MAXINT64 : tcx_memory_available() / config->ranks;
 }
 
 const char *tcx_config_memory_place(const TcxConfig *config)
 {
-    if (config->backend == TCX_BACKEND_GPU)
+    if (tcx_backend_is_device(config->backend))
         return " on the device";
-    return config->backend == TCX_BACKEND_MPI ? " on each rank" : "";
+    return tcx_backend_has_ranks(config->backend) ? " on each rank" : "";
 }
 
 char *tcx_config_describe(const TcxConfig *config)
 {
-    const gboolean mpi = config->backend == TCX_BACKEND_MPI;
+    const gboolean mpi = tcx_backend_has_ranks(config->backend);
     const int count = mpi ? config->ranks : config->options.threads;
     GString *text = g_string_new(NULL);
 
-    if (config->backend == TCX_BACKEND_GPU)
+    if (tcx_backend_is_device(config->backend))
         g_string_printf(text, "%s on %s", config->plain ? "plain loops" : "CUDA",
                         tcx_gpu_get()->info.name);
     else

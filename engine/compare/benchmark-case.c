@@ -12,7 +12,7 @@ static gboolean set_option(TcxBenchmarkCase *bench_case, const char *option, GEr
         return tcx_choose_name(tcx_dtype_names, "data type", parts[1], &bench_case->dtype, error);
     if (!tcx_config_applies(backend, parts[0]))
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the %s back end takes no %s",
-                        tcx_backend_names[backend], parts[0]);
+                        tcx_backend(backend)->name, parts[0]);
     return tcx_config_set(&bench_case->config, parts[0], parts[1], error);
 }
 
@@ -48,19 +48,20 @@ char *tcx_benchmark_case_label(const TcxBenchmarkCase *bench_case, gboolean coun
     const TcxKernelOptions *options = &config->options;
     const TcxBackend backend = config->backend;
     const TcxConfig usual = tcx_config_default(backend);
-    GString *label = g_string_new(tcx_backend_titles[backend]);
+    GString *label = g_string_new(tcx_backend(backend)->title);
 
-    if (counts && backend == TCX_BACKEND_OPENMP)
+    if (counts && tcx_config_applies(backend, "threads"))
         g_string_append_printf(label, " ×%d",
                                options->threads ? options->threads : usual.options.threads);
-    if (counts && backend == TCX_BACKEND_MPI)
+    if (counts && tcx_backend_has_ranks(backend))
         g_string_append_printf(label, " ×%d", config->ranks ? config->ranks : usual.ranks);
     add_word(label, tcx_config_applies(backend, "isa") && options->isa != TCX_N_ISAS,
              tcx_isa_names[options->isa]);
     add_word(label,
-             backend == TCX_BACKEND_OPENMP && options->work_sharing != TCX_WORK_SHARING_STATIC,
+             tcx_config_applies(backend, "schedule") &&
+                 options->work_sharing != TCX_WORK_SHARING_STATIC,
              tcx_work_sharing_names[options->work_sharing]);
-    add_word(label, backend == TCX_BACKEND_MPI && config->force_cannon, "Cannon");
+    add_word(label, tcx_backend_has_ranks(backend) && config->force_cannon, "Cannon");
     add_word(label, config->algorithm == TCX_ALGORITHM_STRASSEN, "Strassen");
     if (config->algorithm == TCX_ALGORITHM_STRASSEN && options->cutoff)
         g_string_append_printf(label, " from %d", options->cutoff);

@@ -46,7 +46,7 @@ static TcxPlan *follow(const TcxPlan *plan, TcxProblem *problem)
 TcxReference *tcx_reference_new(const TcxPlan *plan, GCancellable *cancellable)
 {
     g_autoptr(TcxProblem) problem = tcx_projection_problem(plan->problem);
-    TcxConfig config = tcx_config_default(TCX_BACKEND_OPENMP);
+    TcxConfig config = tcx_config_default(TCX_DEFAULT_BACKEND);
 
     config.options.isa = TCX_ISA_PORTABLE;
 

@@ -159,7 +159,7 @@ static GPtrArray *read_list(TcxField list, gboolean ran, TcxObjective objective)
         g_ptr_array_add(results, result);
         result->label = tcx_field_text(tcx_required(&one, "label"));
         result->family = tcx_field_text(tcx_optional(&one, "family"));
-        get_name(tcx_required(&one, "backend"), tcx_backend_names, (int *)&result->backend);
+        get_name(tcx_required(&one, "backend"), tcx_backend_list_names(), (int *)&result->backend);
         result->size = tcx_field_whole(tcx_optional(&one, "size"), 0, 0x1p63);
         result->failed = tcx_field_flag(tcx_optional(&one, "failed"));
         result->slow = tcx_field_flag(tcx_optional(&one, "slow"));

@@ -154,7 +154,7 @@ gboolean tcx_sweep_expand(const TcxSweep *sweep, GArray *cases, GError **error)
     }
     return applies ||
            tcx_fail(error, TCX_ERROR_BAD_INPUT, "a sweep of %s needs the %s back end", sweep->name,
-                    tcx_config_applies(TCX_BACKEND_MPI, sweep->name) ? "mpi" : "openmp");
+                    tcx_backend(tcx_backend_with_option(sweep->name))->name);
 }
 
 TcxProblem *tcx_sweep_problem(const TcxSweep *sweep, const TcxProblem *problem, gint64 size)

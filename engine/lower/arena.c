@@ -37,10 +37,10 @@ static void place(Packer *packer, int block)
     gint64 offset = 0;
 
     g_array_set_size(packer->rivals, 0);
-    for (int other = block + 1; other <= blocks[block].consumer; other++)
+    for (int other = block + 1; other <= blocks[block].last_use; other++)
         add_rival(packer, block, other);
     for (int other = block - 1; other >= 0;) {
-        if (blocks[other].consumer >= block)
+        if (blocks[other].last_use >= block)
             add_rival(packer, block, other--);
         else
             other = packer->longer[other];
@@ -78,7 +78,7 @@ static gint64 pack(TcxArenaBlock *blocks, int n_blocks, const gboolean *from_top
     for (int block = 0; block < n_blocks; block++) {
         tcx_ids_add(queue, block);
         for (longer[block] = block - 1;
-             longer[block] >= 0 && blocks[longer[block]].consumer <= blocks[block].consumer;)
+             longer[block] >= 0 && blocks[longer[block]].last_use <= blocks[block].last_use;)
             longer[block] = longer[longer[block]];
     }
     g_array_sort_with_data(queue, larger_first, blocks);
@@ -87,7 +87,7 @@ static gint64 pack(TcxArenaBlock *blocks, int n_blocks, const gboolean *from_top
 
     for (int a = 0; a < n_blocks; a++) {
         size = MAX(size, end_of(&blocks[a]));
-        for (int b = a + 1; b <= blocks[a].consumer; b++) {
+        for (int b = a + 1; b <= blocks[a].last_use; b++) {
             if (from_top[a] != from_top[b])
                 size = MAX(size, end_of(&blocks[a]) + end_of(&blocks[b]));
         }
@@ -107,7 +107,7 @@ gint64 tcx_arena_pack(TcxArenaBlock *blocks, int n_blocks)
     g_autofree gboolean *by_turns = g_new0(gboolean, n_blocks);
 
     for (int block = n_blocks - 2; block >= 0; block--)
-        by_turns[block] = !by_turns[blocks[block].consumer];
+        by_turns[block] = !by_turns[blocks[block].last_use];
 
     const gint64 size_by_turns = pack(blocks, n_blocks, by_turns);
     const gint64 size = pack(blocks, n_blocks, one_end);

@@ -3,11 +3,10 @@
 
 #include <glib.h>
 
-/* Block k is made by step k, and needed until step `consumer`. The output, which is the last block,
- * names its own step. */
+/* Block k is made by step k, and needed until step `last_use`, which may be k. */
 typedef struct {
     gint64 size;
-    int consumer;
+    int last_use;
     gint64 offset;
 } TcxArenaBlock;
 

@@ -1,82 +1,91 @@
-/* A plan lowered for one back end: a kernel for each step and a place for each tensor. Making one
+/* A plan lowered for one back end: its operations, and the memory that they need. Making one
  * touches no tensor memory, so the prediction and the run come from the same code. */
 #pragma once
 
 #include "engine/backends/configuration.h"
-#include "engine/lower/arena.h"
-#include "engine/lower/fusion.h"
+#include "engine/lower/operations.h"
 #include "engine/plan/sliced.h"
-#include "kernels/mpi/share.h"
-
-/* Ranks gather the output in contiguous pieces of this size at most, to write or check them. */
-#define TCX_SLAB_BYTES ((gint64)1 << 20)
-
-/* Each loop over slices at least doubles the work, which is below 2^62 in a program that can run.
- */
-#define TCX_MAX_LOOPS 64
 
 /* An upper bound on what the run holds, on each rank or on the device: the total is the sum. */
 typedef struct {
     TcxCount inputs;
-    TcxCount peak; /* the arena of intermediates and the output */
+    TcxCount peak; /* the arena of intermediates and outputs */
     TcxCount workspace;
     TcxCount total;
 } TcxBytes;
 
 typedef struct {
-    TcxPlan *plan;
+    TcxPlan *plan; /* for loading and for reports; NULL if it was made from a dataflow */
     TcxConfig config;
     TcxDtype dtype; /* that its tensors are held and computed in */
+    int n_steps;
     TcxBytes bytes;
-    /* FALSE if a count is past what any machine could address. The rest is then not filled in, and
+    /* FALSE if a count is past what any machine could address. There are then no operations, and
      * `bytes` is the cost model's. */
     gboolean addressable;
-    const TcxBackendOps *ops; /* NULL where ranks share each step, and the kernels are shares */
-    TcxKernel **kernels;      /* by shape, and then by step. The first shape is a whole slice */
-    GPtrArray *fusions;       /* of TcxFusion; may be NULL */
-    int n_shapes;
-    int short_shapes[TCX_MAX_LOOPS]; /* by loop: what its last round adds to the shape */
-    gint64 *chunk_bytes; /* by input and then the output, and by loop: from one chunk to the next */
-    gboolean adds;       /* the output starts as zeros, and each slice adds to it */
-    gint64 *input_offsets; /* by input, in bytes */
-    int *originals;        /* by input: the first that has the same values */
-    int *readers;          /* by input: the step that reads it; only where ranks share each step */
-    gint64 input_bytes;
-    TcxArenaBlock *blocks; /* by step: its result, in bytes */
-    gsize kernel_workspace;
+    TcxOperations list;
 } TcxExecutable;
 
-/* The workspace is shrunk as far as the plan's limit asks and the kernels can. */
+/* The workspace is shrunk as far as the limit asks and the kernels can. With TCEXPLORER_VERIFY in
+ * the environment, one that fails the checks of verify.h ends the process. */
 TcxExecutable *tcx_executable_new(const TcxPlan *plan, const TcxConfig *config);
+TcxExecutable *tcx_executable_from_dataflow(const TcxDataflow *flow, TcxDtype dtype,
+                                            const TcxConfig *config);
 void tcx_executable_free(TcxExecutable *executable);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxExecutable, tcx_executable_free)
 
-/* How the ranks share a step, or NULL if the back end is not MPI or they take whole slices. */
-static inline const TcxShare *tcx_executable_share(const TcxExecutable *executable, int step)
+static inline const TcxOperation *tcx_executable_step(const TcxExecutable *executable, int step)
 {
-    return executable->ops ? NULL : (const TcxShare *)executable->kernels[step];
+    return tcx_operation_at(&executable->list, executable->list.steps[step]);
 }
 
-/* A repeat's timings are its seconds, then each step's. With MPI a step's are the mean over the
- * ranks, and there follow, by rank and then by step, the seconds of each activity. */
+/* That of a whole slice. */
+static inline const TcxKernel *tcx_executable_kernel(const TcxExecutable *executable, int step)
+{
+    return tcx_executable_step(executable, step)->variants[0].kernel;
+}
+
+/* How the ranks share a step, or NULL if there are none or they take whole slices. */
+static inline const TcxShare *tcx_executable_share(const TcxExecutable *executable, int step)
+{
+    return tcx_operation_share(&executable->list, executable->list.steps[step]);
+}
+
+/* The tile loop that a step is fused into, or NULL. */
+static inline const TcxOperation *tcx_executable_fusion(const TcxExecutable *executable, int step)
+{
+    const int loop = tcx_executable_step(executable, step)->tile_loop;
+
+    return loop < 0 ? NULL : tcx_operation_at(&executable->list, loop);
+}
+
+/* The buffer of the last step's result, which is a plan's output. */
+static inline int tcx_executable_output(const TcxExecutable *executable)
+{
+    return tcx_operation_result(tcx_executable_step(executable, executable->n_steps - 1));
+}
+
+/* A repeat's timings are its seconds, then each step's. With ranks a step's are the mean over them,
+ * and there follow, by rank and then by step, the seconds of each activity. */
 typedef enum {
     TCX_COMPUTING,
-    TCX_TALKING, /* waiting for other ranks included */
+    TCX_COMMUNICATING, /* waiting for other ranks included */
     TCX_N_ACTIVITIES,
 } TcxActivity;
 
 static inline gsize tcx_executable_rank_timing(const TcxExecutable *executable, int rank, int step)
 {
-    const gsize n_steps = tcx_plan_n_steps(executable->plan);
+    const gsize n_steps = executable->n_steps;
 
     return 1 + n_steps + (rank * n_steps + step) * TCX_N_ACTIVITIES;
 }
 
 static inline gsize tcx_executable_n_timings(const TcxExecutable *executable)
 {
+    const TcxConfig *config = &executable->config;
+
     return tcx_executable_rank_timing(
-        executable, executable->config.backend == TCX_BACKEND_MPI ? executable->config.ranks : 0,
-        0);
+        executable, tcx_backend_has_ranks(config->backend) ? config->ranks : 0, 0);
 }
 
 TcxBytes tcx_predict_bytes(const TcxPlan *plan, const TcxConfig *config);

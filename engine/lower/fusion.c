@@ -2,74 +2,73 @@
 
 #include "kernels/cpu/estimate.h"
 
-/* A smaller intermediate stays near anyway. Two pieces share L2 with what flows in and out. */
+/* A smaller intermediate stays in cache anyway. Two tiles share L2 with what flows in and out. */
 #define LEAST_BYTES (2 << 20)
-#define PIECE_BYTES (192 << 10)
-#define MOST_PIECE_BYTES (1 << 20)
+#define TILE_BYTES (192 << 10)
+#define MOST_TILE_BYTES (1 << 20)
 
-#define PIECES_PER_THREAD 4
-#define MOST_STEPS 12
+#define TILES_PER_THREAD 4
 
-/* A piece is too small to fetch its successor, so each byte at its ends costs as much as so many.
- */
+/* A tile is too small to prefetch the next, so each byte at its ends costs as much as this many. */
 #define WAITING 2.5
 
 /* Fusing must save this share of the time. It is tried from so many steps at most. */
 #define LEAST_SAVING 0.1
 #define MOST_TRIES 48
 
-static double bytes_of_result(const TcxPlan *plan, int k)
+static double bytes_of_result(const TcxLowering *lowering, int k)
 {
-    return tcx_count_to_double(tcx_problem_bytes(plan->problem, tcx_plan_step(plan, k)->size));
+    return tcx_lowering_size(lowering, tcx_dataflow_result(lowering->flow, k).indices) *
+           (double)tcx_dtype_size(lowering->dtype);
 }
 
-static gboolean is_shared(const TcxPlan *plan, const TcxFusion *fusion, int index)
+/* All slices must have the same tiles, so an index whose last chunk is shorter is not cut. */
+static gboolean can_cut(const TcxLowering *lowering, const TcxFusion *fusion, int index)
 {
     for (int k = fusion->first; k <= fusion->last; k++) {
-        if (tcx_list_find(tcx_plan_step(plan, k)->result, index) < 0)
+        if (tcx_list_find(tcx_dataflow_result(lowering->flow, k).indices, index) < 0)
             return FALSE;
     }
-    return TRUE;
+    return lowering->sizes[index] > 1 && lowering->flow->sizes[index] % lowering->sizes[index] == 0;
 }
 
 /* The least stride that the index has in the large tensors at the two ends. */
 static gint64 depth_of(const TcxLowering *lowering, const TcxFusion *fusion, int index)
 {
-    const TcxPlan *plan = lowering->plan;
-    const TcxList operands = tcx_plan_step(plan, fusion->first)->operands;
+    const TcxFlowStep *first = tcx_dataflow_step(lowering->flow, fusion->first);
     gint64 least = G_MAXINT64;
 
-    for (int i = 0; i <= operands.n; i++) {
-        const int operand =
-            i < operands.n ? operands.at[i] : plan->problem->n_inputs + fusion->last;
-        const TcxList held = tcx_plan_operand_indices(plan, operand);
-        const gint64 stride = tcx_lowering_stride(lowering, operand, index);
+    for (int i = 0; i <= first->n_operands; i++) {
+        const TcxAccess end = i < first->n_operands
+                                  ? first->tensors[i]
+                                  : tcx_dataflow_result(lowering->flow, fusion->last);
+        const gint64 stride = tcx_lowering_stride(lowering, end, index);
 
-        if (stride > 0 && tcx_problem_size(plan->problem, held.at, held.n).value * 8 > PIECE_BYTES)
+        if (stride > 0 && tcx_lowering_size(lowering, end.indices) * 8 > TILE_BYTES)
             least = MIN(least, stride);
     }
     return least;
 }
 
-/* Cuts the outermost shared indices until the pieces are small. Returns whether they are. */
+/* Cuts the outermost shared indices until the tiles are small. Returns whether they are. */
 static gboolean cut(const TcxLowering *lowering, TcxFusion *fusion)
 {
-    const TcxList result = tcx_plan_step(lowering->plan, fusion->last)->result;
+    const TcxList result = tcx_dataflow_result(lowering->flow, fusion->last).indices;
     guint64 used = 0;
     double bytes = 0;
 
     for (int k = fusion->first; k < fusion->last; k++)
-        bytes = MAX(bytes, bytes_of_result(lowering->plan, k));
-    fusion->n_pieces = 1;
-    while (bytes > PIECE_BYTES) {
+        bytes = MAX(bytes, bytes_of_result(lowering, k));
+    fusion->n_tiles = 1;
+    while (bytes > TILE_BYTES) {
         gint64 deepest = 0;
         int place = -1;
 
         for (int i = 0; i < MIN(result.n, TCX_STEP_MAX_INDICES); i++) {
-            const gint64 depth = !tcx_indices_have(used, i) && lowering->sizes[result.at[i]] > 1 &&
-                                         is_shared(lowering->plan, fusion, result.at[i])
-                                     ? depth_of(lowering, fusion, result.at[i])
-                                     : 0;
+            const gint64 depth =
+                !tcx_indices_have(used, i) && can_cut(lowering, fusion, result.at[i])
+                    ? depth_of(lowering, fusion, result.at[i])
+                    : 0;
 
             place = depth > deepest ? i : place;
             deepest = MAX(deepest, depth);
@@ -78,47 +77,37 @@ static gboolean cut(const TcxLowering *lowering, TcxFusion *fusion)
             break;
 
         const gint64 size = lowering->sizes[result.at[place]];
-        gint64 chunk = MAX((gint64)((double)size * PIECE_BYTES / bytes), 1);
+        gint64 chunk = MAX((gint64)((double)size * TILE_BYTES / bytes), 1);
 
         while (size % chunk != 0)
             chunk--;
         used |= G_GUINT64_CONSTANT(1) << place;
         fusion->cuts[fusion->n_cuts++] = (TcxSlice){result.at[place], chunk};
-        fusion->n_pieces *= size / chunk;
+        fusion->n_tiles *= size / chunk;
         bytes *= (double)chunk / (double)size;
     }
-    fusion->piece_bytes = tcx_round_up((gint64)bytes + 1, TCX_ALIGNMENT);
-    return bytes <= MOST_PIECE_BYTES;
+    fusion->tile_bytes = tcx_round_up((gint64)bytes + 1, TCX_ALIGNMENT);
+    return bytes <= MOST_TILE_BYTES;
 }
 
-/* One piece of a step. `far` gains the bytes that it moves in the tensors that are large but whose
- * pieces are not, which its own estimate knows nothing of. `jumps` may be NULL. */
-static TcxStep *make_piece(const TcxLowering *lowering, const TcxFusion *fusion, int k, double *far,
-                           gint64 *jumps)
+TcxStep *tcx_fusion_tile(const TcxLowering *lowering, const TcxFusion *fusion, int k, double *far)
 {
-    const TcxList operands = tcx_plan_step(lowering->plan, k)->operands;
-    const int carried = k > fusion->first ? lowering->plan->problem->n_inputs + k - 1 : -1;
+    const TcxFlowStep *step = tcx_dataflow_step(lowering->flow, k);
+    const int carried = k > fusion->first ? tcx_dataflow_result(lowering->flow, k - 1).tensor : -1;
     g_autoptr(GArray) indices = tcx_lowering_indices(lowering, k);
     g_autofree TcxStep *whole = tcx_lowering_step(lowering, k);
-    TcxStep *piece = tcx_step_copy(whole);
+    TcxStep *tile = tcx_step_copy(whole);
 
     for (const TcxSlice *one = fusion->cuts; one < fusion->cuts + fusion->n_cuts; one++)
-        piece->sizes[tcx_list_find(tcx_ids_list(indices), one->index)] = one->chunk;
-    piece->gapped = k == fusion->last;
-    for (int tensor = 0; tensor <= operands.n; tensor++) {
-        if (tensor < operands.n ? operands.at[tensor] == carried : k < fusion->last) {
-            tcx_step_dense_strides(whole, tensor, piece->sizes, tcx_step_strides(piece, tensor));
-            continue;
-        }
-        if (!tcx_step_is_far(piece, tensor))
-            *far += WAITING * tcx_estimate_bytes(whole, tensor, piece->sizes);
-        for (int i = 0; jumps && i < fusion->n_cuts; i++)
-            jumps[tensor * fusion->n_cuts + i] =
-                fusion->cuts[i].chunk * (gint64)tcx_dtype_size(piece->dtype) *
-                tcx_step_stride(whole, tensor,
-                                tcx_list_find(tcx_ids_list(indices), fusion->cuts[i].index));
+        tile->sizes[tcx_list_find(tcx_ids_list(indices), one->index)] = one->chunk;
+    tile->gapped = k == fusion->last;
+    for (int i = 0; i <= step->n_operands; i++) {
+        if (i < step->n_operands ? step->tensors[i].tensor == carried : k < fusion->last)
+            tcx_step_dense_strides(whole, i, tile->sizes, tcx_step_strides(tile, i));
+        else if (!tcx_step_is_far(tile, i))
+            *far += WAITING * tcx_estimate_bytes(whole, i, tile->sizes);
     }
-    return piece;
+    return tile;
 }
 
 /* In cycles. */
@@ -129,12 +118,11 @@ static double cost_fused(const TcxLowering *lowering, const TcxFusion *fusion,
     double far = 0;
 
     for (int k = fusion->first; k <= fusion->last; k++) {
-        g_autofree TcxStep *piece = make_piece(lowering, fusion, k, &far, NULL);
+        g_autofree TcxStep *tile = tcx_fusion_tile(lowering, fusion, k, &far);
 
-        cycles += tcx_schedule_cost(piece, options);
+        cycles += tcx_schedule_cost(tile, options);
     }
-    return (double)fusion->n_pieces *
-           tcx_estimate_cycles((TcxLoad){.cycles = cycles, .bytes = far});
+    return (double)fusion->n_tiles * tcx_estimate_cycles((TcxLoad){.cycles = cycles, .bytes = far});
 }
 
 static double cost_whole(const TcxLowering *lowering, int k, const TcxKernelOptions *options)
@@ -144,25 +132,41 @@ static double cost_whole(const TcxLowering *lowering, int k, const TcxKernelOpti
     return tcx_schedule_cost(step, options);
 }
 
+/* Whether the result is large, and only the next step wants it, in the same loops and under the
+ * same indices. */
 static gboolean passes_on(const TcxLowering *lowering, int k)
 {
-    return lowering->consumers[k] == k + 1 && bytes_of_result(lowering->plan, k) >= LEAST_BYTES &&
-           tcx_plan_step(lowering->plan, k)->cost.of[TCX_OBJECTIVE_MADDS].value > 0 &&
-           tcx_plan_step(lowering->plan, k + 1)->cost.of[TCX_OBJECTIVE_MADDS].value > 0;
+    const TcxDataflow *flow = lowering->flow;
+    const TcxAccess result = tcx_dataflow_result(flow, k);
+
+    if (tcx_dataflow_tensor(flow, result.tensor)->role != TCX_TENSOR_INTERMEDIATE ||
+        !tcx_list_equal(tcx_ids_list(lowering->readers->pdata[result.tensor]),
+                        (TcxList){(int[]){k + 1}, 1}) ||
+        bytes_of_result(lowering, k) < LEAST_BYTES)
+        return FALSE;
+
+    const TcxFlowStep *next = tcx_dataflow_step(flow, k + 1);
+    const TcxAccess *read = next->tensors;
+
+    while (read->tensor != result.tensor)
+        read++;
+    return next->level == tcx_dataflow_step(flow, k)->level &&
+           tcx_list_equal(read->indices, result.indices) && !tcx_lowering_is_empty(lowering, k) &&
+           !tcx_lowering_is_empty(lowering, k + 1);
 }
 
-/* The one from this step on that saves most, or NULL. */
-static TcxFusion *find_from(const TcxLowering *lowering, int first, const TcxKernelOptions *options)
+/* The one from this step on that saves most. It has no tiles if none pays. */
+static TcxFusion find_from(const TcxLowering *lowering, int first, const TcxKernelOptions *options)
 {
     double whole = cost_whole(lowering, first, options);
     double most = 0;
-    TcxFusion best;
+    TcxFusion best = {0};
 
-    for (int last = first + 1; last < first + MOST_STEPS && passes_on(lowering, last - 1); last++) {
+    for (int last = first + 1; last < first + TCX_MAX_FUSED_STEPS && passes_on(lowering, last - 1);
+         last++) {
         TcxFusion fusion = {.first = first, .last = last};
 
-        if (!cut(lowering, &fusion) ||
-            fusion.n_pieces < (gint64)PIECES_PER_THREAD * options->threads)
+        if (!cut(lowering, &fusion) || fusion.n_tiles < (gint64)TILES_PER_THREAD * options->threads)
             break;
         whole += cost_whole(lowering, last, options);
 
@@ -173,65 +177,25 @@ static TcxFusion *find_from(const TcxLowering *lowering, int first, const TcxKer
             best = fusion;
         }
     }
-    return most > 0 ? g_memdup2(&best, sizeof best) : NULL;
+    return best;
 }
 
-static void fusion_free(gpointer fusion)
+GArray *tcx_find_fusions(const TcxLowering *lowering, const TcxKernelOptions *options)
 {
-    g_free(((TcxFusion *)fusion)->jumps);
-    g_free(fusion);
-}
+    GArray *fusions = g_array_new(FALSE, FALSE, sizeof(TcxFusion));
 
-GPtrArray *tcx_find_fusions(const TcxLowering *lowering, const TcxKernelOptions *options)
-{
-    GPtrArray *fusions = g_ptr_array_new_with_free_func(fusion_free);
+    for (int k = 0, tries = 0; k < tcx_dataflow_n_steps(lowering->flow) && tries < MOST_TRIES;
+         k++) {
+        if (!passes_on(lowering, k))
+            continue;
 
-    for (int k = 0, tries = 0; k < tcx_plan_n_steps(lowering->plan) && tries < MOST_TRIES; k++) {
-        TcxFusion *fusion = passes_on(lowering, k) ? find_from(lowering, k, options) : NULL;
+        const TcxFusion fusion = find_from(lowering, k, options);
 
-        tries += passes_on(lowering, k);
-        if (fusion) {
-            g_ptr_array_add(fusions, fusion);
-            k = fusion->last;
+        tries++;
+        if (fusion.n_tiles > 0) {
+            g_array_append_val(fusions, fusion);
+            k = fusion.last;
         }
     }
     return fusions;
-}
-
-TcxFusion *tcx_fusion_of(const GPtrArray *fusions, int k)
-{
-    for (guint i = 0; fusions && i < fusions->len; i++) {
-        TcxFusion *fusion = fusions->pdata[i];
-
-        if (k >= fusion->first && k <= fusion->last)
-            return fusion;
-    }
-    return NULL;
-}
-
-gsize tcx_fusion_prepare(TcxFusion *fusion, const TcxLowering *lowering, const TcxBackendOps *ops,
-                         const TcxKernelOptions *options, TcxKernel **kernels)
-{
-    const double turns = (double)tcx_divide_up(fusion->n_pieces, options->threads);
-    const TcxKernelOptions alone = {.threads = 1, .isa = options->isa};
-    gsize most = 0;
-    int before = 0;
-
-    fusion->n_tensors = 1;
-    for (int k = fusion->first; k <= fusion->last; k++)
-        fusion->n_tensors += tcx_plan_step(lowering->plan, k)->operands.n;
-    fusion->jumps = g_new0(gint64, (gsize)fusion->n_tensors * fusion->n_cuts);
-    for (int k = fusion->first; k <= fusion->last; k++) {
-        double far = 0;
-        g_autofree TcxStep *piece =
-            make_piece(lowering, fusion, k, &far, fusion->jumps + (gsize)before * fusion->n_cuts);
-        TcxKernel *kernel = kernels[k] = ops->prepare(piece, &alone);
-
-        kernel->load = (TcxLoad){turns * kernel->load.arithmetic, turns * kernel->load.cycles,
-                                 turns * (kernel->load.bytes + far)};
-        most = MAX(most, kernel->workspace);
-        before += piece->n_operands;
-    }
-    fusion->thread_bytes = 2 * fusion->piece_bytes + most + tcx_fusion_table_bytes(fusion);
-    return options->threads * fusion->thread_bytes;
 }

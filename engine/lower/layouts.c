@@ -2,113 +2,163 @@
 
 #include "engine/base/intern.h"
 
+typedef struct {
+    TcxLowering *lowering;
+    const TcxLayoutTuning *tuning;
+    const TcxKernelOptions *options;
+} Tuner;
+
+/* A step that writes or reads the tensor: its names for the axes, and its other two tensors. */
+typedef struct {
+    TcxList names;
+    GArray *others[2];
+} Side;
+
 /* A product wants a tensor's indices in three groups, by which of its other two tensors hold them,
  * and each group in the order that it has there. */
 typedef struct {
-    TcxList groups[2];    /* the two tensors that decide an index's group */
-    const int *ranking;   /* by group */
-    TcxList reference[2]; /* within a group, the order of the first of these, then of the second */
+    const Side *groups;    /* decides the group of an axis */
+    const int *ranking;    /* by group */
+    const Side *reference; /* decides the order within a group: */
+    int first;             /* that of this one of its others, and then of the second */
 } Candidate;
 
-static int sort_key(const Candidate *candidate, int index)
+static int place_in(const Side *side, int other, int axis)
 {
-    const int group = (tcx_list_find(candidate->groups[0], index) >= 0) +
-                      2 * (tcx_list_find(candidate->groups[1], index) >= 0);
-    const TcxList *reference = candidate->reference;
-    const int first = tcx_list_find(reference[0], index);
-    const int place = first >= 0 ? first : reference[0].n + 1 + tcx_list_find(reference[1], index);
-
-    return candidate->ranking[group] * (reference[0].n + reference[1].n + 1) + place;
+    return tcx_list_find(tcx_ids_list(side->others[other]), side->names.at[axis]);
 }
 
-static int compare_indices(gconstpointer a, gconstpointer b, gpointer candidate)
+static int sort_key(const Candidate *candidate, int axis)
+{
+    const Side *reference = candidate->reference;
+    const int group = (place_in(candidate->groups, 0, axis) >= 0) +
+                      2 * (place_in(candidate->groups, 1, axis) >= 0);
+    const int first = place_in(reference, candidate->first, axis);
+    const int place = first >= 0 ? first
+                                 : (int)reference->others[candidate->first]->len + 1 +
+                                       place_in(reference, !candidate->first, axis);
+
+    return candidate->ranking[group] *
+               (int)(reference->others[0]->len + reference->others[1]->len + 1) +
+           place;
+}
+
+static int compare_axes(gconstpointer a, gconstpointer b, gpointer candidate)
 {
     return sort_key(candidate, *(const int *)a) - sort_key(candidate, *(const int *)b);
 }
 
-static double cost_around(const TcxLowering *lowering, int k, const TcxTuning *tuning)
+static double cost_around(const Tuner *tuner, int writer, TcxList readers)
 {
-    g_autofree TcxStep *writer = tcx_lowering_step(lowering, k);
-    g_autofree TcxStep *reader = tcx_lowering_step(lowering, lowering->consumers[k]);
+    double cost = 0;
 
-    return tuning->cost(writer, tuning->options) + tuning->cost(reader, tuning->options);
+    for (int i = -1; i < readers.n; i++) {
+        g_autofree TcxStep *step =
+            tcx_lowering_step(tuner->lowering, i < 0 ? writer : readers.at[i]);
+
+        cost += tuner->tuning->cost(step, tuner->options);
+    }
+    return cost;
 }
 
-static TcxList layout_of(const TcxLowering *lowering, int operand)
+static Side side_of_writer(const TcxLowering *lowering, const TcxFlowStep *step)
 {
-    return tcx_ids_list(lowering->layouts->pdata[operand]);
+    return (Side){step->tensors[step->n_operands].indices,
+                  {tcx_lowering_layout(lowering, step->tensors[0]),
+                   tcx_lowering_layout(lowering, step->tensors[step->n_operands - 1])}};
 }
 
-/* Returns whether the layout changed. */
-static gboolean tune(TcxLowering *lowering, int k, const TcxTuning *tuning)
+static Side side_of_reader(const TcxLowering *lowering, const TcxFlowStep *step, int tensor)
+{
+    int own = 0;
+
+    while (step->tensors[own].tensor != tensor)
+        own++;
+    return (Side){
+        step->tensors[own].indices,
+        {tcx_lowering_layout(lowering, step->tensors[own == 0 ? step->n_operands - 1 : 0]),
+         tcx_lowering_layout(lowering, step->tensors[step->n_operands])}};
+}
+
+/* The candidates come from the writer and the first reader. Returns whether the layout changed. */
+static gboolean tune(const Tuner *tuner, int k)
 {
     static const int rankings[][4] = {{0, 2, 3, 1}, {0, 3, 2, 1}, {0, 1, 3, 2},
                                       {0, 3, 1, 2}, {0, 1, 2, 3}, {0, 2, 1, 3}};
-    const int n_inputs = lowering->plan->problem->n_inputs;
-    const TcxList written = tcx_plan_step(lowering->plan, k)->operands;
-    const TcxList read = tcx_plan_step(lowering->plan, lowering->consumers[k])->operands;
-    const int partner = read.at[read.at[0] == n_inputs + k ? read.n - 1 : 0];
-    GArray *layout = lowering->layouts->pdata[n_inputs + k];
-    g_autoptr(GArray) start = g_array_copy(layout);
+    const TcxLowering *lowering = tuner->lowering;
+    const int tensor = tcx_dataflow_result(lowering->flow, k).tensor;
+    const TcxList readers = tcx_ids_list(lowering->readers->pdata[tensor]);
+    const Side sides[] = {
+        side_of_writer(lowering, tcx_dataflow_step(lowering->flow, k)),
+        side_of_reader(lowering, tcx_dataflow_step(lowering->flow, readers.at[0]), tensor)};
+    GArray *layout = lowering->layouts->pdata[tensor];
     g_autoptr(GArray) best = g_array_copy(layout);
-    const TcxList neighbours[2][2] = {
-        {layout_of(lowering, written.at[0]), layout_of(lowering, written.at[written.n - 1])},
-        {read.n > 1 ? layout_of(lowering, partner) : tcx_ids_list(start),
-         layout_of(lowering, n_inputs + lowering->consumers[k])},
-    };
     TcxInterner *seen = tcx_interner_new();
-    double least = (1 - tuning->margin) * cost_around(lowering, k, tuning);
+    double least = (1 - tuner->tuning->margin) * cost_around(tuner, k, readers);
     gboolean is_new = FALSE;
+    gboolean changed = FALSE;
 
     tcx_interner_add(seen, tcx_ids_list(layout), &is_new);
     for (gsize choice = 0; layout->len > 1 && choice < 8 * G_N_ELEMENTS(rankings); choice++) {
-        const TcxList *groups = neighbours[choice & 1];
-        const TcxList *reference = neighbours[choice >> 1 & 1];
-        const gsize turned = choice >> 2 & 1;
-        Candidate candidate = {
-            {groups[0], groups[1]}, rankings[choice >> 3], {reference[turned], reference[!turned]}};
+        Candidate candidate = {&sides[choice & 1], rankings[choice >> 3], &sides[choice >> 1 & 1],
+                               (int)(choice >> 2 & 1)};
 
-        g_array_sort_with_data(layout, compare_indices, &candidate);
+        g_array_sort_with_data(layout, compare_axes, &candidate);
         tcx_interner_add(seen, tcx_ids_list(layout), &is_new);
 
-        const double tried = is_new ? cost_around(lowering, k, tuning) : least;
+        const double tried = is_new ? cost_around(tuner, k, readers) : least;
 
         if (tried < least) {
             least = tried;
+            changed = TRUE;
             memcpy(best->data, layout->data, layout->len * sizeof(int));
         }
     }
-    memcpy(layout->data, best->data, layout->len * sizeof(int));
+    g_array_append_vals(g_array_set_size(layout, 0), best->data, best->len);
+    for (int i = 0; i < 4; i++)
+        g_array_unref(sides[i / 2].others[i % 2]);
     tcx_interner_free(seen);
-    return !tcx_list_equal(tcx_ids_list(start), tcx_ids_list(best));
+    return changed;
 }
 
-static double find_least_size(const TcxPlan *plan, const TcxTuning *tuning)
+/* Negative for a result whose layout is not ours to choose. */
+static double tunable_size(const TcxLowering *lowering, int k)
+{
+    const TcxAccess result = tcx_dataflow_result(lowering->flow, k);
+
+    return tcx_dataflow_tensor(lowering->flow, result.tensor)->role == TCX_TENSOR_INTERMEDIATE &&
+                   tcx_ids_list(lowering->readers->pdata[result.tensor]).n > 0
+               ? tcx_lowering_size(lowering, result.indices)
+               : -1;
+}
+
+static double find_least_size(const TcxLowering *lowering, const TcxLayoutTuning *tuning)
 {
     for (double least = tuning->least_size;; least = 2 * least + 1) {
         int count = 0;
 
-        for (int k = 0; k < tcx_plan_n_steps(plan) - 1; k++)
-            count += tcx_plan_step(plan, k)->size.value >= least;
+        for (int k = 0; k < tcx_dataflow_n_steps(lowering->flow); k++)
+            count += tunable_size(lowering, k) >= least;
         if (count <= tuning->most)
             return least;
     }
 }
 
-/* The inputs' layouts spread forwards and the output's backwards. */
-void tcx_tune_layouts(TcxLowering *lowering, const TcxTuning *tuning)
+/* The inputs' layouts spread forwards and the outputs' backwards. */
+void tcx_tune_layouts(TcxLowering *lowering, const TcxLayoutTuning *tuning,
+                      const TcxKernelOptions *options)
 {
-    const int n_intermediates = tcx_plan_n_steps(lowering->plan) - 1;
-    const double least_size = find_least_size(lowering->plan, tuning);
+    const int n_steps = tcx_dataflow_n_steps(lowering->flow);
+    const double least_size = find_least_size(lowering, tuning);
     gboolean changed = TRUE;
 
     for (int pass = 0; pass < 3 && changed; pass++) {
         changed = FALSE;
-        for (int i = 0; i < n_intermediates; i++) {
-            const int k = pass == 1 ? n_intermediates - 1 - i : i;
+        for (int i = 0; i < n_steps; i++) {
+            const int k = pass == 1 ? n_steps - 1 - i : i;
 
-            if (tcx_plan_step(lowering->plan, k)->size.value >= least_size)
-                changed |= tune(lowering, k, tuning);
+            if (tunable_size(lowering, k) >= least_size)
+                changed |= tune(&(Tuner){lowering, tuning, options}, k);
         }
     }
 }

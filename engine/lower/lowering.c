@@ -1,126 +1,184 @@
 #include "engine/lower/lowering.h"
 
+static TcxList axes_of(const TcxLowering *lowering, int tensor)
+{
+    return tcx_ids_list(lowering->layouts->pdata[tensor]);
+}
+
+double tcx_lowering_size(const TcxLowering *lowering, TcxList indices)
+{
+    double size = 1;
+
+    for (int i = 0; i < indices.n; i++) {
+        const gint64 own = indices.at[i] == TCX_BROADCAST ? 1 : lowering->sizes[indices.at[i]];
+
+        if (own == 0)
+            return 0;
+        if (own > 1 && tcx_list_find(indices, indices.at[i]) == i)
+            size *= (double)own;
+    }
+    return size;
+}
+
+GArray *tcx_lowering_layout(const TcxLowering *lowering, TcxAccess access)
+{
+    const TcxList axes = axes_of(lowering, access.tensor);
+    GArray *indices = tcx_ids_new();
+
+    for (int i = 0; i < axes.n; i++) {
+        if (access.indices.at[axes.at[i]] != TCX_BROADCAST)
+            tcx_ids_add(indices, access.indices.at[axes.at[i]]);
+    }
+    return indices;
+}
+
 /* An intermediate is laid out with the indices of its largest operand innermost and in that
  * operand's order, so that the step reads and writes the same way through memory. */
-static GArray *choose_layout(const TcxPlan *plan, const GPtrArray *layouts, int k)
+static void choose_layout(TcxLowering *lowering, int k)
 {
-    const TcxPlanStep *step = tcx_plan_step(plan, k);
-    GArray *layout = tcx_ids_new();
-    TcxList leader = {NULL, 0};
-    TcxCount most = tcx_count(0);
+    const TcxFlowStep *step = tcx_dataflow_step(lowering->flow, k);
+    const TcxAccess result = tcx_dataflow_result(lowering->flow, k);
+    GArray *layout = lowering->layouts->pdata[result.tensor];
+    int largest = -1;
+    double most = 0;
 
-    for (int i = 0; k < tcx_plan_n_steps(plan) - 1 && i < step->operands.n; i++) {
-        const TcxList indices = tcx_plan_operand_indices(plan, step->operands.at[i]);
-        const TcxCount size = tcx_problem_size(plan->slice, indices.at, indices.n);
+    for (int i = 0; i < step->n_operands; i++) {
+        const double size = tcx_lowering_size(lowering, step->tensors[i].indices);
 
-        if (tcx_count_compare(size, most) > 0) {
-            most = size;
-            leader = tcx_ids_list(layouts->pdata[step->operands.at[i]]);
-        }
+        largest = size > most ? i : largest;
+        most = MAX(most, size);
     }
-    for (int i = 0; i < step->result.n; i++) {
-        if (tcx_list_find(leader, step->result.at[i]) < 0)
-            tcx_ids_add(layout, step->result.at[i]);
+    if (largest < 0)
+        return;
+
+    g_autoptr(GArray) indices = tcx_lowering_layout(lowering, step->tensors[largest]);
+    const TcxList leader = tcx_ids_list(indices);
+
+    g_array_set_size(layout, 0);
+    for (int axis = 0; axis < result.indices.n; axis++) {
+        if (tcx_list_find(leader, result.indices.at[axis]) < 0)
+            tcx_ids_add(layout, axis);
     }
     for (int i = 0; i < leader.n; i++) {
-        if (tcx_list_find(step->result, leader.at[i]) >= 0 &&
-            tcx_list_find(leader, leader.at[i]) == i)
-            tcx_ids_add(layout, leader.at[i]);
-    }
-    return layout;
-}
+        const int axis = tcx_list_find(result.indices, leader.at[i]);
 
-static GArray *input_layout(const TcxProblem *problem, int input)
-{
-    const TcxTensor *tensor = tcx_problem_input_tensor(problem, input);
-    GArray *layout = tcx_ids_new();
-
-    for (int axis = 0; axis < tensor->rank; axis++) {
-        int index = problem->inputs[input].axes[tensor->fortran ? tensor->rank - 1 - axis : axis];
-
-        if (index != TCX_BROADCAST)
-            tcx_ids_add(layout, index);
-    }
-    return layout;
-}
-
-static gint64 extent(const TcxLowering *lowering, int operand, int index)
-{
-    const TcxProblem *problem = lowering->plan->problem;
-    const gboolean whole =
-        operand < problem->n_inputs || operand == (int)lowering->layouts->len - 1;
-
-    return whole ? problem->indices[index].size : lowering->sizes[index];
-}
-
-gint64 tcx_lowering_stride(const TcxLowering *lowering, int operand, int index)
-{
-    const TcxList layout = tcx_ids_list(lowering->layouts->pdata[operand]);
-    gint64 stride = 1;
-    gint64 sum = 0;
-
-    for (int axis = layout.n; axis-- > 0; stride *= extent(lowering, operand, layout.at[axis]))
-        sum += layout.at[axis] == index ? stride : 0;
-    return sum;
-}
-
-static void set_strides(const TcxLowering *lowering, TcxStep *step, int tensor, TcxList indices,
-                        int operand, gboolean empty)
-{
-    const TcxList layout = tcx_ids_list(lowering->layouts->pdata[operand]);
-    gint64 stride = 1;
-
-    for (int axis = layout.n; axis-- > 0;) {
-        const int position = tcx_list_find(indices, layout.at[axis]);
-
-        if (position >= 0)
-            tcx_step_strides(step, tensor)[position] += stride;
-        if (position >= 0 || !empty)
-            stride *= extent(lowering, operand, layout.at[axis]);
+        if (axis >= 0 && tcx_list_find(leader, leader.at[i]) == i)
+            tcx_ids_add(layout, axis);
     }
 }
 
-void tcx_lowering_init(TcxLowering *lowering, const TcxPlan *plan, TcxDtype dtype)
+void tcx_lowering_init(TcxLowering *lowering, const TcxDataflow *flow, TcxDtype dtype)
 {
-    const int n_inputs = plan->problem->n_inputs;
+    *lowering = (TcxLowering){flow,
+                              dtype,
+                              g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                              g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                              g_memdup2(flow->sizes, flow->n_indices * sizeof(gint64)),
+                              FALSE};
+    for (guint loop = 0; loop < flow->slices->len; loop++) {
+        const TcxSlice slice = g_array_index(flow->slices, TcxSlice, loop);
 
-    lowering->plan = plan;
-    lowering->dtype = dtype;
-    lowering->layouts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    lowering->consumers = tcx_plan_consumers(plan);
-    lowering->sizes = tcx_problem_list_sizes(plan->slice);
-    for (int input = 0; input < n_inputs; input++)
-        g_ptr_array_add(lowering->layouts, input_layout(plan->problem, input));
-    for (int k = 0; k < tcx_plan_n_steps(plan); k++)
-        g_ptr_array_add(lowering->layouts, choose_layout(plan, lowering->layouts, k));
+        lowering->sizes[slice.index] = slice.chunk;
+    }
+    for (guint number = 0; number < flow->tensors->len; number++) {
+        const TcxFlowTensor *tensor = tcx_dataflow_tensor(flow, (int)number);
+        GArray *layout = tcx_ids_new();
+
+        for (int axis = 0; axis < tensor->indices.n; axis++)
+            tcx_ids_add(layout, tensor->fortran ? tensor->indices.n - 1 - axis : axis);
+        g_ptr_array_add(lowering->layouts, layout);
+        g_ptr_array_add(lowering->readers, tcx_ids_new());
+    }
+    for (int k = 0; k < tcx_dataflow_n_steps(flow); k++) {
+        const TcxFlowStep *step = tcx_dataflow_step(flow, k);
+
+        for (int i = 0; i < step->n_operands; i++)
+            tcx_ids_add(lowering->readers->pdata[step->tensors[i].tensor], k);
+        if (tcx_dataflow_tensor(flow, tcx_dataflow_result(flow, k).tensor)->role ==
+            TCX_TENSOR_INTERMEDIATE)
+            choose_layout(lowering, k);
+    }
 }
 
 void tcx_lowering_clear(TcxLowering *lowering)
 {
     g_clear_pointer(&lowering->layouts, g_ptr_array_unref);
-    g_clear_pointer(&lowering->consumers, g_free);
+    g_clear_pointer(&lowering->readers, g_ptr_array_unref);
     g_clear_pointer(&lowering->sizes, g_free);
 }
 
-static gboolean is_empty(const TcxPlanStep *step)
+static gint64 axis_length(const TcxLowering *lowering, const TcxFlowTensor *tensor, int axis)
 {
-    return step->cost.of[TCX_OBJECTIVE_MADDS].value == 0;
+    const gint64 *sizes =
+        tensor->role == TCX_TENSOR_INTERMEDIATE ? lowering->sizes : lowering->flow->sizes;
+
+    return tensor->indices.at[axis] == TCX_BROADCAST ? 1 : sizes[tensor->indices.at[axis]];
+}
+
+gint64 tcx_lowering_extent(const TcxLowering *lowering, int tensor)
+{
+    const TcxFlowTensor *own = tcx_dataflow_tensor(lowering->flow, tensor);
+    double extent = 1;
+
+    for (int axis = 0; axis < own->indices.n; axis++) {
+        const double length = (double)axis_length(lowering, own, axis);
+
+        if (length == 0)
+            return 0;
+        extent =
+            own->strides ? extent + (length - 1) * (double)own->strides[axis] : extent * length;
+    }
+    return (gint64)extent;
+}
+
+/* Adds to the stride of each of `indices`. With `packs`, other axes take no room. */
+static void add_strides(const TcxLowering *lowering, TcxAccess access, TcxList indices,
+                        gboolean packs, gint64 *strides)
+{
+    const TcxFlowTensor *tensor = tcx_dataflow_tensor(lowering->flow, access.tensor);
+    const TcxList axes = axes_of(lowering, access.tensor);
+    gint64 stride = 1;
+
+    for (int i = axes.n; i-- > 0;) {
+        const int position = tcx_list_find(indices, access.indices.at[axes.at[i]]);
+
+        if (position >= 0)
+            strides[position] += tensor->strides ? tensor->strides[axes.at[i]] : stride;
+        if (position >= 0 || !packs)
+            stride *= axis_length(lowering, tensor, axes.at[i]);
+    }
+}
+
+gint64 tcx_lowering_stride(const TcxLowering *lowering, TcxAccess access, int index)
+{
+    gint64 stride = 0;
+
+    add_strides(lowering, access, (TcxList){&index, 1}, FALSE, &stride);
+    return stride;
+}
+
+gboolean tcx_lowering_is_empty(const TcxLowering *lowering, int k)
+{
+    return tcx_lowering_size(lowering, tcx_dataflow_result(lowering->flow, k).indices) == 0 ||
+           tcx_lowering_size(lowering, tcx_dataflow_step(lowering->flow, k)->summed) == 0;
 }
 
 /* Beside an index of size 0 the others may be past counting, and all that is left to do is to clear
  * the result. So such a step walks one index of size 0, and those of a result that has elements. */
 GArray *tcx_lowering_indices(const TcxLowering *lowering, int k)
 {
-    const TcxPlanStep *step = tcx_plan_step(lowering->plan, k);
+    const TcxList result = tcx_dataflow_result(lowering->flow, k).indices;
+    const TcxList summed = tcx_dataflow_step(lowering->flow, k)->summed;
+    const gboolean has_elements = tcx_lowering_size(lowering, result) > 0;
+    const gboolean has_terms = !tcx_lowering_is_empty(lowering, k);
     GArray *walked = tcx_ids_new();
     gboolean has_zero = FALSE;
 
-    for (int i = 0; i < step->result.n + step->summed.n; i++) {
-        const gboolean kept = i < step->result.n;
-        const int index = kept ? step->result.at[i] : step->summed.at[i - step->result.n];
+    for (int i = 0; i < result.n + summed.n; i++) {
+        const int index = i < result.n ? result.at[i] : summed.at[i - result.n];
         const gint64 size = lowering->sizes[index];
 
-        if (size == 0 ? !has_zero : size > 1 && (kept ? step->size.value > 0 : !is_empty(step)))
+        if (size == 0 ? !has_zero : size > 1 && (i < result.n ? has_elements : has_terms))
             tcx_ids_add(walked, index);
         has_zero |= size == 0;
     }
@@ -129,21 +187,26 @@ GArray *tcx_lowering_indices(const TcxLowering *lowering, int k)
 
 TcxStep *tcx_lowering_step(const TcxLowering *lowering, int k)
 {
-    const TcxProblem *problem = lowering->plan->problem;
-    const TcxPlanStep *from = tcx_plan_step(lowering->plan, k);
+    const TcxDataflow *flow = lowering->flow;
+    const TcxFlowStep *from = tcx_dataflow_step(flow, k);
+    const TcxFlowTensor *result = tcx_dataflow_tensor(flow, tcx_dataflow_result(flow, k).tensor);
+    const gboolean empty = tcx_lowering_is_empty(lowering, k);
     g_autoptr(GArray) walked = tcx_lowering_indices(lowering, k);
     const TcxList indices = tcx_ids_list(walked);
-    TcxStep *step = tcx_step_new(lowering->dtype, from->operands.n, indices.n);
+    TcxStep *step = tcx_step_new(lowering->dtype, from->n_operands, indices.n);
 
     for (int i = 0; i < indices.n; i++)
         step->sizes[i] = lowering->sizes[indices.at[i]];
-    for (int i = 0; !is_empty(from) && i < from->operands.n; i++)
-        set_strides(lowering, step, i, indices, from->operands.at[i], FALSE);
-    set_strides(lowering, step, step->n_operands, indices, problem->n_inputs + k, is_empty(from));
-    if (k == tcx_plan_n_steps(lowering->plan) - 1) {
-        step->accumulate = lowering->adds;
-        for (int index = 0; index < problem->n_output; index++)
-            step->gapped |= lowering->sizes[index] < problem->indices[index].size;
+    for (int i = empty ? from->n_operands : 0; i <= from->n_operands; i++)
+        add_strides(lowering, from->tensors[i], indices, empty, tcx_step_strides(step, i));
+    for (guint loop = 0; result->role == TCX_TENSOR_OUTPUT && loop < flow->slices->len; loop++) {
+        const int index = g_array_index(flow->slices, TcxSlice, loop).index;
+
+        if (tcx_list_find(result->indices, index) < 0)
+            step->accumulate = TRUE;
+        else
+            step->gapped |= lowering->sizes[index] < flow->sizes[index];
     }
+    step->accumulate |= result->role == TCX_TENSOR_OUTPUT && lowering->always_adds;
     return step;
 }

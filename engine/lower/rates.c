@@ -21,29 +21,30 @@ static GHashTable *kept; /* of TcxRates, by subject */
 
 TcxRates tcx_rates_usual(const TcxConfig *config)
 {
+    const double step = tcx_backend(config->backend)->step_seconds;
     const double workers = (double)config->options.threads * config->ranks;
     const double crowding =
         tcx_config_is_oversubscribed(config) ? workers / tcx_openmp_processors() : 1;
     /* A few cores use up the bandwidth of memory. */
     const double sharing = MAX(workers / 4, crowding);
 
-    if (config->backend == TCX_BACKEND_GPU)
-        return (TcxRates){.of = {1e-5, 2e-12, 1e-11, 4e-12, 4e-12}};
-    return (TcxRates){.of = {config->backend == TCX_BACKEND_MPI ? 3e-5 : 5e-8, 4e-10 * crowding,
-                             4e-10 * crowding, 2e-11 * crowding, 6e-11 * sharing}};
+    if (tcx_backend_is_device(config->backend))
+        return (TcxRates){.of = {step, 2e-12, 1e-11, 4e-12, 4e-12}};
+    return (TcxRates){
+        .of = {step, 4e-10 * crowding, 4e-10 * crowding, 2e-11 * crowding, 6e-11 * sharing}};
 }
 
 /* All that the rates depend on. Machines that share a home folder so keep theirs apart. */
 static char *describe_subject(const TcxConfig *config, TcxDtype dtype)
 {
-    const gboolean gpu = config->backend == TCX_BACKEND_GPU && !tcx_gpu_get()->unavailable;
+    const gboolean gpu = tcx_backend_is_device(config->backend) && !tcx_gpu_get()->unavailable;
     g_autofree char *hosts =
         g_strjoin(" ", config->launcher ? config->launcher : "", config->hostfile, NULL);
 
     return g_strdup_printf(
         "model %d of " TCX_VERSION "; %s, %d cores; %s, %s, %d threads, %d ranks, "
         "%s; %s",
-        MODEL, tcx_processor_name(), tcx_openmp_processors(), tcx_backend_names[config->backend],
+        MODEL, tcx_processor_name(), tcx_openmp_processors(), tcx_backend(config->backend)->name,
         tcx_isa_names[config->options.isa], config->options.threads, config->ranks,
         tcx_dtype_is_double(dtype) ? "double" : "single", gpu ? tcx_gpu_get()->info.name : hosts);
 }
@@ -141,13 +142,13 @@ double tcx_rates_predict_step(const TcxRates *rates, const TcxExecutable *execut
 {
     const TcxPlan *plan = executable->plan;
     const TcxPlanStep *step = tcx_plan_step(plan, k);
-    const TcxLoad load = executable->kernels[k]->load;
+    const TcxLoad load = tcx_executable_kernel(executable, k)->load;
     const double runs = tcx_count_to_double(tcx_plan_count_runs(plan, step->level));
     const double computing =
         load.arithmetic * rates->of[TCX_RATE_ARITHMETIC] + load.cycles * rates->of[TCX_RATE_CYCLE];
 
     /* Ranks that do not share each step take whole slices. */
-    return ceil(runs / (executable->ops ? executable->config.ranks : 1)) *
+    return ceil(runs / (executable->list.kernels ? executable->config.ranks : 1)) *
            (rates->of[TCX_RATE_STEP] +
             tcx_load_time(computing, load.bytes * seconds_per_byte(rates, executable)));
 }

@@ -1,5 +1,7 @@
 #include "engine/plan/sliced.h"
 
+#include "engine/plan/dataflow.h"
+
 #include "engine/plan/construct.h"
 
 TcxProblem *tcx_problem_of_slice(const TcxProblem *problem, const gint64 *chunks)
@@ -95,29 +97,25 @@ void tcx_plan_set_levels(TcxPlan *plan, const int *levels)
 
 TcxCount *tcx_plan_list_held(const TcxPlan *plan)
 {
-    const int last = tcx_plan_n_steps(plan) - 1;
+    const int n_steps = tcx_plan_n_steps(plan);
     const gboolean sliced = tcx_plan_n_sliced(plan) > 0;
-    g_autofree int *consumers = tcx_plan_consumers(plan);
-    g_autofree TcxCount *spared = g_new0(TcxCount, last + 1); /* by step: its kept operands */
-    TcxCount *held = g_new0(TcxCount, last + 1);
-    TcxCount kept = sliced ? tcx_problem_output_size(plan->problem) : tcx_count(0);
+    g_autoptr(TcxDataflow) flow = tcx_dataflow_from_plan(plan);
+    g_autofree int *last_uses = tcx_dataflow_last_uses(flow);
+    g_autoptr(GArray) alive = tcx_ids_new();
+    TcxCount *held = g_new0(TcxCount, n_steps);
 
-    for (int k = 0; k <= last; k++) {
-        const TcxPlanStep *step = tcx_plan_step(plan, k);
-        TcxCount own = step->cost.of[TCX_OBJECTIVE_PEAK];
+    for (int k = 0; k < n_steps; k++) {
+        /* The last step of a slice writes into the whole output. */
+        held[k] = sliced ? tcx_problem_output_size(plan->problem) : tcx_count(0);
+        if (!sliced || k + 1 < n_steps)
+            tcx_ids_add(alive, k);
+        for (guint i = alive->len; i-- > 0;) {
+            const int step = g_array_index(alive, int, i);
 
-        /* The last step of a slice writes into the whole output, which is counted already. */
-        if (sliced && k == last) {
-            own = tcx_count(0);
-            for (const int *at = step->operands.at; at < step->operands.at + step->operands.n; at++)
-                if (*at >= plan->problem->n_inputs)
-                    own = tcx_count_add(own,
-                                        tcx_plan_step(plan, *at - plan->problem->n_inputs)->size);
+            held[k] = tcx_count_add(held[k], tcx_plan_step(plan, step)->size);
+            if (last_uses[plan->problem->n_inputs + step] == k)
+                g_array_remove_index(alive, i);
         }
-        held[k] = tcx_count_add(own, kept);
-        kept = tcx_count_add(kept, spared[k]);
-        if (step->level < tcx_plan_step(plan, consumers[k])->level)
-            spared[consumers[k]] = tcx_count_add(spared[consumers[k]], step->size);
     }
     return held;
 }

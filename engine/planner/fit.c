@@ -408,10 +408,10 @@ static TcxConfig configure_retry(const TcxExecutable *executable)
         config.buffers = TCX_BUFFERS_COPIED;
     else
         config.widenings++;
-    if (config.backend == TCX_BACKEND_GPU &&
+    if (tcx_backend_is_device(config.backend) &&
         !tcx_dtype_is_tuned(tcx_config_dtype(&config, executable->plan->problem->settings.dtype))) {
-        config.backend = TCX_BACKEND_OPENMP;
-        config.options = tcx_config_default(TCX_BACKEND_OPENMP).options;
+        config.backend = TCX_DEFAULT_BACKEND;
+        config.options = tcx_config_default(TCX_DEFAULT_BACKEND).options;
     }
     return config;
 }

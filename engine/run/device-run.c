@@ -1,8 +1,6 @@
 #include "engine/run/device-run.h"
 
 #include "engine/backends/gpu.h"
-#include "engine/run/input.h"
-#include "engine/run/scaling.h"
 #include "kernels/cuda/backend.h"
 
 /* A block of threads that measures or multiplies an array gets at least this many numbers. */
@@ -15,6 +13,7 @@ typedef struct {
     void *stage;
     TcxCudaSurvey *surveys; /* on the device */
     gint64 held;
+    GArray *charged; /* by event since the first: the step that ran before it */
 } DeviceRun;
 
 typedef const char *(*CopyFunc)(void *to, const void *from, size_t bytes);
@@ -38,95 +37,93 @@ static gboolean transfer(DeviceRun *self, CopyFunc copy, void *to, const void *f
     return TRUE;
 }
 
-static gboolean upload(TcxRun *run, int input, GError **error)
+static gboolean load(TcxRun *run, int buffer, TcxInputFunc func, gpointer data, GError **error)
 {
     DeviceRun *self = (DeviceRun *)run;
-    const TcxExecutable *executable = self->run.executable;
-    const TcxProblem *problem = executable->plan->problem;
-    const gint64 element = (gint64)tcx_dtype_size(executable->dtype);
-    const gint64 count = (gint64)tcx_tensor_size(tcx_problem_input_tensor(problem, input)).value;
-    const gint64 room = (gint64)TCX_CUDA_STAGE_BYTES / element;
-    char *place = self->run.inputs + executable->input_offsets[input];
-    g_auto(TcxReader) reader = {0};
+    const TcxArray array = tcx_run_array(run, buffer);
+    const gint64 element = (gint64)tcx_dtype_size(run->executable->dtype);
+    const gint64 most = (gint64)TCX_CUDA_STAGE_BYTES / element;
 
-    if (!tcx_reader_open(&reader, run, input, error))
-        return FALSE;
-    for (gint64 first = 0; first < count; first += room) {
-        const gint64 part = MIN(room, count - first);
+    for (gint64 first = 0; first < array.count; first += most) {
+        const gint64 part = MIN(most, array.count - first);
 
-        if (!tcx_reader_read(&reader, first, part, self->stage, error) ||
-            !transfer(self, self->module->upload, place + first * element, self->stage,
+        if (!func(first, part, self->stage, data, error) ||
+            !transfer(self, self->module->upload, (char *)array.data + first * element, self->stage,
                       part * element, error))
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean load(TcxRun *run, GError **error)
-{
-    run->transfer_seconds = 0;
-    return tcx_run_load_tensors(run, upload, error);
-}
-
-/* Adds to the timings. Event k is before step k. */
-static gboolean run_slice(DeviceRun *self, gboolean clears, double *timings, GError **error)
-{
-    TcxRun *run = &self->run;
-    const TcxCudaModule *module = self->module;
-    const int first = run->cursor.first_step;
-    const int n_steps = tcx_plan_n_steps(run->executable->plan);
-    gboolean sound = check(module->mark(self->device, first), error);
-    double seconds = 0;
-
-    for (int k = first; sound && k < n_steps; k++)
-        sound = (!clears || k < n_steps - 1 ||
-                 check(module->clear(tcx_run_output(run), tcx_run_output_bytes(run)), error)) &&
-                (!run->scaling || tcx_scaling_before(run->scaling, k, k, error)) &&
-                check(tcx_cuda_execute(module, self->device, tcx_slices_kernel(&run->cursor, k),
-                                       tcx_run_operands(run, k), tcx_run_result(run, k),
-                                       run->workspace),
-                      error) &&
-                (!run->scaling || tcx_scaling_after(run->scaling, k, error)) &&
-                check(module->mark(self->device, k + 1), error);
-    for (int k = first; sound && k < n_steps; k++) {
-        sound = check(module->elapsed(self->device, k, k + 1, &seconds), error);
-        timings[1 + k] += seconds;
-    }
-    sound = sound && check(module->elapsed(self->device, first, n_steps, &seconds), error);
-    timings[0] += seconds;
-    return sound;
-}
-
-static gboolean repeat(TcxRun *run, double *timings, GError **error)
-{
-    memset(timings, 0, tcx_executable_n_timings(run->executable) * sizeof *timings);
-    if (run->scaling)
-        tcx_scaling_begin(run->scaling);
-    for (tcx_slices_begin(&run->cursor, run->executable, 0, 1); tcx_slices_next(&run->cursor);) {
-        if (!run_slice((DeviceRun *)run, tcx_run_clears_output(run) && run->cursor.number == 1,
-                       timings, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-static gboolean visit(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error)
+static gboolean visit(TcxRun *run, int buffer, TcxOutputFunc func, gpointer data, GError **error)
 {
     DeviceRun *self = (DeviceRun *)run;
+    const TcxArray array = tcx_run_array(run, buffer);
     const gint64 element = (gint64)tcx_dtype_size(run->executable->dtype);
-    const gint64 count = tcx_run_output_elements(run);
-    const gint64 room = (gint64)TCX_CUDA_STAGE_BYTES / element;
+    const gint64 most = (gint64)TCX_CUDA_STAGE_BYTES / element;
 
     run->transfer_seconds = 0;
-    for (gint64 first = 0; first < count; first += room) {
-        const gint64 part = MIN(room, count - first);
+    for (gint64 first = 0; first < array.count; first += most) {
+        const gint64 part = MIN(most, array.count - first);
 
         if (!transfer(self, self->module->download, self->stage,
-                      (char *)tcx_run_output(run) + first * element, part * element, error))
+                      (char *)array.data + first * element, part * element, error))
             return FALSE;
         func(first, part, self->stage, data);
     }
     return TRUE;
+}
+
+static gboolean execute(TcxRun *run, const TcxKernel *kernel, const void *const *operands,
+                        void *result, GError **error)
+{
+    const DeviceRun *self = (DeviceRun *)run;
+
+    return check(
+        tcx_cuda_execute(self->module, self->device, kernel, operands, result, run->workspace),
+        error);
+}
+
+static gboolean clear(TcxRun *run, TcxArray array, GError **error)
+{
+    return check(
+        ((DeviceRun *)run)
+            ->module->clear(array.data, array.count * tcx_dtype_size(run->executable->dtype)),
+        error);
+}
+
+static gboolean begin(TcxRun *run, GError **error)
+{
+    DeviceRun *self = (DeviceRun *)run;
+
+    g_array_set_size(self->charged, 0);
+    run->now = tcx_run_clock();
+    return check(self->module->mark(self->device, 0), error);
+}
+
+static gboolean wait_for_events(TcxRun *run, GError **error)
+{
+    const DeviceRun *self = (DeviceRun *)run;
+    double seconds = 0;
+
+    for (int event = 0; event < (int)self->charged->len; event++) {
+        if (!check(self->module->elapsed(self->device, event, event + 1, &seconds), error))
+            return FALSE;
+        run->timings[0] += seconds;
+        run->timings[1 + g_array_index(self->charged, int, event)] += seconds;
+    }
+    return TRUE;
+}
+
+/* There is an event for each operation, so only a run with loops has to wait on the way. */
+static gboolean charge(TcxRun *run, int step, GError **error)
+{
+    DeviceRun *self = (DeviceRun *)run;
+
+    tcx_ids_add(self->charged, step);
+    return check(self->module->mark(self->device, (int)self->charged->len), error) &&
+           (self->charged->len < run->executable->list.operations->len ||
+            (wait_for_events(run, error) && begin(run, error)));
 }
 
 static TcxCudaArray array_of(const DeviceRun *self, TcxArray elements, double factor)
@@ -184,6 +181,7 @@ static void release(TcxRun *run)
 {
     DeviceRun *self = (DeviceRun *)run;
 
+    g_array_unref(self->charged);
     if (self->device)
         self->module->close(self->device);
 }
@@ -192,8 +190,8 @@ static gboolean allocate(DeviceRun *self, GError **error)
 {
     const TcxExecutable *executable = self->run.executable;
     const gint64 arena = (gint64)executable->bytes.peak.value;
-    const gint64 tensors = executable->input_bytes + arena +
-                           tcx_round_up((gint64)executable->kernel_workspace, TCX_ALIGNMENT);
+    const gint64 tensors = executable->list.input_bytes + arena +
+                           tcx_round_up(executable->list.workspace_bytes, TCX_ALIGNMENT);
     size_t before = 0;
     size_t after = 0;
     void *block = NULL;
@@ -212,8 +210,9 @@ static gboolean allocate(DeviceRun *self, GError **error)
                         "the device refused the %s that this order needs: %s", needed, fault);
     }
     self->run.inputs = block;
-    self->run.arena = self->run.inputs + executable->input_bytes;
+    self->run.arena = self->run.inputs + executable->list.input_bytes;
     self->run.workspace = self->run.arena + arena;
+    tcx_run_place_buffers(&self->run);
     self->surveys = (void *)(self->run.inputs + tensors);
     if (!check(self->module->free_bytes(&after), error))
         return FALSE;
@@ -224,7 +223,20 @@ static gboolean allocate(DeviceRun *self, GError **error)
 TcxRun *tcx_device_run_new(const TcxExecutable *executable, GError **error)
 {
     static const TcxRunOps ops = {
-        load, repeat, visit, measure, finish, release, survey, multiply, .hides_faults = TRUE};
+        .load = load,
+        .visit = visit,
+        .execute = execute,
+        .clear = clear,
+        .begin = begin,
+        .charge = charge,
+        .wait = wait_for_events,
+        .survey = survey,
+        .multiply = multiply,
+        .hides_faults = TRUE,
+        .measure = measure,
+        .finish = finish,
+        .release = release,
+    };
 
     if (!tcx_config_check_available(&executable->config, error))
         return NULL;
@@ -233,9 +245,11 @@ TcxRun *tcx_device_run_new(const TcxExecutable *executable, GError **error)
     DeviceRun *self = (DeviceRun *)run;
 
     self->module = tcx_gpu_get()->module;
+    self->charged = tcx_ids_new();
 
-    const char *fault =
-        self->module->open(&self->device, tcx_plan_n_steps(executable->plan) + 1, &self->stage);
+    const char *fault = self->module->open(
+        &self->device, (executable->addressable ? (int)executable->list.operations->len : 1) + 1,
+        &self->stage);
 
     if (fault) {
         tcx_fail(error, TCX_ERROR_CANNOT_RUN, "the GPU cannot be opened: %s", fault);

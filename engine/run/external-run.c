@@ -1,5 +1,7 @@
 #include "engine/run/external-run.h"
 
+#include "engine/run/input.h"
+
 #include "engine/base/memory.h"
 #include "engine/run/host-run.h"
 #include "engine/run/repeat.h"
@@ -7,16 +9,13 @@
 
 typedef struct {
     TcxRun run;
-    const void **inputs;
-    double *timings;
+    TcxRunOps ops;
     gsize *sizes; /* of the caller's buffers in bytes, the output's last */
 } ExternalRun;
 
 static void release(TcxRun *run)
 {
-    tcx_host_run_release(run);
-    g_free(((ExternalRun *)run)->inputs);
-    g_free(((ExternalRun *)run)->timings);
+    tcx_host_run_ops.release(run);
     g_free(((ExternalRun *)run)->sizes);
 }
 
@@ -36,36 +35,21 @@ static gsize *list_sizes(const TcxProblem *problem)
 
 TcxRun *tcx_external_run_new(const TcxExecutable *executable, GError **error)
 {
-    static const TcxRunOps ops = {.repeat = tcx_host_run_repeat,
-                                  .visit = tcx_host_run_visit,
-                                  .release = release,
-                                  .survey = tcx_host_run_survey,
-                                  .multiply = tcx_host_run_multiply};
-    const gboolean copies = executable->config.buffers == TCX_BUFFERS_COPIED;
-    const int n_steps = tcx_plan_n_steps(executable->plan);
     const TcxProblem *problem = executable->plan->problem;
     const double external = tcx_count_to_double(
         tcx_problem_bytes(problem, tcx_count_add(tcx_problem_inputs_size(problem),
                                                  tcx_problem_output_size(problem))));
-    const guint64 held = executable->addressable ? (guint64)external : 0;
+    g_autoptr(TcxRun) run = tcx_run_extend(sizeof(ExternalRun), NULL, executable);
+    ExternalRun *self = (ExternalRun *)run;
 
-    if (!tcx_executable_check_fit(executable, tcx_memory_available() + held, error))
+    self->ops = tcx_host_run_ops;
+    self->ops.release = release;
+    run->ops = &self->ops;
+    if (!tcx_host_run_allocate(
+            run, tcx_memory_available() + (executable->addressable ? (guint64)external : 0), error))
         return NULL;
-
-    g_autoptr(TcxRun) run = tcx_run_extend(sizeof(ExternalRun), &ops, executable);
-
-    run->external_inputs = ((ExternalRun *)run)->inputs = g_new(const void *, problem->n_inputs);
-    ((ExternalRun *)run)->timings = g_new(double, tcx_executable_n_timings(executable));
-    ((ExternalRun *)run)->sizes = list_sizes(problem);
-    run->inputs = copies ? tcx_memory_allocate(executable->input_bytes) : NULL;
-    /* An external output's block comes last, so the arena ends where that would begin. */
-    run->arena = tcx_memory_allocate(copies ? (gint64)executable->bytes.peak.value
-                                            : executable->blocks[n_steps - 1].offset);
-    run->workspace = tcx_memory_allocate((gint64)executable->kernel_workspace);
-    if ((run->inputs || !copies) && run->arena && run->workspace)
-        return g_steal_pointer(&run);
-    tcx_host_run_fail_allocation(executable, error);
-    return NULL;
+    self->sizes = list_sizes(problem);
+    return g_steal_pointer(&run);
 }
 
 static gboolean check_input(const TcxRun *run, int input, const void *buffer, const void *output,
@@ -97,35 +81,50 @@ static void store(gint64 first, gint64 count, const void *elements, gpointer dat
     memcpy(sink->output + first * sink->element, elements, count * sink->element);
 }
 
+static void use_buffers(TcxRun *run, void *output)
+{
+    const TcxOperations *list = &run->executable->list;
+
+    run->addresses[tcx_executable_output(run->executable)] = output;
+    for (guint number = 0; number < list->buffers->len; number++) {
+        const TcxBuffer *buffer = tcx_buffer_at(list, (int)number);
+
+        /* Kernels take the address even of an empty operand. */
+        if (buffer->role == TCX_BUFFER_INPUT)
+            run->addresses[number] =
+                buffer->size > 0 ? (char *)run->external_inputs[buffer->tensor] : run->arena;
+    }
+}
+
 static gboolean compute(TcxRun *run, void *output, GError **error)
 {
+    const gboolean copies = run->executable->config.buffers == TCX_BUFFERS_COPIED;
     Sink sink = {output, tcx_dtype_size(run->executable->plan->problem->settings.dtype)};
 
-    run->external_output = run->inputs ? NULL : output;
     run->checked = FALSE;
-    if (run->inputs && !tcx_host_run_load(run, error))
+    if (!copies)
+        use_buffers(run, output);
+    else if (!tcx_run_load_inputs(run, error))
         return FALSE;
-    run->load_faults = run->inputs ? tcx_take_range_faults() : 0;
-    return tcx_run_repeat(run, ((ExternalRun *)run)->timings, error) &&
-           ((run->external_output && !tcx_run_converts_output(run)) ||
-            tcx_run_visit_result(run, store, &sink, error));
+    run->load_faults = copies ? tcx_take_range_faults() : 0;
+    return tcx_run_repeat(run, NULL, error) && ((!copies && !tcx_run_converts_output(run)) ||
+                                                tcx_run_visit_result(run, store, &sink, error));
 }
 
 gboolean tcx_external_run_execute(TcxRun *run, const void *const *inputs, void *output,
                                   GError **error)
 {
-    ExternalRun *own = (ExternalRun *)run;
+    const int n_inputs = run->executable->plan->problem->n_inputs;
 
-    if (own->sizes[run->executable->plan->problem->n_inputs] == 0)
+    if (((ExternalRun *)run)->sizes[n_inputs] == 0)
         return TRUE;
     if (!output)
         return tcx_fail(error, TCX_ERROR_BAD_INPUT, "the output has no buffer");
-    for (int input = 0; input < run->executable->plan->problem->n_inputs; input++) {
+    for (int input = 0; input < n_inputs; input++) {
         if (!check_input(run, input, inputs[input], output, error))
             return FALSE;
-        /* Kernels take the address even of an empty operand. */
-        own->inputs[input] = inputs[input] ? inputs[input] : run->arena;
     }
+    run->external_inputs = inputs;
 
     /* The caller's flags are left as they were. */
     const int earlier = tcx_take_range_faults();

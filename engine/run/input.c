@@ -1,6 +1,16 @@
 #include "engine/run/input.h"
 
-gboolean tcx_reader_open(TcxReader *reader, const TcxRun *run, int input, GError **error)
+#include "engine/run/random.h"
+
+typedef struct {
+    const TcxRun *run;
+    int input;
+    TcxNpyFile file;
+    TcxRandom random;
+    int probed; /* the index of the checked output whose probes this tensor holds, or negative */
+} Reader;
+
+static gboolean open_reader(Reader *reader, const TcxRun *run, int input, GError **error)
 {
     const TcxProblem *problem = run->executable->plan->problem;
     const int tensor = problem->inputs[input].tensor;
@@ -26,12 +36,7 @@ gboolean tcx_reader_open(TcxReader *reader, const TcxRun *run, int input, GError
                     "%s: its shape, order or type has changed since the problem was planned", name);
 }
 
-void tcx_reader_close(TcxReader *reader)
-{
-    tcx_npy_close(&reader->file);
-}
-
-static void fill_probes(const TcxReader *reader, gint64 first, gint64 count, void *data)
+static void fill_probes(const Reader *reader, gint64 first, gint64 count, void *data)
 {
     double weights[TCX_N_PROBES];
 
@@ -42,22 +47,24 @@ static void fill_probes(const TcxReader *reader, gint64 first, gint64 count, voi
     }
 }
 
-static void copy_external(const TcxReader *reader, gint64 first, gint64 count, void *data)
+static void copy_external(const Reader *reader, gint64 first, gint64 count, void *data)
 {
     const TcxExecutable *executable = reader->run->executable;
     const TcxDtype own = executable->plan->problem->settings.dtype;
     const char *buffer = reader->run->external_inputs[reader->input];
 
-    if (own == executable->dtype)
+    if (count > 0 && own == executable->dtype)
         memcpy(data, buffer + first * tcx_dtype_size(own), count * tcx_dtype_size(own));
     for (gint64 i = 0; own != executable->dtype && i < count; i++)
         tcx_long_number_store(executable->dtype, data, i,
                               tcx_long_number_load(own, buffer, first + i));
 }
 
-gboolean tcx_reader_read(const TcxReader *reader, gint64 first, gint64 count, void *data,
-                         GError **error)
+/* In the executable's data type, and conjugated if the input is. */
+static gboolean read_elements(gint64 first, gint64 count, void *data, gpointer source,
+                              GError **error)
 {
+    const Reader *reader = source;
     const TcxRun *run = reader->run;
     const TcxProblem *problem = run->executable->plan->problem;
     const TcxConstant *number = tcx_problem_input_tensor(problem, reader->input)->number;
@@ -82,4 +89,21 @@ gboolean tcx_reader_read(const TcxReader *reader, gint64 first, gint64 count, vo
                               run->squares ? creall(value * conjl(value)) : conjl(value));
     }
     return TRUE;
+}
+
+gboolean tcx_run_load_inputs(TcxRun *run, GError **error)
+{
+    const TcxOperations *list = &run->executable->list;
+    gboolean sound = TRUE;
+
+    run->transfer_seconds = 0;
+    for (int buffer = 0; sound && buffer < (int)list->buffers->len; buffer++) {
+        Reader reader = {0};
+
+        sound = tcx_buffer_at(list, buffer)->role != TCX_BUFFER_INPUT ||
+                (open_reader(&reader, run, tcx_buffer_at(list, buffer)->tensor, error) &&
+                 run->ops->load(run, buffer, read_elements, &reader, error));
+        tcx_npy_close(&reader.file);
+    }
+    return sound;
 }

@@ -1,5 +1,7 @@
 #include "engine/run/integers.h"
 
+#include "engine/run/interpreter.h"
+
 #include "engine/run/random.h"
 #include "engine/run/scaling.h"
 #include "kernels/residue.h"
@@ -18,11 +20,11 @@ static gboolean has_at_most(const TcxRun *run, TcxBounds bounds, int bits)
 static gboolean repeat_in_doubles(TcxRun *run, TcxScaling *scaling, double *timings, GError **error)
 {
     if (has_at_most(run, tcx_scaling_predict(scaling), DBL_MANT_DIG))
-        return run->ops->repeat(run, timings, error);
+        return tcx_interpret(run, timings, error);
 
     run->scaling = scaling;
 
-    const gboolean ran = run->ops->repeat(run, timings, error);
+    const gboolean ran = tcx_interpret(run, timings, error);
 
     run->scaling = NULL;
     return ran && (has_at_most(run, tcx_scaling_outcome(scaling).bounds, DBL_MANT_DIG) ||
@@ -63,12 +65,13 @@ static gboolean repeat_modulo_prime(TcxRun *run, Checksum *checksum, double *tim
 
     g_autoptr(TcxExecutable) modular = tcx_executable_new(executable->plan, &config);
 
-    run->executable = run->cursor.executable = modular;
+    run->executable = modular;
 
-    const gboolean ran = run->ops->repeat(run, timings, error) &&
-                         run->ops->visit(run, add_to_checksum, checksum, error);
+    const gboolean ran = tcx_interpret(run, timings, error) &&
+                         run->ops->visit(run, tcx_executable_output(run->executable),
+                                         add_to_checksum, checksum, error);
 
-    run->executable = run->cursor.executable = executable;
+    run->executable = executable;
     return ran;
 }
 
@@ -81,10 +84,11 @@ static gboolean repeat_in_integers(TcxRun *run, TcxScaling *scaling, double *tim
     Checksum wrapped = {true_one.coefficient, FALSE, 0};
 
     if (has_at_most(run, tcx_scaling_predict(scaling), 63))
-        return run->ops->repeat(run, timings, error);
+        return tcx_interpret(run, timings, error);
     if (!repeat_modulo_prime(run, &true_one, timings, error) ||
-        !run->ops->repeat(run, timings, error) ||
-        !run->ops->visit(run, add_to_checksum, &wrapped, error))
+        !tcx_interpret(run, timings, error) ||
+        !run->ops->visit(run, tcx_executable_output(run->executable), add_to_checksum, &wrapped,
+                         error))
         return FALSE;
 
     double differs = tcx_residue(true_one.sum - wrapped.sum) != 0;

@@ -1,5 +1,7 @@
 #include "engine/run/loading.h"
 
+#include "engine/run/input.h"
+
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
@@ -47,7 +49,7 @@ static gboolean load_once(TcxRun *run, guint64 *checksums, GError **error)
 {
     run->checksums = checksums;
 
-    const gboolean loaded = run->ops->load(run, error);
+    const gboolean loaded = tcx_run_load_inputs(run, error);
 
     run->checksums = NULL;
     return loaded;

@@ -2,101 +2,61 @@
 
 #include "engine/base/memory.h"
 #include "engine/run/host-run.h"
-#include "engine/run/input.h"
-#include "engine/run/scaling.h"
 #include "kernels/mpi/execute.h"
+
+typedef double Seconds[TCX_N_ACTIVITIES];
 
 typedef struct {
     TcxRun run;
+    TcxRunOps ops;
     TcxWorld *world;
+    double start; /* of the repeat */
+    Seconds *own; /* by step */
 } MpiRun;
 
 /* Reads this rank's box of an input, and nothing else of it. */
-static gboolean load_box(MpiRun *self, const TcxShare *share, int operand, int input,
-                         GError **error)
+static gboolean load_box(TcxRun *run, int buffer, TcxInputFunc func, gpointer data, GError **error)
 {
-    const TcxExecutable *executable = self->run.executable;
-    const TcxStep *step = share->step;
-    char *place = self->run.inputs + executable->input_offsets[input];
-    g_auto(TcxReader) reader = {0};
+    const TcxBuffer *own = tcx_buffer_at(&run->executable->list, buffer);
+    const TcxShare *share = tcx_operation_share(&run->executable->list, own->operation);
+    const TcxArray array = tcx_run_array(run, buffer);
     g_auto(TcxWalk) walk = {0};
     TcxBox box;
 
-    tcx_grid_box(&share->tensors[operand].home, step, self->world->rank, &box);
-
-    const gint64 count = tcx_box_elements(&box, step, tcx_step_indices(step, operand));
-
-    if (count == 0 || tcx_step_length(step, G_MAXUINT64) == 0)
+    if (array.count == 0 || tcx_step_length(share->step, G_MAXUINT64) == 0)
         return TRUE;
-    if (!tcx_reader_open(&reader, &self->run, input, error))
-        return FALSE;
-
-    tcx_walk_init(&walk, step, operand, &box, NULL);
-    for (gint64 done = 0; done < count;) {
+    tcx_grid_box(&share->tensors[own->position].home, share->step, run->rank, &box);
+    tcx_walk_init(&walk, share->step, own->position, &box, NULL);
+    for (gint64 done = 0; done < array.count;) {
         const TcxStretch stretch = tcx_walk_at(&walk, done);
         const gint64 part = stretch.stride == 1 ? stretch.count : 1;
 
-        if (!tcx_reader_read(&reader, stretch.offset, part,
-                             place + done * tcx_dtype_size(step->dtype), error))
+        if (!func(stretch.offset, part,
+                  (char *)array.data + done * tcx_dtype_size(share->step->dtype), data, error))
             return FALSE;
         done += part;
     }
     return TRUE;
 }
 
-static gboolean load(TcxRun *run, GError **error)
+static gboolean execute_share(TcxRun *run, const TcxKernel *kernel, const void *const *operands,
+                              void *result, GError **error)
 {
-    const TcxPlan *plan = run->executable->plan;
-
-    for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
-        const TcxList operands = tcx_plan_step(plan, k)->operands;
-
-        for (int i = 0; i < operands.n; i++) {
-            if (operands.at[i] < plan->problem->n_inputs &&
-                !load_box((MpiRun *)run, tcx_executable_share(run->executable, k), i,
-                          operands.at[i], error))
-                return FALSE;
-        }
-    }
+    tcx_share_execute((const TcxShare *)kernel, ((MpiRun *)run)->world, operands, result,
+                      run->workspace);
     return TRUE;
 }
 
 static void average_steps(const TcxExecutable *executable, double *timings)
 {
-    for (int k = 0; k < tcx_plan_n_steps(executable->plan); k++) {
+    for (int k = 0; k < executable->n_steps; k++) {
         timings[1 + k] = 0;
         for (int rank = 0; rank < executable->config.ranks; rank++) {
             const double *own = timings + tcx_executable_rank_timing(executable, rank, k);
 
-            timings[1 + k] += (own[TCX_COMPUTING] + own[TCX_TALKING]) / executable->config.ranks;
+            timings[1 + k] +=
+                (own[TCX_COMPUTING] + own[TCX_COMMUNICATING]) / executable->config.ranks;
         }
-    }
-}
-
-typedef double Seconds[TCX_N_ACTIVITIES];
-
-static void run_shares(TcxRun *run, TcxWorld *world, Seconds *own)
-{
-    double mark = tcx_run_clock();
-
-    if (run->scaling)
-        tcx_scaling_begin(run->scaling);
-    for (int k = 0; k < tcx_plan_n_steps(run->executable->plan); k++) {
-        if (run->on_step)
-            run->on_step(k, mark, run->on_step_data);
-        world->talking = 0;
-        if (run->scaling)
-            tcx_scaling_before(run->scaling, k, k, NULL);
-        tcx_share_execute(tcx_executable_share(run->executable, k), world, tcx_run_operands(run, k),
-                          tcx_run_result(run, k), run->workspace);
-        if (run->scaling)
-            tcx_scaling_after(run->scaling, k, NULL);
-
-        const double end = tcx_run_clock();
-
-        own[k][TCX_COMPUTING] = MAX(end - mark - world->talking, 0);
-        own[k][TCX_TALKING] = world->talking;
-        mark = end;
     }
 }
 
@@ -114,62 +74,73 @@ static MPI_Datatype mpi_type_of(TcxDtype dtype)
     return tcx_dtype_is_double(dtype) ? MPI_DOUBLE : MPI_FLOAT;
 }
 
-static void run_slices(TcxRun *run, TcxWorld *world, Seconds *own)
+static void reduce(TcxRun *run, TcxArray array)
 {
+    TcxWorld *world = ((MpiRun *)run)->world;
     const TcxDtype dtype = run->executable->dtype;
-    const int n_steps = tcx_plan_n_steps(run->executable->plan);
-    const gint64 count = tcx_run_output_elements(run);
     const gint64 piece = piece_elements(run);
-    g_autofree double *seconds = g_new0(double, n_steps);
 
-    tcx_host_run_slices(run, world->rank, world->ranks, seconds);
-    for (int k = 0; k < n_steps; k++)
-        own[k][TCX_COMPUTING] = seconds[k];
-    if (run->scaling)
-        tcx_scaling_align_ranks(run->scaling);
-    for (gint64 first = 0; first < count; first += piece)
-        tcx_world_add(world, (char *)tcx_run_output(run) + first * tcx_dtype_size(dtype),
-                      (int)MIN(piece, count - first) * tcx_dtype_parts(dtype), mpi_type_of(dtype),
-                      (int)(first / piece % world->ranks));
+    for (gint64 first = 0; first < array.count; first += piece)
+        tcx_world_add(world, (char *)array.data + first * tcx_dtype_size(dtype),
+                      (int)MIN(piece, array.count - first) * tcx_dtype_parts(dtype),
+                      mpi_type_of(dtype), (int)(first / piece % world->ranks));
 }
 
-static gboolean visit_pieces(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error)
+static gboolean visit_pieces(TcxRun *run, int buffer, TcxOutputFunc func, gpointer data,
+                             GError **error)
 {
     const TcxWorld *world = ((MpiRun *)run)->world;
     const gsize element = tcx_dtype_size(run->executable->dtype);
-    const gint64 count = tcx_run_output_elements(run);
+    const TcxArray array = tcx_run_array(run, buffer);
     const gint64 piece = piece_elements(run);
 
-    for (gint64 first = world->rank * piece; first < count; first += world->ranks * piece)
-        func(first, MIN(piece, count - first), (char *)tcx_run_output(run) + first * element, data);
+    for (gint64 first = world->rank * piece; first < array.count; first += world->ranks * piece)
+        func(first, MIN(piece, array.count - first), (char *)array.data + first * element, data);
     return TRUE;
 }
 
-/* From the moment that all ranks are ready to the moment that the last has finished. Time that is
- * in no step was spent waiting for the others at the end. */
-static gboolean repeat(TcxRun *run, double *timings, GError **error)
+/* A repeat lasts from the moment that all ranks are ready to the moment that the last has finished.
+ */
+static gboolean begin(TcxRun *run, GError **error)
 {
-    TcxWorld *world = ((MpiRun *)run)->world;
-    const int n_steps = tcx_plan_n_steps(run->executable->plan);
-    g_autofree Seconds *own = g_new0(Seconds, n_steps);
-    double in_steps = 0;
+    MpiRun *self = (MpiRun *)run;
+
+    memset(self->own, 0, run->executable->n_steps * sizeof *self->own);
+    tcx_world_barrier();
+    self->world->talking = 0;
+    self->start = run->now = tcx_run_clock();
+    return TRUE;
+}
+
+static gboolean charge(TcxRun *run, int step, GError **error)
+{
+    MpiRun *self = (MpiRun *)run;
+    const double now = tcx_run_clock();
+
+    self->own[step][TCX_COMPUTING] += MAX(now - run->now - self->world->talking, 0);
+    self->own[step][TCX_COMMUNICATING] += self->world->talking;
+    self->world->talking = 0;
+    run->now = now;
+    return TRUE;
+}
+
+/* Time that is in no step was spent on adding up, or on waiting for the others at the end. */
+static gboolean wait_for_ranks(TcxRun *run, GError **error)
+{
+    MpiRun *self = (MpiRun *)run;
+    const int n_steps = run->executable->n_steps;
 
     tcx_world_barrier();
 
-    const double start = tcx_run_clock();
+    const double now = tcx_run_clock();
 
-    (run->executable->ops ? run_slices : run_shares)(run, world, own);
-    tcx_world_barrier();
-    timings[0] = tcx_run_clock() - start;
-    for (int k = 0; k < n_steps; k++)
-        in_steps += own[k][TCX_COMPUTING] + own[k][TCX_TALKING];
-    own[n_steps - 1][TCX_TALKING] += MAX(timings[0] - in_steps, 0);
-
-    tcx_world_reduce(timings, 1, MPI_MAX);
-    tcx_world_gather(own[0], n_steps * TCX_N_ACTIVITIES,
-                     timings + tcx_executable_rank_timing(run->executable, 0, 0));
-    if (world->rank == 0)
-        average_steps(run->executable, timings);
+    run->timings[0] = now - self->start;
+    self->own[n_steps - 1][TCX_COMMUNICATING] += now - run->now;
+    tcx_world_reduce(run->timings, 1, MPI_MAX);
+    tcx_world_gather(self->own[0], n_steps * TCX_N_ACTIVITIES,
+                     run->timings + tcx_executable_rank_timing(run->executable, 0, 0));
+    if (run->rank == 0)
+        average_steps(run->executable, run->timings);
     return TRUE;
 }
 
@@ -217,21 +188,22 @@ static void slab_box(gconstpointer slabs, int rank, TcxBox *box)
 
 /* A rank's own box may be thin in the innermost index, and would then take a write for every few
  * elements. So the ranks trade boxes for slabs, a round at a time. */
-static gboolean visit(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error)
+static gboolean visit_slabs(TcxRun *run, int output, TcxOutputFunc func, gpointer data,
+                            GError **error)
 {
     TcxWorld *world = ((MpiRun *)run)->world;
-    const TcxShare *share =
-        tcx_executable_share(run->executable, tcx_plan_n_steps(run->executable->plan) - 1);
+    const TcxBuffer *own = tcx_buffer_at(&run->executable->list, output);
+    const TcxShare *share = tcx_operation_share(&run->executable->list, own->operation);
     const TcxExchange exchange = {world, share, share->step->n_operands, run->workspace, FALSE};
     char *buffer = run->workspace + 2 * TCX_STAGE_BYTES;
     Slabs slabs = {share->step, TCX_SLAB_BYTES / (gint64)tcx_dtype_size(share->step->dtype), 0};
 
-    while (slabs.first < tcx_run_output_elements(run)) {
+    while (slabs.first < own->elements) {
         const gint64 first = slab_start(&slabs, world->rank);
         TcxBox box;
         const gint64 count = slab_at(&slabs, first, &box);
 
-        tcx_exchange(&exchange, tcx_holding_home(&exchange, tcx_run_output(run)),
+        tcx_exchange(&exchange, tcx_holding_home(&exchange, run->addresses[output]),
                      (TcxHolding){slab_box, &slabs, buffer});
         if (count > 0)
             func(first, count, buffer, data);
@@ -245,30 +217,49 @@ static void take_most(double *values, int n)
     tcx_world_reduce(values, n, MPI_MAX);
 }
 
+static void release(TcxRun *run)
+{
+    tcx_host_run_ops.release(run);
+    g_free(((MpiRun *)run)->own);
+}
+
+/* Ranks that take whole slices load and compute as one process does. */
+static TcxRunOps choose_ops(gboolean shares_steps)
+{
+    TcxRunOps ops = tcx_host_run_ops;
+
+    ops.load = shares_steps ? load_box : ops.load;
+    ops.visit = shares_steps ? visit_slabs : visit_pieces;
+    ops.execute = shares_steps ? execute_share : ops.execute;
+    ops.reduce = reduce;
+    ops.begin = begin;
+    ops.charge = charge;
+    ops.wait = wait_for_ranks;
+    ops.take_most = take_most;
+    ops.release = release;
+    return ops;
+}
+
 TcxRun *tcx_mpi_run_new(const TcxExecutable *executable, TcxWorld *world, GError **error)
 {
-    static const TcxRunOps ops = {load,
-                                  repeat,
-                                  visit,
-                                  tcx_host_run_measure,
-                                  tcx_host_run_finish,
-                                  tcx_host_run_release,
-                                  tcx_host_run_survey,
-                                  tcx_host_run_multiply,
-                                  .take_most = take_most};
-    static const TcxRunOps sliced_ops = {tcx_host_run_load,     repeat,
-                                         visit_pieces,          tcx_host_run_measure,
-                                         tcx_host_run_finish,   tcx_host_run_release,
-                                         tcx_host_run_survey,   tcx_host_run_multiply,
-                                         .take_most = take_most};
-    g_autoptr(TcxRun) run =
-        tcx_run_extend(sizeof(MpiRun), executable->ops ? &sliced_ops : &ops, executable);
+    const gboolean shares_steps = executable->addressable && !executable->list.kernels;
+    const gint64 each = executable->list.n_slices / world->ranks;
+    const gint64 more = executable->list.n_slices % world->ranks;
+    g_autoptr(TcxRun) run = tcx_run_extend(sizeof(MpiRun), NULL, executable);
+    MpiRun *self = (MpiRun *)run;
 
-    ((MpiRun *)run)->world = world;
+    self->ops = choose_ops(shares_steps);
+    self->world = world;
+    self->own = g_new0(Seconds, executable->n_steps);
+    run->ops = &self->ops;
     run->rank = world->rank;
-    for (int k = 0;
-         executable->addressable && !executable->ops && k < tcx_plan_n_steps(executable->plan); k++)
+    if (!shares_steps) {
+        run->first_slice = each * world->rank + MIN(world->rank, more);
+        run->end_slice = run->first_slice + each + (world->rank < more);
+    }
+    for (int k = 0; shares_steps && k < executable->n_steps; k++)
         tcx_share_start(tcx_executable_share(executable, k), world);
+    tcx_host_run_start_measuring(run);
     if (!tcx_host_run_allocate(run, tcx_memory_available() / world->neighbours, error))
         return NULL;
     return g_steal_pointer(&run);

@@ -1,5 +1,7 @@
 #include "engine/run/repeat.h"
 
+#include "engine/run/interpreter.h"
+
 #include "engine/run/integers.h"
 #include "engine/run/scaling.h"
 
@@ -42,12 +44,11 @@ static void survey_part(gint64 first, gint64 count, const void *elements, gpoint
 /* Only a visit knows which rank has the finished sum of which part. */
 static gboolean survey_output(TcxRun *run, Outcome *outcome, GError **error)
 {
-    const TcxPlan *plan = run->executable->plan;
-    const int output = plan->problem->n_inputs + tcx_plan_n_steps(plan) - 1;
+    const int output = tcx_executable_output(run->executable);
     TcxMagnitudes *magnitudes = &outcome->magnitudes;
 
     *magnitudes = TCX_NO_MAGNITUDES;
-    if (run->ops->take_most ? !run->ops->visit(run, survey_part,
+    if (run->ops->take_most ? !run->ops->visit(run, output, survey_part,
                                                &(Survey){run->executable->dtype, magnitudes}, error)
                             : !run->ops->survey(run, tcx_run_array(run, output), magnitudes, error))
         return FALSE;
@@ -173,7 +174,7 @@ static gboolean is_left_as_it_is(const TcxRun *run)
 
 static gboolean repeat_with_scaling(TcxRun *run, double *timings, GError **error)
 {
-    if (!tcx_scaling_scale_inputs(run->scaling, error) || !run->ops->repeat(run, timings, error))
+    if (!tcx_scaling_scale_inputs(run->scaling, error) || !tcx_interpret(run, timings, error))
         return FALSE;
 
     const TcxScaled scaled = tcx_scaling_outcome(run->scaling);
@@ -206,7 +207,7 @@ static gboolean repeat_in_range(TcxRun *run, double *timings, GError **error)
         return tcx_fail(error, TCX_ERROR_RETRY, "an input is out of range");
 
     tcx_take_range_faults();
-    if (!run->ops->repeat(run, timings, error))
+    if (!tcx_interpret(run, timings, error))
         return FALSE;
 
     const int faults = tcx_run_join_faults(run, tcx_take_range_faults()) | run->load_faults;
@@ -240,7 +241,7 @@ static gboolean repeat_in_range(TcxRun *run, double *timings, GError **error)
 gboolean tcx_run_repeat(TcxRun *run, double *timings, GError **error)
 {
     if (run->checked || run->has_no_terms)
-        return run->ops->repeat(run, timings, error);
+        return tcx_interpret(run, timings, error);
 
     g_clear_pointer(&run->scaling, tcx_scaling_free);
     run->exponent = run->shift = 0;

@@ -54,6 +54,8 @@ gboolean tcx_run_visit_result(TcxRun *run, TcxOutputFunc func, gpointer data, GE
     const int half = (int)(run->shift / 2);
     Converter converter = {run, func, data, {ldexpl(1, half), ldexpl(1, (int)run->shift - half)}};
 
-    return tcx_run_converts_output(run) ? run->ops->visit(run, convert_part, &converter, error)
-                                        : run->ops->visit(run, func, data, error);
+    return tcx_run_converts_output(run)
+               ? run->ops->visit(run, tcx_executable_output(run->executable), convert_part,
+                                 &converter, error)
+               : run->ops->visit(run, tcx_executable_output(run->executable), func, data, error);
 }

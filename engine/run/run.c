@@ -8,14 +8,15 @@
 
 TcxRun *tcx_run_new(const TcxExecutable *executable, GError **error)
 {
-    return executable->config.backend == TCX_BACKEND_GPU ? tcx_device_run_new(executable, error)
-                                                         : tcx_host_run_new(executable, error);
+    return tcx_backend_is_device(executable->config.backend) ? tcx_device_run_new(executable, error)
+                                                             : tcx_host_run_new(executable, error);
 }
 
 void tcx_run_free(TcxRun *run)
 {
     run->ops->release(run);
     g_clear_pointer(&run->scaling, tcx_scaling_free);
+    g_free(run->addresses);
     g_free(run->operands);
     g_free(run);
 }
@@ -30,26 +31,33 @@ double tcx_run_clock(void)
 
 TcxRun *tcx_run_extend(gsize size, const TcxRunOps *ops, const TcxExecutable *executable)
 {
-    const TcxProblem *problem = executable->plan->problem;
+    const TcxProblem *problem = executable->plan ? executable->plan->problem : NULL;
     TcxRun *run = g_malloc0(size);
 
     run->ops = ops;
-    run->executable = run->cursor.executable = executable;
-    run->operands = g_new(const void *, problem->n_inputs);
-    run->coefficient = problem->coefficient.value;
-    for (int index = 0; index < problem->n_indices; index++)
+    run->executable = executable;
+    run->end_slice = executable->list.n_slices;
+    run->operands = g_new(const void *, executable->list.most_operands + 1);
+    run->coefficient = problem ? problem->coefficient.value : 1;
+    for (int index = 0; problem && index < problem->n_indices; index++)
         run->has_no_terms |= problem->indices[index].size == 0;
     return run;
 }
 
-gboolean tcx_run_load_tensors(TcxRun *run, gboolean (*load)(TcxRun *run, int input, GError **error),
-                              GError **error)
+void tcx_run_place_buffers(TcxRun *run)
 {
-    for (int input = 0; input < run->executable->plan->problem->n_inputs; input++) {
-        if (run->executable->originals[input] == input && !load(run, input, error))
-            return FALSE;
+    const TcxOperations *list = &run->executable->list;
+
+    run->addresses = g_new0(char *, list->buffers->len);
+    for (guint number = 0; number < list->buffers->len; number++) {
+        const TcxBuffer *buffer = tcx_buffer_at(list, (int)number);
+
+        if (buffer->role == TCX_BUFFER_INTERMEDIATE ||
+            (buffer->role == TCX_BUFFER_OUTPUT && run->inputs))
+            run->addresses[number] = run->arena + buffer->offset;
+        else if (buffer->role == TCX_BUFFER_INPUT && run->inputs)
+            run->addresses[number] = run->inputs + buffer->offset;
     }
-    return TRUE;
 }
 
 void tcx_run_take_most(TcxRun *run, double *values, int n)
@@ -75,83 +83,21 @@ int tcx_run_join_faults(TcxRun *run, int faults)
     return (int)all[0] | (int)all[1];
 }
 
-static const char *find_input(const TcxRun *run, int input)
+TcxArray tcx_run_array(const TcxRun *run, int buffer)
 {
-    return run->inputs ? run->inputs + run->executable->input_offsets[input]
-                       : run->external_inputs[input];
-}
-
-/* This rank's box. An input lies where the step that reads it wants it. */
-static gint64 count_shared(const TcxRun *run, int operand)
-{
-    const TcxPlan *plan = run->executable->plan;
-    const gboolean is_input = operand < plan->problem->n_inputs;
-    const int k = is_input ? run->executable->readers[operand] : operand - plan->problem->n_inputs;
-    const TcxShare *share = tcx_executable_share(run->executable, k);
-    const int tensor = is_input ? tcx_list_find(tcx_plan_step(plan, k)->operands, operand)
-                                : share->step->n_operands;
+    const TcxOperations *list = &run->executable->list;
+    const TcxBuffer *own = tcx_buffer_at(list, buffer);
+    const TcxOperation *first = tcx_operation_at(list, own->operation);
+    const TcxShare *share = tcx_operation_share(list, own->operation);
+    TcxArray array = {run->addresses[buffer], own->elements};
     TcxBox box;
 
-    tcx_grid_box(&share->tensors[tensor].home, share->step, run->rank, &box);
-    return tcx_box_elements(&box, share->step, tcx_step_indices(share->step, tensor));
-}
-
-TcxArray tcx_run_array(const TcxRun *run, int operand)
-{
-    const TcxPlan *plan = run->executable->plan;
-    const int step = operand - plan->problem->n_inputs;
-    TcxArray array;
-
-    if (step < 0)
-        array = (TcxArray){
-            (void *)find_input(run, operand),
-            (gint64)tcx_tensor_size(tcx_problem_input_tensor(plan->problem, operand)).value};
-    else if (step == tcx_plan_n_steps(plan) - 1)
-        array = (TcxArray){tcx_run_output(run), tcx_run_output_elements(run)};
-    else
-        array = (TcxArray){tcx_run_result(run, step), tcx_slices_elements(&run->cursor, step)};
-    if (tcx_executable_share(run->executable, 0))
-        array.count = count_shared(run, operand);
+    if (share) {
+        tcx_grid_box(&share->tensors[own->position].home, share->step, run->rank, &box);
+        array.count =
+            tcx_box_elements(&box, share->step, tcx_step_indices(share->step, own->position));
+    } else if (own->role == TCX_BUFFER_INTERMEDIATE) {
+        array.count = first->variants[run->shape % first->n_variants].result_elements;
+    }
     return array;
-}
-
-const void *const *tcx_run_operands(TcxRun *run, int step)
-{
-    const TcxExecutable *executable = run->executable;
-    const TcxList operands = tcx_plan_step(executable->plan, step)->operands;
-    const int n_inputs = executable->plan->problem->n_inputs;
-
-    for (int i = 0; i < operands.n; i++)
-        run->operands[i] =
-            operands.at[i] < n_inputs
-                ? find_input(run, operands.at[i]) + tcx_slices_offset(&run->cursor, operands.at[i])
-                : tcx_run_result(run, operands.at[i] - n_inputs);
-    return run->operands;
-}
-
-void *tcx_run_result(const TcxRun *run, int step)
-{
-    const TcxPlan *plan = run->executable->plan;
-
-    return step == tcx_plan_n_steps(plan) - 1
-               ? (char *)tcx_run_output(run) +
-                     tcx_slices_offset(&run->cursor, plan->problem->n_inputs)
-               : run->arena + run->executable->blocks[step].offset;
-}
-
-void *tcx_run_output(const TcxRun *run)
-{
-    if (run->external_output)
-        return run->external_output;
-    return run->arena + run->executable->blocks[tcx_plan_n_steps(run->executable->plan) - 1].offset;
-}
-
-gint64 tcx_run_output_elements(const TcxRun *run)
-{
-    return (gint64)tcx_problem_output_size(run->executable->plan->problem).value;
-}
-
-gsize tcx_run_output_bytes(const TcxRun *run)
-{
-    return tcx_run_output_elements(run) * tcx_dtype_size(run->executable->dtype);
 }

@@ -1,7 +1,7 @@
-/* A program with its memory, run by this process: alone, on the GPU, or as one of the ranks. */
+/* An executable with its memory, run by this process: alone, on the GPU, or as one of the ranks. */
 #pragma once
 
-#include "engine/run/slices.h"
+#include "engine/lower/executable.h"
 #include "kernels/magnitudes.h"
 
 typedef struct TcxRun TcxRun;
@@ -13,30 +13,45 @@ typedef struct {
     gint64 count;
 } TcxArray;
 
-/* Takes `count` elements of the output, from number `first` in C order on. */
+/* Gives `count` elements of an input, from number `first` on, in the order in which it is stored.
+ */
+typedef gboolean (*TcxInputFunc)(gint64 first, gint64 count, void *elements, gpointer data,
+                                 GError **error);
+
+/* Takes `count` elements of an output, from number `first` in C order on. */
 typedef void (*TcxOutputFunc)(gint64 first, gint64 count, const void *elements, gpointer data);
 
-/* Under MPI every rank calls each of these, and load() alone may fail on only some. The first three
- * take no care of ranges or changing files: users of a run call loading.h, repeat.h and result.h.
- */
+/* All that differs between the host, the ranks and the device. Every rank makes each call, and
+ * load() alone may fail on only some. These take no care of ranges or changing files: for that, see
+ * loading.h, repeat.h and result.h. */
 typedef struct {
-    /* Reads the data files, and fills the other tensors with random values. */
-    gboolean (*load)(TcxRun *run, GError **error);
-    /* Runs every step, and fills tcx_executable_n_timings() numbers, on rank 0 at least. */
-    gboolean (*repeat)(TcxRun *run, double *timings, GError **error);
-    /* Passes each element of the output to `func` once, on some rank. */
-    gboolean (*visit)(TcxRun *run, TcxOutputFunc func, gpointer data, GError **error);
-    /* The most bytes that this process has held since the run was made. */
-    gint64 (*measure)(TcxRun *run);
-    /* Gives back what memory it can, other than the output's. No repeat may follow. */
-    void (*finish)(TcxRun *run);
-    void (*release)(TcxRun *run);
+    gboolean (*load)(TcxRun *run, int buffer, TcxInputFunc func, gpointer data, GError **error);
+    /* Passes each element of an output to `func` once, on some rank. */
+    gboolean (*visit)(TcxRun *run, int buffer, TcxOutputFunc func, gpointer data, GError **error);
+
+    /* For the interpreter. A device may only queue the work. */
+    gboolean (*execute)(TcxRun *run, const TcxKernel *kernel, const void *const *operands,
+                        void *result, GError **error);
+    gboolean (*clear)(TcxRun *run, TcxArray array, GError **error);
+    void (*reduce)(TcxRun *run, TcxArray array); /* NULL without ranks */
+    /* The clock starts, the work since the last call is charged to a step, and all of it is waited
+     * for. `timings` is then complete, on rank 0 at least. */
+    gboolean (*begin)(TcxRun *run, GError **error);
+    gboolean (*charge)(TcxRun *run, int step, GError **error);
+    gboolean (*wait)(TcxRun *run, GError **error);
+
     /* These two are as in magnitudes.h, and involve no other rank. */
     gboolean (*survey)(TcxRun *run, TcxArray array, TcxMagnitudes *magnitudes, GError **error);
     gboolean (*multiply)(TcxRun *run, TcxArray array, double factor, GError **error);
-    /* Replaces each value with its largest over the ranks. NULL without MPI. */
+    /* Replaces each value with its largest over the ranks. NULL without ranks. */
     void (*take_most)(double *values, int n);
     gboolean hides_faults; /* its overflows and underflows raise no flag in this process */
+
+    /* The most bytes that this process has held since the run was made. */
+    gint64 (*measure)(TcxRun *run);
+    /* Gives back what memory it can, other than the outputs'. No repeat may follow. */
+    void (*finish)(TcxRun *run);
+    void (*release)(TcxRun *run);
 } TcxRunOps;
 
 struct TcxRun {
@@ -45,18 +60,25 @@ struct TcxRun {
     char *inputs;
     char *arena;
     char *workspace;
-    const void *const *external_inputs; /* by input; NULL if the buffers are the run's own */
-    char *external_output;              /* NULL unless the steps write to the caller's buffer */
+    char **addresses; /* by buffer; a tile has none */
     int rank;
-    const void **operands; /* room for those of any step */
-    TcxSliceCursor cursor;
+    gint64 first_slice; /* this process makes the slices from this one up to that one */
+    gint64 end_slice;
     gint64 bare_bytes;
-    double transfer_seconds; /* of the last load() or visit(), to or from the device */
+    double transfer_seconds; /* to or from the device, since the caller last cleared it */
+
+    /* During a repeat. */
+    double *timings;       /* tcx_executable_n_timings() of them; NULL if it is not timed */
+    double now;            /* when work was last charged */
+    gint64 slice;          /* the one that is being made, */
+    int shape;             /* and its shape */
+    const void **operands; /* room for the tensors of any contraction */
 
     /* For loading. */
-    gboolean squares;   /* see tcx_run_square_inputs() */
-    guint64 *checksums; /* by tensor, or NULL: of what is read */
-    int load_faults;    /* whether rounding the inputs overflowed or underflowed */
+    const void *const *external_inputs; /* by input: the caller's own values, or NULL */
+    gboolean squares;                   /* see tcx_run_square_inputs() */
+    guint64 *checksums;                 /* by tensor, or NULL: of what is read */
+    int load_faults;                    /* whether rounding the inputs overflowed or underflowed */
 
     /* The result is the output times the coefficient and 2^shift, and stands for itself times
      * 2^exponent. */
@@ -67,12 +89,12 @@ struct TcxRun {
     gboolean checked;      /* a repeat on these inputs has been found sound */
     TcxScaling *scaling;   /* NULL unless repeats need it */
 
-    /* If the caller sets it, this hears of each step that the processor starts. */
+    /* If the caller sets it, this hears of each step that is started. */
     void (*on_step)(int step, double now, gpointer data);
     gpointer on_step_data;
 };
 
-/* For any back end but MPI. Refuses a program that does not fit, before allocating. */
+/* For a back end with no ranks. Refuses an executable that does not fit, before allocating. */
 TcxRun *tcx_run_new(const TcxExecutable *executable, GError **error);
 void tcx_run_free(TcxRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxRun, tcx_run_free)
@@ -80,34 +102,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxRun, tcx_run_free)
 /* Seconds on a steady clock. */
 double tcx_run_clock(void);
 
-/* The rest is for the kinds of run. */
+/* What this process holds of a buffer: of an input or an output for all slices, and of an
+ * intermediate for the present one. */
+TcxArray tcx_run_array(const TcxRun *run, int buffer);
 
-/* A zeroed struct of `size` bytes that begins with a TcxRun. */
-TcxRun *tcx_run_extend(gsize size, const TcxRunOps *ops, const TcxExecutable *executable);
-
-/* Calls `load` with each input that has a place of its own, until it fails. */
-gboolean tcx_run_load_tensors(TcxRun *run, gboolean (*load)(TcxRun *run, int input, GError **error),
-                              GError **error);
-
-/* These three combine the values of all ranks, and do nothing without MPI. */
+/* These three combine the values of all ranks, and do nothing without any. */
 void tcx_run_take_most(TcxRun *run, double *values, int n);
 void tcx_run_join_magnitudes(TcxRun *run, TcxMagnitudes *magnitudes);
 int tcx_run_join_faults(TcxRun *run, int faults);
 
-/* What this process holds of an operand of the plan: of an input or the output for all slices, and
- * of an intermediate for the present one. */
-TcxArray tcx_run_array(const TcxRun *run, int operand);
+/* For the platforms: a zeroed struct of `size` bytes that begins with a TcxRun. */
+TcxRun *tcx_run_extend(gsize size, const TcxRunOps *ops, const TcxExecutable *executable);
 
-/* Whether a repeat must clear the output first. */
-static inline gboolean tcx_run_clears_output(const TcxRun *run)
-{
-    return run->executable->adds || (run->scaling && tcx_plan_n_sliced(run->executable->plan) > 0);
-}
-
-/* These two are of the slice that the cursor is at. */
-const void *const *tcx_run_operands(TcxRun *run, int step);
-void *tcx_run_result(const TcxRun *run, int step);
-
-void *tcx_run_output(const TcxRun *run);
-gint64 tcx_run_output_elements(const TcxRun *run);
-gsize tcx_run_output_bytes(const TcxRun *run);
+/* For the platforms, once they have allocated the inputs and the arena. */
+void tcx_run_place_buffers(TcxRun *run);

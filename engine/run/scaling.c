@@ -17,74 +17,74 @@ typedef struct {
 
 struct TcxScaling {
     TcxRun *run;
-    const TcxPlan *plan;
+    const TcxOperations *list;
+    int output;
     TcxRange range;
     gboolean only_measures;
     /* Operands between these two cannot overflow or underflow in any step. */
     double lowest;
     double highest;
     double slack;
-    Operand *operands; /* as the plan numbers them */
+    Operand *operands; /* by buffer */
     Operand product;   /* of the steps that are running */
     double most;
     double rounding; /* as in TcxScaled */
     gboolean changed;
 };
 
-static int last_step(const TcxScaling *self)
-{
-    return tcx_plan_n_steps(self->plan) - 1;
-}
-
-static Operand *result_of(const TcxScaling *self, int step)
-{
-    return &self->operands[self->plan->problem->n_inputs + step];
-}
-
 static double log_add(double a, double b)
 {
     return isinf(a) || isinf(b) ? fmax(a, b) : fmax(a, b) + log2(1 + exp2(-fabs(a - b)));
 }
 
-/* The last step of the fusion that starts at `first`, or else that step. */
-static int end_of_group(const TcxScaling *self, int first)
+/* The first group from this operation on, or NULL. A group is a contraction or a whole tile loop:
+ * what passes between fused steps is never whole, so they count as one step of many operands. */
+static const TcxOperation *find_group(const TcxScaling *self, int number)
 {
-    const TcxFusion *fusion = tcx_fusion_of(self->run->executable->fusions, first);
+    for (; number < (int)self->list->operations->len; number++) {
+        const TcxOperation *operation = tcx_operation_at(self->list, number);
 
-    return fusion ? fusion->last : first;
+        if (operation->kind == TCX_OPERATION_CONTRACT || operation->kind == TCX_OPERATION_TILE_LOOP)
+            return operation;
+    }
+    return NULL;
 }
 
-/* What passes between fused steps is never whole, so they count as one step of many operands. */
-static GArray *list_operands(const TcxScaling *self, int first, int last)
+static int result_of(const TcxScaling *self, const TcxOperation *group)
+{
+    return tcx_operation_result(tcx_operation_last(self->list, group));
+}
+
+static GArray *list_operands(const TcxScaling *self, const TcxOperation *group)
 {
     GArray *operands = tcx_ids_new();
 
-    for (int k = first; k <= last; k++) {
-        const TcxList own = tcx_plan_step(self->plan, k)->operands;
-
-        for (int i = 0; i < own.n; i++) {
-            if (own.at[i] < self->plan->problem->n_inputs + first)
-                tcx_ids_add(operands, own.at[i]);
+    for (const TcxOperation *one = group; one <= tcx_operation_last(self->list, group); one++) {
+        for (int i = 0; i < one->n_operands; i++) {
+            if (tcx_buffer_at(self->list, one->buffers[i])->role != TCX_BUFFER_TILE)
+                tcx_ids_add(operands, one->buffers[i]);
         }
     }
     return operands;
 }
 
 /* How many products of real numbers go into one number of the result. */
-static double count_terms(const TcxScaling *self, int first, int last, int n_operands)
+static double count_terms(const TcxScaling *self, const TcxOperation *group, int n_operands)
 {
     const TcxExecutable *executable = self->run->executable;
     double terms = 0;
 
-    for (int k = first; k <= last; k++) {
-        const TcxList summed = tcx_plan_step(self->plan, k)->summed;
+    for (const TcxOperation *one = group; one <= tcx_operation_last(self->list, group); one++) {
+        const TcxStep *step = one->variants ? one->variants[0].step : NULL;
 
-        terms += tcx_count_log2(tcx_problem_size(self->plan->slice, summed.at, summed.n));
+        terms +=
+            step ? log2((double)tcx_step_length(step, ~tcx_step_indices(step, step->n_operands)))
+                 : 0;
     }
     if (executable->config.algorithm == TCX_ALGORITHM_STRASSEN)
         terms *= STRASSEN_GROWTH;
-    if (last == last_step(self))
-        terms += tcx_count_log2(tcx_plan_count_runs(self->plan, tcx_plan_n_sliced(self->plan)));
+    if (result_of(self, group) == self->output)
+        terms += log2((double)self->list->n_slices);
     return terms + (tcx_dtype_is_complex(executable->dtype) ? n_operands / 2.0 : 0);
 }
 
@@ -93,13 +93,14 @@ static void choose_limits(TcxScaling *self)
     self->lowest = -INFINITY;
     self->highest = INFINITY;
     self->slack = SLACK;
-    for (int k = 0; k <= last_step(self); k = end_of_group(self, k) + 1) {
-        g_autoptr(GArray) operands = list_operands(self, k, end_of_group(self, k));
+    for (const TcxOperation *group = find_group(self, 0); group;
+         group = find_group(self, group->end)) {
+        g_autoptr(GArray) operands = list_operands(self, group);
         const int n = (int)operands->len;
-        const double terms = count_terms(self, k, end_of_group(self, k), n);
 
         self->lowest = fmax(self->lowest, (double)self->range.normal / n);
-        self->highest = fmin(self->highest, (self->range.overflow - MARGIN - terms) / n);
+        self->highest =
+            fmin(self->highest, (self->range.overflow - MARGIN - count_terms(self, group, n)) / n);
         self->slack = fmin(self->slack, (double)SLACK / n);
     }
 }
@@ -111,7 +112,7 @@ static gboolean measure(const TcxScaling *self, int number, GError **error)
 
     if (!run->ops->survey(run, tcx_run_array(run, number), &magnitudes, error))
         return FALSE;
-    if (tcx_executable_share(run->executable, 0))
+    if (!self->list->kernels)
         tcx_run_join_magnitudes(run, &magnitudes);
     self->operands[number].largest = magnitudes.largest;
     self->operands[number].least = magnitudes.least;
@@ -153,33 +154,27 @@ static double choose_exponent(const TcxScaling *self, const Operand *operand)
     return operand->exponent + ceil(operand->largest - self->highest + self->slack);
 }
 
-/* A tensor that appears twice may be held once. */
-static gboolean is_copy(const TcxScaling *self, int input)
+static gboolean is_input(const TcxScaling *self, int buffer)
 {
-    const int original = self->run->executable->originals[input];
-
-    return original != input &&
-           tcx_run_array(self->run, original).data == tcx_run_array(self->run, input).data;
+    return tcx_buffer_at(self->list, buffer)->role == TCX_BUFFER_INPUT;
 }
 
 TcxScaling *tcx_scaling_new(TcxRun *run, GError **error)
 {
     const TcxExecutable *executable = run->executable;
-    const TcxProblem *problem = executable->plan->problem;
     g_autoptr(TcxScaling) self = g_new0(TcxScaling, 1);
 
     self->run = run;
-    self->plan = executable->plan;
+    self->list = &executable->list;
+    self->output = tcx_executable_output(executable);
     self->range = tcx_dtype_range(executable->dtype);
-    self->only_measures = problem->settings.dtype == TCX_I64;
-    self->operands = g_new0(Operand, problem->n_inputs + tcx_plan_n_steps(self->plan));
+    self->only_measures = executable->plan->problem->settings.dtype == TCX_I64;
+    self->operands = g_new0(Operand, self->list->buffers->len);
     choose_limits(self);
-    for (int input = 0; input < problem->n_inputs; input++) {
-        self->operands[input].error =
+    for (int buffer = 0; buffer < (int)self->list->buffers->len; buffer++) {
+        self->operands[buffer].error =
             run->load_faults & FE_UNDERFLOW ? (double)self->range.subnormal : -INFINITY;
-        if (is_copy(self, input))
-            self->operands[input] = self->operands[executable->originals[input]];
-        else if (!measure(self, input, error))
+        if (is_input(self, buffer) && !measure(self, buffer, error))
             return NULL;
     }
     return g_steal_pointer(&self);
@@ -193,29 +188,27 @@ void tcx_scaling_free(TcxScaling *self)
 
 gboolean tcx_scaling_scale_inputs(TcxScaling *self, GError **error)
 {
-    const TcxExecutable *executable = self->run->executable;
+    const gboolean external = self->run->executable->config.buffers == TCX_BUFFERS_EXTERNAL;
 
-    for (int input = 0; input < self->plan->problem->n_inputs; input++) {
-        Operand *operand = &self->operands[input];
+    for (int buffer = 0; buffer < (int)self->list->buffers->len; buffer++) {
+        const Operand *operand = &self->operands[buffer];
 
-        if (executable->config.buffers == TCX_BUFFERS_EXTERNAL) {
-            if (operand->largest > self->highest)
-                return tcx_fail(error, TCX_ERROR_RETRY, "an input has to be rescaled");
-        } else if (is_copy(self, input)) {
-            *operand = self->operands[executable->originals[input]];
-        } else if (!rescale(self, input, choose_exponent(self, operand), error)) {
+        if (!is_input(self, buffer))
+            continue;
+        if (external && operand->largest > self->highest)
+            return tcx_fail(error, TCX_ERROR_RETRY, "an input has to be rescaled");
+        if (!external && !rescale(self, buffer, choose_exponent(self, operand), error))
             return FALSE;
-        }
     }
     return TRUE;
 }
 
-/* Bounds on the result of the steps from `first` to `last`. */
-static Operand multiply(TcxScaling *self, int first, int last)
+/* Bounds on the group's result. */
+static Operand multiply(TcxScaling *self, const TcxOperation *group)
 {
-    g_autoptr(GArray) operands = list_operands(self, first, last);
+    g_autoptr(GArray) operands = list_operands(self, group);
     const int n = (int)operands->len;
-    const double terms = count_terms(self, first, last, n);
+    const double terms = count_terms(self, group, n);
     Operand product = {.largest = terms, .error = -INFINITY};
     double size = 0;                            /* of the exact product so far */
     double growth = 0;                          /* of any product of some of the operands */
@@ -250,27 +243,30 @@ static Operand multiply(TcxScaling *self, int first, int last)
 TcxBounds tcx_scaling_predict(TcxScaling *self)
 {
     tcx_scaling_begin(self);
-    for (int k = 0; k <= last_step(self); k = end_of_group(self, k) + 1) {
-        Operand *result = result_of(self, end_of_group(self, k));
+    for (const TcxOperation *group = find_group(self, 0); group;
+         group = find_group(self, group->end)) {
+        Operand *result = &self->operands[result_of(self, group)];
 
-        *result = multiply(self, k, end_of_group(self, k));
+        *result = multiply(self, group);
         /* A sum may cancel to anything. */
         result->least = -INFINITY;
     }
-    return (TcxBounds){self->most, result_of(self, last_step(self))->error};
+    return (TcxBounds){self->most, self->operands[self->output].error};
 }
 
 void tcx_scaling_begin(TcxScaling *self)
 {
     self->most = 0;
     self->rounding = -INFINITY;
-    for (int k = 0; k <= last_step(self); k++)
-        *result_of(self, k) = (Operand){-INFINITY, -INFINITY, INFINITY, -INFINITY};
+    for (const TcxOperation *group = find_group(self, 0); group;
+         group = find_group(self, group->end))
+        self->operands[result_of(self, group)] =
+            (Operand){-INFINITY, -INFINITY, INFINITY, -INFINITY};
 }
 
 static gboolean raise_output(TcxScaling *self, double exponent, GError **error)
 {
-    const int number = self->plan->problem->n_inputs + last_step(self);
+    const int number = self->output;
 
     if (exponent <= self->operands[number].exponent)
         return TRUE;
@@ -285,25 +281,25 @@ static double bound_rounding(const TcxScaling *self)
 }
 
 /* From slice to slice no exponent falls, so only what the output holds so far needs scaling. */
-gboolean tcx_scaling_before(TcxScaling *self, int first, int last, GError **error)
+gboolean tcx_scaling_before(TcxScaling *self, const TcxOperation *group, GError **error)
 {
-    Operand *output = result_of(self, last_step(self));
+    Operand *output = &self->operands[self->output];
 
-    self->product = multiply(self, first, last);
-    if (last < last_step(self))
+    self->product = multiply(self, group);
+    if (result_of(self, group) != self->output)
         return TRUE;
     output->error = fmax(output->error, self->product.error);
     self->rounding = fmax(self->rounding, bound_rounding(self) + self->product.exponent);
     return raise_output(self, self->product.exponent, error);
 }
 
-gboolean tcx_scaling_after(TcxScaling *self, int last, GError **error)
+gboolean tcx_scaling_after(TcxScaling *self, const TcxOperation *group, GError **error)
 {
-    const int number = self->plan->problem->n_inputs + last;
+    const int number = result_of(self, group);
     Operand *result = &self->operands[number];
     const double earlier = result->exponent; /* in the slice before */
 
-    if (last == last_step(self))
+    if (number == self->output)
         return TRUE;
     *result = self->product;
     if (!measure(self, number, error))
@@ -322,7 +318,7 @@ gboolean tcx_scaling_after(TcxScaling *self, int last, GError **error)
 
 void tcx_scaling_align_ranks(TcxScaling *self)
 {
-    double exponent = result_of(self, last_step(self))->exponent;
+    double exponent = self->operands[self->output].exponent;
 
     tcx_run_take_most(self->run, &exponent, 1);
     raise_output(self, exponent, NULL);
@@ -330,7 +326,7 @@ void tcx_scaling_align_ranks(TcxScaling *self)
 
 TcxScaled tcx_scaling_outcome(TcxScaling *self)
 {
-    const Operand *output = result_of(self, last_step(self));
+    const Operand *output = &self->operands[self->output];
     double all[] = {self->most, output->error, self->rounding, self->changed};
 
     tcx_run_take_most(self->run, all, G_N_ELEMENTS(all));

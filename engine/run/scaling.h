@@ -14,7 +14,8 @@ typedef struct {
     double error; /* of what underflow can have changed in an entry of the output */
 } TcxBounds;
 
-/* Measures the inputs. Under MPI every rank calls each of these functions. */
+/* For the run of a plan. It measures the inputs. Under MPI every rank calls each of these
+ * functions. */
 TcxScaling *tcx_scaling_new(TcxRun *run, GError **error);
 void tcx_scaling_free(TcxScaling *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxScaling, tcx_scaling_free)
@@ -26,11 +27,11 @@ TcxBounds tcx_scaling_predict(TcxScaling *self);
  * TCX_ERROR_RETRY if an input has to be scaled and is the caller's own. */
 gboolean tcx_scaling_scale_inputs(TcxScaling *self, GError **error);
 
-/* The run calls these in a repeat: at its start, around each step or fusion of steps, and before
- * the ranks add up the outputs of their slices. A sliced output must start as zeros. */
+/* The interpreter calls these in a repeat: at its start, around each contraction or tile loop, and
+ * before the ranks add up the outputs of their slices. A sliced output must start as zeros. */
 void tcx_scaling_begin(TcxScaling *self);
-gboolean tcx_scaling_before(TcxScaling *self, int first, int last, GError **error);
-gboolean tcx_scaling_after(TcxScaling *self, int last, GError **error);
+gboolean tcx_scaling_before(TcxScaling *self, const TcxOperation *group, GError **error);
+gboolean tcx_scaling_after(TcxScaling *self, const TcxOperation *group, GError **error);
 void tcx_scaling_align_ranks(TcxScaling *self);
 
 typedef struct {

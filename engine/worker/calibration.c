@@ -28,7 +28,7 @@
 /* Each probe is a problem of one step, whose time is mostly that of one rate. */
 static char *write_probe(TcxRate rate, const TcxConfig *config, TcxDtype dtype)
 {
-    const double cores = config->backend == TCX_BACKEND_GPU ? GPU_CORES
+    const double cores = tcx_backend_is_device(config->backend) ? GPU_CORES
                          : tcx_config_is_oversubscribed(config)
                              ? tcx_openmp_processors()
                              : config->options.threads * config->ranks;

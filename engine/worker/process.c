@@ -41,7 +41,7 @@ static void add_launcher(GStrvBuilder *builder, const TcxConfig *config, const c
 
 GStrv tcx_process_command(const TcxConfig *config)
 {
-    const gboolean mpi = config->backend == TCX_BACKEND_MPI;
+    const gboolean mpi = tcx_backend_has_ranks(config->backend);
     g_autofree char *worker = tcx_helper_path(mpi ? TCX_MPI_WORKER_NAME : TCX_WORKER_NAME);
     g_autofree char *ranks = g_strdup_printf("%d", config->ranks);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -73,7 +73,7 @@ static gboolean check_alone(GError **error)
 
 TcxProcess *tcx_process_start(const TcxConfig *config, GError **error)
 {
-    const gboolean mpi = config->backend == TCX_BACKEND_MPI;
+    const gboolean mpi = tcx_backend_has_ranks(config->backend);
 
     if (mpi && !check_alone(error))
         return NULL;

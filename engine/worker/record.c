@@ -100,8 +100,8 @@ double tcx_record_talk_seconds(const TcxRecord *record, int step)
     const TcxConfig *config = &record->executable->config;
     double sum = 0;
 
-    for (int rank = 0; config->backend == TCX_BACKEND_MPI && rank < config->ranks; rank++)
-        sum += tcx_record_rank_seconds(record, step, rank, TCX_TALKING);
+    for (int rank = 0; tcx_backend_has_ranks(config->backend) && rank < config->ranks; rank++)
+        sum += tcx_record_rank_seconds(record, step, rank, TCX_COMMUNICATING);
     return sum / config->ranks;
 }
 

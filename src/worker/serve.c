@@ -40,8 +40,7 @@ static double measure(const Worker *worker)
 static void on_step(int step, double now, gpointer data)
 {
     Worker *worker = data;
-
-    const gint64 slice = MAX(worker->run->cursor.number - 1, 0);
+    const gint64 slice = worker->run->slice;
 
     if (worker->memory_trace && step > 0 && slice == 0 &&
         now - worker->last_look > MEMORY_TRACE_SECONDS)
@@ -99,12 +98,13 @@ static gboolean look_at_output(Worker *worker, TcxTurn turn, GError **error)
     TcxRun *run = worker->run;
     g_auto(TcxProjection) projection = {0};
 
-    if (!turn.projection && !(turn.last && run->executable->config.backend == TCX_BACKEND_GPU))
+    if (!turn.projection && !(turn.last && tcx_backend_is_device(run->executable->config.backend)))
         return TRUE;
     tcx_projection_init(&projection, run->executable->plan->problem);
-    if (turn.projection ? !tcx_run_split_exponent(run, error) ||
-                              !tcx_run_visit_result(run, tcx_projection_add, &projection, error)
-                        : !run->ops->visit(run, pass_over, NULL, error))
+    if (turn.projection
+            ? !tcx_run_split_exponent(run, error) ||
+                  !tcx_run_visit_result(run, tcx_projection_add, &projection, error)
+            : !run->ops->visit(run, tcx_executable_output(run->executable), pass_over, NULL, error))
         return FALSE;
     worker->download_seconds = run->transfer_seconds;
     if (turn.projection) {

@@ -4,6 +4,7 @@
 #include "engine/run/loading.h"
 #include "engine/run/repeat.h"
 #include "engine/worker/calibration.h"
+#include "tests/support/plans.h"
 #include "tests/support/problems.h"
 
 #define SEARCH_WORK 100
@@ -76,12 +77,16 @@ double case_predict(Case *self)
 
 double *case_input(Case *self, int input)
 {
-    return (gpointer)(self->run->inputs + self->executable->input_offsets[input]);
+    int buffer = 0;
+
+    while (tcx_buffer_at(&self->executable->list, buffer)->tensor != input)
+        buffer++;
+    return (gpointer)self->run->addresses[buffer];
 }
 
 double *case_output(Case *self)
 {
-    return tcx_run_output(self->run);
+    return plans_output(self->run);
 }
 
 double case_madds(Case *self)
@@ -104,8 +109,8 @@ const char *case_describe(Case *self)
 
     g_string_truncate(self->text, 0);
     for (int k = 0; k < tcx_plan_n_steps(self->executable->plan); k++)
-        g_string_append_printf(self->text, "%s %.1f %.1f\n", self->executable->kernels[k]->name,
-                               1e6 * self->timings[k + 1],
-                               1e6 * tcx_rates_predict_step(&rates, self->executable, k));
+        g_string_append_printf(
+            self->text, "%s %.1f %.1f\n", tcx_executable_kernel(self->executable, k)->name,
+            1e6 * self->timings[k + 1], 1e6 * tcx_rates_predict_step(&rates, self->executable, k));
     return self->text->str;
 }

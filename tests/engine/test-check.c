@@ -29,13 +29,13 @@ static void repeat(TcxRun *run)
 static GArray *projection_of(TcxRun *run)
 {
     const TcxProblem *problem = run->executable->plan->problem;
-    const gint64 count = tcx_run_output_elements(run);
+    const gint64 count = plans_output_elements(run);
     g_auto(TcxProjection) projection = {0};
 
     tcx_projection_init(&projection, problem);
     for (gint64 first = 0, piece = 1; first < count; first += piece, piece = 3 * piece + 1)
         tcx_projection_add(first, MIN(piece, count - first),
-                           (char *)tcx_run_output(run) +
+                           (char *)plans_output(run) +
                                first * tcx_dtype_size(problem->settings.dtype),
                            &projection);
     return g_array_ref(projection.values);
@@ -76,8 +76,8 @@ static TcxCheck run_and_check(TcxPlan *plan, gboolean spoil)
 
     repeat(run);
     if (spoil)
-        memset(tcx_run_output(run), 0,
-               tcx_run_output_elements(run) * tcx_dtype_size(plan->problem->settings.dtype));
+        memset(plans_output(run), 0,
+               plans_output_elements(run) * tcx_dtype_size(plan->problem->settings.dtype));
     return check(reference, run);
 }
 
@@ -116,7 +116,7 @@ static void test_faults_show_in_large_outputs(void)
             g_cancellable_cancel(no_search);
 
         g_autoptr(TcxReference) reference = reference_for(answer->plan, no_search);
-        void *output = tcx_run_output(run);
+        void *output = plans_output(run);
 
         repeat(run);
         g_assert_cmpuint(reference->values->len, ==, 8);

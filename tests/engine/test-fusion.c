@@ -1,7 +1,10 @@
 /* Steps that are run a piece at a time, against the same order in plain loops. */
 #include "engine/planner/fit.h"
+#include "engine/run/interpreter.h"
+#include "engine/run/loading.h"
 #include "engine/run/run.h"
 #include "kernels/number.h"
+#include "tests/support/plans.h"
 #include "tests/support/problems.h"
 
 #include <math.h>
@@ -22,8 +25,8 @@ static TcxRun *run_once(const TcxExecutable *executable)
     TcxRun *run = tcx_run_new(executable, NULL);
     double sum = 0;
 
-    g_assert_true(run->ops->load(run, NULL));
-    g_assert_true(run->ops->repeat(run, timings, NULL));
+    g_assert_true(tcx_run_load(run, NULL));
+    g_assert_true(tcx_interpret(run, timings, NULL));
     for (int k = 0; k < tcx_plan_n_steps(executable->plan); k++)
         sum += timings[k + 1];
     g_assert_cmpfloat(sum, <=, timings[0] * (1 + 1e-9));
@@ -40,9 +43,9 @@ static void check_executable(const TcxExecutable *executable)
     double largest = 0;
     double error = 0;
 
-    for (gint64 i = 0; i < tcx_run_output_elements(run); i++) {
-        const TcxNumber value = tcx_number_load(dtype, tcx_run_output(expected), i);
-        const double difference = cabs(tcx_number_load(dtype, tcx_run_output(run), i) - value);
+    for (gint64 i = 0; i < plans_output_elements(run); i++) {
+        const TcxNumber value = tcx_number_load(dtype, plans_output(expected), i);
+        const double difference = cabs(tcx_number_load(dtype, plans_output(run), i) - value);
 
         g_assert_false(isnan(difference));
         largest = fmax(largest, cabs(value));
@@ -59,6 +62,15 @@ static TcxPlanResult *solve(const char *einsum, const char *sizes, TcxDtype dtyp
     problem->settings.moves = TCX_MOVES_PAIR;
     return tcx_plan_problem(problem, &(TcxPlanOptions){TCX_PURPOSE_RUN, .n_ranked = 2, .work = 1},
                             NULL, NULL);
+}
+
+static int count_fused(const TcxExecutable *executable)
+{
+    int count = 0;
+
+    for (int k = 0; k < executable->n_steps; k++)
+        count += tcx_executable_fusion(executable, k) != NULL;
+    return count;
 }
 
 static void test_results(void)
@@ -82,15 +94,12 @@ static void test_results(void)
             g_autoptr(TcxExecutable) executable =
                 tcx_executable_new(answer->plans->pdata[rank], &config);
 
-            if (executable->fusions->len == 0)
+            const int n_fused = count_fused(executable);
+
+            if (n_fused == 0)
                 continue;
-
-            const TcxFusion *fusion = executable->fusions->pdata[0];
-
-            g_test_message("%s: steps %d to %d, %d cuts", one[0], fusion->first, fusion->last,
-                           fusion->n_cuts);
             fused++;
-            long_ones += fusion->last > fusion->first + 1;
+            long_ones += n_fused > 2;
             check_executable(executable);
         }
     }

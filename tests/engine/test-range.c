@@ -1,5 +1,6 @@
 /* Results stay in range and integers stay exact, on the processor's back ends. */
 #include "engine/plan/construct.h"
+#include "engine/run/interpreter.h"
 #include "engine/run/loading.h"
 #include "engine/run/repeat.h"
 #include "tests/support/extremes.h"
@@ -50,7 +51,7 @@ static void test_large_steps(void)
 
         g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &config);
 
-        fused |= tcx_fusion_of(executable->fusions, 0) != NULL;
+        fused |= tcx_executable_fusion(executable, 0) != NULL;
         extremes_check(plan, &config, round, tcx_run_new, &endings);
         tcx_plan_unref(plan);
     }
@@ -66,7 +67,7 @@ static void check_no_fault(TcxPlan *plan, int round)
     g_autofree double *timings = g_new(double, tcx_executable_n_timings(executable));
 
     g_assert_true(tcx_run_load(run, NULL));
-    g_assert_true(run->ops->repeat(run, timings, NULL));
+    g_assert_true(tcx_interpret(run, timings, NULL));
     g_assert_cmpint(tcx_take_range_faults() | run->load_faults, ==, 0);
 }
 

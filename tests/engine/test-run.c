@@ -1,4 +1,5 @@
 /* Whole plans, run in this process and in the worker. */
+#include "engine/lower/arena.h"
 #include "engine/planner/fit.h"
 #include "engine/run/loading.h"
 #include "tests/support/files.h"
@@ -32,7 +33,7 @@ static void check_plan(TcxPlan *plan, int round)
     g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &config);
     g_autoptr(TcxRun) run = tcx_run_new(executable, NULL);
 
-    g_assert_cmpint(plans_check_run(run), ==, tcx_run_output_elements(run));
+    g_assert_cmpint(plans_check_run(run), ==, plans_output_elements(run));
 }
 
 static void test_any_order_matches_plain_loops(void)
@@ -74,7 +75,7 @@ static void test_arena(void)
             gint64 alive = 0;
 
             for (int k = 0; k <= step; k++) {
-                for (gint64 i = 0; blocks[k].consumer >= step && i < blocks[k].size; i++, alive++) {
+                for (gint64 i = 0; blocks[k].last_use >= step && i < blocks[k].size; i++, alive++) {
                     g_assert_cmpint(blocks[k].offset + i, <, size);
                     g_assert_false(used[blocks[k].offset + i]);
                     used[blocks[k].offset + i] = TRUE;
@@ -180,10 +181,11 @@ typedef struct {
 } Saboteur;
 
 /* Changes the file after the first reading, which the loader cannot tell from the middle of it. */
-static gboolean load_and_rewrite(TcxRun *run, GError **error)
+static gboolean load_and_rewrite(TcxRun *run, int buffer, TcxInputFunc func, gpointer data,
+                                 GError **error)
 {
     Saboteur *saboteur = (Saboteur *)run->ops;
-    const gboolean loaded = saboteur->real->load(run, error);
+    const gboolean loaded = saboteur->real->load(run, buffer, func, data, error);
 
     if (saboteur->mapped)
         *saboteur->mapped = ++saboteur->loads;

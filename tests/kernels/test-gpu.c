@@ -7,6 +7,7 @@
 #include "src/worker/serve.h"
 #include "tests/stand-in/control.h"
 #include "tests/support/cases.h"
+#include "tests/support/dataflows.h"
 #include "tests/support/extremes.h"
 #include "tests/support/files.h"
 #include "tests/support/fixture.h"
@@ -186,7 +187,7 @@ static void check_executable(const TcxExecutable *executable)
     g_autoptr(TcxRun) run = tcx_run_new(executable, &error);
 
     g_assert_no_error(error);
-    g_assert_cmpint(plans_check_run(run), ==, tcx_run_output_elements(run));
+    g_assert_cmpint(plans_check_run(run), ==, plans_output_elements(run));
 }
 
 static void check_plan(TcxPlan *plan, int round)
@@ -207,6 +208,14 @@ static void test_any_order(void)
 
     plans_random(300, check_plan);
     check_executable(larger_than_the_stage);
+}
+
+static void test_dataflows(void)
+{
+    const TcxConfig config = tcx_config_default(TCX_BACKEND_GPU);
+
+    for (guint seed = 0; seed < (g_test_thorough() ? 1500 : 45); seed++)
+        g_assert_cmpfloat(dataflows_check(seed, &config, tcx_run_new), ==, 1);
 }
 
 static Endings endings;
@@ -262,7 +271,7 @@ static void test_layouts_suit_cublas(void)
 
         for (int k = 0; k < tcx_plan_n_steps(executable->plan); k++) {
             g_test_message("%s, step %d", problems[i][0], k);
-            g_assert_cmpstr(executable->kernels[k]->name, ==, "cublas");
+            g_assert_cmpstr(tcx_executable_kernel(executable, k)->name, ==, "cublas");
         }
     }
 }
@@ -310,7 +319,8 @@ static void test_every_call_is_checked(void)
         TcxRun *run = tcx_run_new(executable, &error);
         const gboolean sound = run && tcx_run_load(run, &error) &&
                                tcx_run_repeat(run, timings, &error) &&
-                               run->ops->visit(run, ignore_output, NULL, &error);
+                               run->ops->visit(run, tcx_executable_output(run->executable),
+                                               ignore_output, NULL, &error);
 
         reached = stand_in_device.calls >= failing;
         g_assert_true(sound == !reached && sound == !error);
@@ -361,6 +371,7 @@ static void add_common_tests(void)
     g_test_add_func("/gpu/nan-stays-in-its-row", test_nan_stays_in_its_row);
     g_test_add_func("/gpu/offsets-past-32-bits-match", test_wide_offsets);
     g_test_add_func("/gpu/any-order-matches-plain-loops", test_any_order);
+    g_test_add_func("/gpu/several-readers-and-outputs", test_dataflows);
     g_test_add_func("/gpu/extreme-values-match-wider-arithmetic", test_extreme_values);
     files_add_test("/gpu/job-times-its-copies-and-saves", test_job);
 }

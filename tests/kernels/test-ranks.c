@@ -1,6 +1,7 @@
 /* The MPI back end on real ranks, against plain loops. mpiexec starts this program. */
 #include "engine/run/mpi-run.h"
 #include "tests/support/cases.h"
+#include "tests/support/dataflows.h"
 #include "tests/support/extremes.h"
 #include "tests/support/plans.h"
 #include "tests/support/problems.h"
@@ -26,8 +27,8 @@ static void check(TcxPlan *plan, gboolean force_cannon, gboolean plain)
     double seen = (double)plans_check_run(run);
 
     tcx_world_reduce(&seen, 1, MPI_SUM);
-    g_assert_cmpfloat(seen, ==, tcx_run_output_elements(run));
-    for (int k = 0; !executable->ops && k < tcx_plan_n_steps(plan); k++)
+    g_assert_cmpfloat(seen, ==, plans_output_elements(run));
+    for (int k = 0; !executable->list.kernels && k < tcx_plan_n_steps(plan); k++)
         schemes |= 1U << tcx_executable_share(executable, k)->scheme;
 }
 
@@ -75,6 +76,21 @@ static TcxRun *run_new(const TcxExecutable *executable, GError **error)
     return tcx_mpi_run_new(executable, world, error);
 }
 
+static void test_dataflows(void)
+{
+    TcxConfig config = tcx_config_default(TCX_BACKEND_MPI);
+
+    config.ranks = world->ranks;
+    for (guint seed = 0; seed < (g_test_thorough() ? 3000 : 45); seed++) {
+        config.force_cannon = seed % 2 == 0;
+
+        double seen = dataflows_check(seed, &config, run_new);
+
+        tcx_world_reduce(&seen, 1, MPI_SUM);
+        g_assert_cmpfloat_with_epsilon(seen, 1, 1e-9);
+    }
+}
+
 static void check_extremes(TcxPlan *plan, int round)
 {
     TcxConfig config = tcx_config_default(TCX_BACKEND_MPI);
@@ -114,6 +130,7 @@ int main(int argc, char **argv)
     g_test_add_func("/ranks/awkward-steps-reach-every-scheme-and-match", test_awkward_steps);
     g_test_add_func("/ranks/random-steps-match", test_random_steps);
     g_test_add_func("/ranks/any-order-matches-plain-loops", test_any_order);
+    g_test_add_func("/ranks/several-readers-and-outputs", test_dataflows);
     g_test_add_func("/ranks/extreme-values-match-wider-arithmetic", test_extreme_values);
     g_test_add_func("/ranks/tensors-larger-than-the-buffers-match", test_large_pieces);
 

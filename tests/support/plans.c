@@ -147,7 +147,7 @@ static void compare(gint64 first, gint64 count, const void *elements, gpointer d
 gint64 plans_check_run(TcxRun *run)
 {
     const TcxProblem *problem = run->executable->plan->problem;
-    const gint64 count = tcx_run_output_elements(run);
+    const gint64 count = plans_output_elements(run);
     g_autofree double *timings = g_new(double, tcx_executable_n_timings(run->executable));
     g_autofree TcxNumber *values = g_new0(TcxNumber, count + 1);
     g_autoptr(GError) error = NULL;

@@ -15,3 +15,14 @@ TcxPlan *plans_from_case(const char *einsum, const gint64 *sizes, TcxDtype dtype
 /* Loads the run, repeats it twice and checks its output. Returns how many elements this process
  * saw. */
 gint64 plans_check_run(TcxRun *run);
+
+/* For a run on the host. */
+static inline void *plans_output(const TcxRun *run)
+{
+    return run->addresses[tcx_executable_output(run->executable)];
+}
+
+static inline gint64 plans_output_elements(const TcxRun *run)
+{
+    return (gint64)tcx_problem_output_size(run->executable->plan->problem).value;
+}

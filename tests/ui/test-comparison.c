@@ -194,7 +194,7 @@ static TcxResults *random_results(GRand *rand)
                                 pow(10, g_rand_double_range(rand, 8, 14)),
                                 pow(10, g_rand_double_range(rand, 9, 12)));
 
-            add_run(runs, label, tcx_backend_names[i % 5], first * pow(growth, size),
+            add_run(runs, label, tcx_backend(i % 5)->name, first * pow(growth, size),
                     fmin(base * pow(growth, size), 1e4) *
                         pow(10, g_rand_double_range(rand, 0, spread)),
                     more);

@@ -34,7 +34,7 @@ static TcxColour colour_of(const TcxRecord *record)
 
 static const char *title_of(const TcxRecord *record)
 {
-    return tcx_backend_titles[record->executable->config.backend];
+    return tcx_backend(record->executable->config.backend)->title;
 }
 
 static void add_line_of_text(TcxScene *scene, const char *text, double y, TcxFont font,
@@ -221,7 +221,7 @@ static void add_step_bar(const Chart *chart, const TcxAxis *axis, guint row)
                               g_strdup_printf("%s, step %d: %s\n%s, %.1f GFLOP/s, %s kernel",
                                               title_of(record), k + 1, formula, time,
                                               tcx_record_flop_rate(record, k) / 1e9,
-                                              record->executable->kernels[k]->name));
+                                              tcx_executable_kernel(record->executable, k)->name));
         tcx_scene_add_box(
             scene, (TcxRect){x, y - thickness / 2, length, thickness}, 0,
             (TcxStyle){

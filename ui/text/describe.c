@@ -413,12 +413,14 @@ const char *tcx_describe_strategy(TcxStrategy strategy)
 char *tcx_describe_scheme(const TcxExecutable *executable, int step)
 {
     const TcxShare *share = tcx_executable_share(executable, step);
-    const TcxFusion *fusion = tcx_fusion_of(executable->fusions, step);
+    const TcxOperation *fusion = tcx_executable_fusion(executable, step);
 
     if (fusion)
-        return g_strdup_printf("steps %d to %d fused", fusion->first + 1, fusion->last + 1);
+        return g_strdup_printf("steps %d to %d fused", fusion->step + 1,
+                               tcx_operation_last(&executable->list, fusion)->step + 1);
     if (!share)
-        return g_strdup(executable->config.backend == TCX_BACKEND_MPI ? TCX_SLICES_SCHEME : NULL);
+        return g_strdup(tcx_backend_has_ranks(executable->config.backend) ? TCX_SLICES_SCHEME
+                                                                          : NULL);
     if (share->scheme != TCX_SCHEME_CANNON)
         return g_strdup(tcx_scheme_names[share->scheme]);
     return g_strdup_printf("%s %d×%d", tcx_scheme_names[share->scheme], share->cannon.ways[0],
@@ -434,11 +436,13 @@ const char *tcx_describe_unused_option(const TcxExecutable *executable)
     if (!strassen && tcx_plan_n_sliced(executable->plan) > 0)
         return "The ranks take whole slices, so no step uses Cannon's algorithm.";
     for (int k = 0; k < tcx_plan_n_steps(executable->plan); k++) {
-        if (strassen ? g_str_equal(executable->kernels[k]->name, "strassen")
+        if (strassen ? g_str_equal(tcx_executable_kernel(executable, k)->name, "strassen")
                      : tcx_executable_share(executable, k)->scheme == TCX_SCHEME_CANNON)
             return NULL;
     }
-    if (strassen && (executable->config.options.workspace_limit > 0 || executable->adds))
+    if (strassen &&
+        (executable->config.options.workspace_limit > 0 ||
+         tcx_executable_step(executable, executable->n_steps - 1)->variants[0].step->accumulate))
         return "No step is as large as Strassen's cut-off and has the memory for it, so all are "
                "classic.";
     return strassen ? "No step is a matrix product as large as Strassen's cut-off, so all are "

@@ -8,13 +8,13 @@ static void set_options(JsonObject *object, const TcxConfig *config)
     json_object_set_int_member(object, "threads", config->options.threads);
     json_object_set_int_member(object, "ranks", config->ranks);
     json_object_set_string_member(object, "isa", tcx_isa_names[config->options.isa]);
-    if (config->backend == TCX_BACKEND_GPU && !tcx_gpu_get()->unavailable)
+    if (tcx_backend_is_device(config->backend) && !tcx_gpu_get()->unavailable)
         json_object_set_string_member(object, "device", tcx_gpu_get()->info.name);
 }
 
 void tcx_json_set_config(JsonObject *object, const TcxConfig *config)
 {
-    json_object_set_string_member(object, "backend", tcx_backend_names[config->backend]);
+    json_object_set_string_member(object, "backend", tcx_backend(config->backend)->name);
     set_options(object, config);
     json_object_set_string_member(object, "schedule",
                                   tcx_work_sharing_names[config->options.work_sharing]);
@@ -44,7 +44,7 @@ static void set_ranks(JsonObject *step, const TcxRecord *record, int k)
         json_object_set_double_member(one, "compute_seconds",
                                       tcx_record_rank_seconds(record, k, rank, TCX_COMPUTING));
         json_object_set_double_member(one, "communication_seconds",
-                                      tcx_record_rank_seconds(record, k, rank, TCX_TALKING));
+                                      tcx_record_rank_seconds(record, k, rank, TCX_COMMUNICATING));
     }
 }
 
@@ -63,16 +63,15 @@ static void add_steps(JsonArray *steps, const TcxRecord *record, const TcxRates 
         g_autofree char *formula = tcx_describe_step(executable->plan, k);
 
         json_object_set_string_member(step, "does", formula);
-        json_object_set_string_member(step, "kernel", executable->kernels[k]->name);
-        json_object_set_boolean_member(step, "fused",
-                                       tcx_fusion_of(executable->fusions, k) != NULL);
+        json_object_set_string_member(step, "kernel", tcx_executable_kernel(executable, k)->name);
+        json_object_set_boolean_member(step, "fused", tcx_executable_fusion(executable, k) != NULL);
         json_object_set_double_member(step, "median_seconds", tcx_record_spread(record, k).median);
         tcx_json_set_number(step, "predicted_seconds",
                             tcx_rates_predict_step(rates, executable, k));
         tcx_json_set_count(step, "madds",
                            tcx_plan_step(executable->plan, k)->cost.of[TCX_OBJECTIVE_MADDS]);
         tcx_json_set_number(step, "bytes", tcx_plan_step_bytes(executable->plan, k));
-        if (executable->config.backend == TCX_BACKEND_MPI)
+        if (tcx_backend_has_ranks(executable->config.backend))
             set_ranks(step, record, k);
     }
 }
@@ -106,7 +105,7 @@ JsonObject *tcx_json_run_object(const TcxPlanResult *answer, const TcxRecord *re
     json_object_set_int_member(object, "measured_bytes", record->measured_bytes);
     json_object_set_double_member(object, "load_seconds", record->load_seconds);
     json_object_set_double_member(object, "save_seconds", record->save_seconds);
-    if (executable->config.backend == TCX_BACKEND_GPU) {
+    if (tcx_backend_is_device(executable->config.backend)) {
         json_object_set_double_member(object, "upload_seconds", record->upload_seconds);
         json_object_set_double_member(object, "download_seconds", record->download_seconds);
     }
@@ -123,7 +122,7 @@ char *tcx_json_backends(void)
         const TcxConfig config = tcx_config_default(backend);
         const char *reason = tcx_backend_unavailable(backend, FALSE);
 
-        json_object_set_string_member(one, "name", tcx_backend_names[backend]);
+        json_object_set_string_member(one, "name", tcx_backend(backend)->name);
         json_object_set_boolean_member(one, "available", !reason);
         json_object_set_string_member(one, "reason", reason ? reason : "");
         if (!reason)

@@ -48,7 +48,7 @@ static void on_backend(TcxCaseBar *self, GtkListBoxRow *row)
 
 static void follow_ranks(TcxCaseBar *self)
 {
-    const TcxConfig usual = tcx_hardware_usual(self->hardware, TCX_BACKEND_MPI);
+    const TcxConfig usual = tcx_hardware_usual(self->hardware, tcx_backend_with_option("ranks"));
 
     for (GtkWidget *chip = gtk_widget_get_first_child(GTK_WIDGET(self)); TCX_IS_CASE_CHIP(chip);
          chip = gtk_widget_get_next_sibling(chip))
@@ -64,7 +64,7 @@ static void update(TcxCaseBar *self)
         g_autofree char *description = tcx_hardware_describe(self->hardware, backend);
         g_autofree char *markup = g_markup_escape_text(description, -1);
         g_autofree char *title = g_strdup_printf("<span alpha='%d%%'>%s</span>",
-                                                 available ? 100 : 50, tcx_backend_titles[backend]);
+                                                 available ? 100 : 50, tcx_backend(backend)->title);
 
         adw_action_row_set_subtitle(self->rows[backend], markup);
         /* An insensitive row would dim the reason past reading. */
@@ -94,14 +94,14 @@ void tcx_case_bar_narrow(TcxCaseBar *self)
     for (GtkWidget *chip = gtk_widget_get_first_child(GTK_WIDGET(self)); TCX_IS_CASE_CHIP(chip);
          chip = gtk_widget_get_next_sibling(chip)) {
         const TcxConfig config = tcx_case_chip_get(TCX_CASE_CHIP(chip)).config;
-        const gboolean kept =
-            !found && config.backend == TCX_BACKEND_OPENMP && config.strategy == TCX_STRATEGY_ORDER;
+        const gboolean kept = !found && config.backend == TCX_DEFAULT_BACKEND &&
+                              config.strategy == TCX_STRATEGY_ORDER;
 
         gtk_widget_set_visible(chip, kept);
         found |= kept;
     }
     if (!found)
-        add_chip(self, TCX_BACKEND_OPENMP);
+        add_chip(self, TCX_DEFAULT_BACKEND);
     self->narrowed = TRUE;
 }
 

@@ -185,7 +185,7 @@ TcxCaseChip *tcx_case_chip_new(const TcxConfig *config)
 
     self->bench_case = (TcxBenchmarkCase){*config, TCX_UNSET};
     gtk_box_prepend(self->content, tcx_backend_dot_new(config->backend));
-    gtk_widget_set_visible(self->hosts, config->backend == TCX_BACKEND_MPI);
+    gtk_widget_set_visible(self->hosts, tcx_backend_has_ranks(config->backend));
     add_options(self);
     update(self);
     return self;

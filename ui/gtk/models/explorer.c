@@ -121,11 +121,12 @@ static void find_memory_trace(TcxExplorer *self)
 
         if (record->memory_trace->len > 0 && record->seconds->len > 0 &&
             tcx_plan_same_steps(record->executable->plan, self->model->plan) &&
-            (!found || record->executable->config.backend < TCX_BACKEND_MPI))
+            (!found ||
+             tcx_backend(record->executable->config.backend)->platform == TCX_PLATFORM_HOST))
             found = record;
     }
 
-    const TcxBackend backend = found ? found->executable->config.backend : TCX_BACKEND_CPU;
+    const TcxBackend backend = found ? found->executable->config.backend : TCX_DEFAULT_BACKEND;
     const GArray *old = self->options.memory_trace;
 
     if (found && old
@@ -136,7 +137,7 @@ static void find_memory_trace(TcxExplorer *self)
     g_clear_pointer(&self->options.memory_trace, g_array_unref);
     self->options.memory_trace = found ? g_array_copy(found->memory_trace) : NULL;
     self->options.measured_on =
-        backend == TCX_BACKEND_MPI ? "one MPI rank" : tcx_backend_titles[backend];
+        tcx_backend_has_ranks(backend) ? "one MPI rank" : tcx_backend(backend)->title;
     self->slots[TCX_VIEW_MEMORY].due = TRUE;
 }
 

@@ -52,7 +52,7 @@ static void answer(GTask *task, gpointer owner, gpointer data, GCancellable *can
             return;
         }
         g_string_append_printf(text, "%s %s on %s", i > 0 ? "," : "", time,
-                               tcx_backend_titles[config->backend]);
+                               tcx_backend(config->backend)->title);
     }
     g_task_return_pointer(task, g_strconcat(text->str, ". ", NULL), g_free);
 }

@@ -18,7 +18,7 @@ static guint changed_signal;
 
 const char *tcx_hardware_unavailable(TcxHardware *self, TcxBackend backend)
 {
-    if (backend == TCX_BACKEND_GPU && !self->knows_gpu)
+    if (tcx_backend_is_device(backend) && !self->knows_gpu)
         return "still being looked for";
     return tcx_backend_unavailable(backend, *tcx_hardware_get_option(self, "launcher"));
 }

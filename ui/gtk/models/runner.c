@@ -67,7 +67,7 @@ static TcxRecord *current_record(TcxRunner *self)
 
 static const char *current_title(TcxRunner *self)
 {
-    return tcx_backend_titles[current_record(self)->executable->config.backend];
+    return tcx_backend(current_record(self)->executable->config.backend)->title;
 }
 
 static void find_offer(GTask *task, gpointer owner, gpointer data, GCancellable *cancellable)
@@ -152,7 +152,7 @@ static char *describe_saved(TcxRunner *self)
     GString *text = g_string_new(NULL);
 
     g_string_printf(text, "Saved the result of %s as %s.",
-                    tcx_backend_titles[record->executable->config.backend], self->saving_as);
+                    tcx_backend(record->executable->config.backend)->title, self->saving_as);
     append_exponent(text, record);
     return g_string_free(text, FALSE);
 }
@@ -175,7 +175,7 @@ static char *describe_outcome(TcxRunner *self)
     GString *text = g_string_new(NULL);
 
     g_string_printf(text, "The %s took %s on %s (%.1f GFLOP/s).", order, time,
-                    tcx_backend_titles[fastest->executable->config.backend],
+                    tcx_backend(fastest->executable->config.backend)->title,
                     tcx_record_flop_rate(fastest, TCX_WHOLE_REPEAT) / 1e9);
     append_exponent(text, current_record(self));
     if (random)

@@ -22,7 +22,7 @@ static void job_free(gpointer data)
 static void find(GTask *task, gpointer owner, gpointer data, GCancellable *cancellable)
 {
     Job *job = data;
-    const TcxConfig config = tcx_config_default(TCX_BACKEND_OPENMP);
+    const TcxConfig config = tcx_config_default(TCX_DEFAULT_BACKEND);
     GError *error = NULL;
 
     job->search.config = &config;

@@ -15,7 +15,7 @@ G_DEFINE_FINAL_TYPE(TcxMpiSettings, tcx_mpi_settings, ADW_TYPE_WINDOW)
 /* The command that would run, or what is wrong. */
 static void update(TcxMpiSettings *self)
 {
-    TcxConfig config = TCX_CONFIG_INIT(TCX_BACKEND_MPI);
+    TcxConfig config = TCX_CONFIG_INIT(tcx_backend_with_option("ranks"));
     g_autoptr(GError) error = NULL;
     const gboolean sound = tcx_hardware_apply(self->hardware, &config, &error) &&
                            tcx_config_settle(&config, &error) &&

@@ -98,7 +98,7 @@ static char *describe_unavailable(TcxRunPane *self, const char *before)
         const char *reason = tcx_hardware_unavailable(self->hardware, backend);
 
         if (reason)
-            g_string_append_printf(text, "%s: %s. ", tcx_backend_titles[backend], reason);
+            g_string_append_printf(text, "%s: %s. ", tcx_backend(backend)->title, reason);
     }
     return g_string_free(text, FALSE);
 }
@@ -171,12 +171,11 @@ static GtkToggleButton *chip_new(TcxBackend backend)
     GtkWidget *content = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
     GtkToggleButton *chip =
         g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", content, "active",
-                     backend == TCX_BACKEND_SIMD || backend == TCX_BACKEND_OPENMP, "name",
-                     tcx_backend_names[backend], NULL);
+                     tcx_backend(backend)->preselected, "name", tcx_backend(backend)->name, NULL);
 
     gtk_box_append(GTK_BOX(content), tcx_backend_dot_new(backend));
-    gtk_box_append(GTK_BOX(content), gtk_label_new(tcx_backend_titles[backend]));
-    tcx_widget_set_accessible_name(chip, tcx_backend_titles[backend]);
+    gtk_box_append(GTK_BOX(content), gtk_label_new(tcx_backend(backend)->title));
+    tcx_widget_set_accessible_name(chip, tcx_backend(backend)->title);
     return chip;
 }
 

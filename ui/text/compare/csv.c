@@ -60,7 +60,7 @@ static void add_row(GString *csv, const TcxResults *results, const TcxResult *re
     };
 
     add_text(csv, result->label);
-    add_text(csv, tcx_backend_names[result->backend]);
+    add_text(csv, tcx_backend(result->backend)->name);
     add_number(csv, result->size > 0 ? result->size : NAN);
     add_text(csv, status_of(result));
     add_number(csv, result->threads + unless_ran);

@@ -24,7 +24,7 @@ static void set_identity(JsonObject *object, const TcxTrial *trial)
 {
     json_object_set_string_member(object, "label", trial->label);
     json_object_set_string_member(object, "family", trial->family);
-    json_object_set_string_member(object, "backend", tcx_backend_names[trial->backend]);
+    json_object_set_string_member(object, "backend", tcx_backend(trial->backend)->name);
     if (trial->size > 0)
         json_object_set_int_member(object, "size", trial->size);
 }
@@ -126,7 +126,8 @@ static void add_conclusions(const TcxResults *results)
 static const char *gpu_in_use(const TcxRequest *request, guint points)
 {
     for (guint i = 0; points > 0 && i < request->cases->len; i++) {
-        if (g_array_index(request->cases, TcxBenchmarkCase, i).config.backend == TCX_BACKEND_GPU)
+        if (tcx_backend_is_device(
+                g_array_index(request->cases, TcxBenchmarkCase, i).config.backend))
             return tcx_gpu_get()->unavailable ? NULL : tcx_gpu_get()->info.name;
     }
     return NULL;

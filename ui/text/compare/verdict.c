@@ -56,8 +56,8 @@ static char *cause_in_hardware(const TcxResult *winner, const TcxResult *other)
     const int own = tcx_result_workers(other);
     const int best = tcx_result_workers(winner);
 
-    if ((winner->backend == TCX_BACKEND_GPU) != (other->backend == TCX_BACKEND_GPU))
-        return g_strdup(winner->backend == TCX_BACKEND_GPU
+    if ((tcx_backend_is_device(winner->backend)) != (tcx_backend_is_device(other->backend)))
+        return g_strdup(tcx_backend_is_device(winner->backend)
                             ? "it runs on the processor, not the GPU"
                             : "its steps are too small or too irregular to fill the GPU");
     if (isa_of(other) < isa_of(winner))
