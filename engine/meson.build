@@ -1,7 +1,7 @@
 engine_deps = [
   kernels_dep,
   dependency('gio-2.0', include_type: 'system'),
-  dependency('json-glib-1.0', include_type: 'system'),
+  dependency('jansson', version: '>= 2.14', include_type: 'system'),
   dependency('dl'),
 ]
 
@@ -14,8 +14,10 @@ engine_dep = declare_dependency(
     'backends/helpers.c',
     'base/count.c',
     'base/error.c',
+    'base/format.c',
     'base/heap.c',
     'base/intern.c',
+    'base/json.c',
     'base/list.c',
     'base/memory.c',
     'base/save.c',

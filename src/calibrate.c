@@ -21,7 +21,7 @@ gboolean command_calibrate(Options *options, GError **error)
             return FALSE;
     }
     if (options->json) {
-        JsonObject *object = json_object_new();
+        json_t *object = json_object();
 
         tcx_json_set_config(object, config);
         for (TcxDtype dtype = TCX_F32; dtype <= TCX_F64; dtype++)

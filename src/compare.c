@@ -1,4 +1,5 @@
 /* tcexplorer compare */
+#include "engine/base/format.h"
 #include "src/commands.h"
 #include "src/interrupt.h"
 #include "src/print.h"
@@ -169,7 +170,7 @@ static void add_row(Table *table, const TcxResults *results, const TcxResult *ro
     table_add(table, g_strdup(row->label));
     if (results->race)
         table_add(table, tcx_results_format_cost(results, row));
-    table_add(table, tcx_describe_seconds(row->median));
+    table_add(table, tcx_format_seconds(row->median));
     table_add(table, row->repeats <= 2
                          ? g_strdup(row->repeats == 1 ? "cold" : "")
                          : g_strdup_printf("±%.1f%%", 50 * (row->high - row->low) / row->median));

@@ -17,7 +17,7 @@ static const Flag problem_flags[] = {
     {"order", "p,r,q", "The sequence of sums, or its start"},
     {"path", "PATH", "An opt_einsum path such as '[(0, 1), (0, 1)]', or a file with one"},
     {"budget", "SECONDS", "The most to search for (default 5)"},
-    {"work", "N", "Search for N million turns in place of a time; the plan then repeats"},
+    {"work", "N", "Search for N million iterations in place of a time; the plan then repeats"},
     {"seed", "N", "For random tensors and the search (default 0)"},
     {"repeat", "N", "How many times to run (default 1; compare decides)"},
     {NULL},

@@ -1,4 +1,5 @@
 /* tcexplorer graph */
+#include "engine/base/format.h"
 #include "src/commands.h"
 #include "src/print.h"
 #include "ui/figures/views/export.h"
@@ -8,9 +9,9 @@
 static void print_summary(const TcxViewModel *model, const Options *options)
 {
     const TcxGraph *graph = model->captions.graph;
-    g_autofree char *states = tcx_count_format(tcx_count(graph->states->len));
-    g_autofree char *moves = tcx_count_format(tcx_count(graph->moves->len));
-    g_autofree char *orders = tcx_count_format(model->solution->n_orders);
+    g_autofree char *states = tcx_format_count(tcx_count(graph->states->len));
+    g_autofree char *moves = tcx_format_count(tcx_count(graph->moves->len));
+    g_autofree char *orders = tcx_format_count(model->solution->n_orders);
     g_autofree char *headline = tcx_facts_headline(model);
     g_autofree char *summary = tcx_facts_summary(model);
 

@@ -1,4 +1,5 @@
 /* tcexplorer plan */
+#include "engine/base/format.h"
 #include "engine/base/save.h"
 #include "src/commands.h"
 #include "src/print.h"
@@ -20,10 +21,10 @@ static void print_steps(const TcxPlan *plan)
 
         table_add(&table, g_strdup_printf("%d", k + 1));
         table_add(&table, tcx_describe_step(plan, k));
-        table_add(&table, tcx_count_format(step->size));
-        table_add(&table, tcx_count_format(step->cost.of[TCX_OBJECTIVE_MADDS]));
+        table_add(&table, tcx_format_count(step->size));
+        table_add(&table, tcx_format_count(step->cost.of[TCX_OBJECTIVE_MADDS]));
         if (sliced)
-            table_add(&table, tcx_count_format(tcx_plan_count_runs(plan, step->level)));
+            table_add(&table, tcx_format_count(tcx_plan_count_runs(plan, step->level)));
     }
     table_print(&table);
 }
@@ -40,10 +41,10 @@ static void print_plans(const char *title, const GPtrArray *plans, const TcxConf
         g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, config);
 
         for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++)
-            table_add(&table, tcx_count_format(plan->cost.of[objective]));
-        table_add(&table, tcx_count_format_bytes(executable->bytes.total));
+            table_add(&table, tcx_format_count(plan->cost.of[objective]));
+        table_add(&table, tcx_format_bytes(executable->bytes.total));
         table_add(&table, executable->addressable
-                              ? tcx_describe_seconds(tcx_forecast(executable).seconds)
+                              ? tcx_format_seconds(tcx_forecast(executable).seconds)
                               : g_strdup("too long"));
         table_add(&table, tcx_describe_order(plan));
     }

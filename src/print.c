@@ -1,5 +1,7 @@
 #include "src/print.h"
 
+#include "engine/base/format.h"
+
 #include "engine/planner/planner.h"
 #include "engine/worker/calibration.h"
 #include "ui/text/describe.h"
@@ -87,7 +89,7 @@ void print_headline(const TcxPlanResult *answer)
     g_autofree char *cost = tcx_describe_best_cost(answer);
     g_autofree char *slices = tcx_describe_slices(plan);
     g_autofree char *limit =
-        tcx_count_format_enough_bytes(tcx_count((double)plan->problem->settings.memory_limit));
+        tcx_format_enough_bytes(tcx_count((double)plan->problem->settings.memory_limit));
 
     if (answer->fully_forced)
         printf("Given order: %s\n%s", order, cost);
@@ -133,10 +135,10 @@ GArray *choose_steps_to_print(const TcxPlan *plan)
 
 char *format_prediction(const TcxBytes *bytes)
 {
-    g_autofree char *total = tcx_count_format_bytes(bytes->total);
-    g_autofree char *inputs = tcx_count_format_bytes(bytes->inputs);
-    g_autofree char *peak = tcx_count_format_bytes(bytes->peak);
-    g_autofree char *workspace = tcx_count_format_bytes(bytes->workspace);
+    g_autofree char *total = tcx_format_bytes(bytes->total);
+    g_autofree char *inputs = tcx_format_bytes(bytes->inputs);
+    g_autofree char *peak = tcx_format_bytes(bytes->peak);
+    g_autofree char *workspace = tcx_format_bytes(bytes->workspace);
 
     return g_strdup_printf("%s = %s inputs + %s peak + %s workspace", total, inputs, peak,
                            workspace);

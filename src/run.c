@@ -1,4 +1,5 @@
 /* tcexplorer run */
+#include "engine/base/format.h"
 #include "engine/base/save.h"
 #include "engine/problem/random-inputs.h"
 #include "engine/worker/job.h"
@@ -86,7 +87,7 @@ static gboolean run_to_the_end(TcxRecord *record, int repeats, const char *outpu
 
 static void add_timing(Table *table, const TcxRecord *record, int step)
 {
-    table_add(table, tcx_describe_seconds(tcx_record_spread(record, step).median));
+    table_add(table, tcx_format_seconds(tcx_record_spread(record, step).median));
     table_add(table, g_strdup_printf("%.1f", tcx_record_flop_rate(record, step) / 1e9));
 }
 
@@ -125,7 +126,7 @@ static void print_ranks(const TcxRecord *record, TcxList steps)
             table_add(&table, g_strdup_printf("%d", rank));
             for (TcxActivity activity = 0; activity < TCX_N_ACTIVITIES; activity++)
                 table_add(&table,
-                          tcx_describe_seconds(tcx_record_rank_seconds(record, k, rank, activity)));
+                          tcx_format_seconds(tcx_record_rank_seconds(record, k, rank, activity)));
         }
     }
     table_print(&table);
@@ -136,8 +137,8 @@ static void print_ranks(const TcxRecord *record, TcxList steps)
 
 static void print_transfers(const TcxRecord *record)
 {
-    g_autofree char *up = tcx_describe_seconds(record->upload_seconds);
-    g_autofree char *down = tcx_describe_seconds(record->download_seconds);
+    g_autofree char *up = tcx_format_seconds(record->upload_seconds);
+    g_autofree char *down = tcx_format_seconds(record->download_seconds);
 
     printf("Copies   %s to upload the inputs and %s to download the output\n", up, down);
 }
@@ -145,9 +146,9 @@ static void print_transfers(const TcxRecord *record)
 static void print_repeats(const TcxRecord *record)
 {
     const TcxSpread spread = tcx_record_spread(record, TCX_WHOLE_REPEAT);
-    g_autofree char *cold = tcx_describe_seconds(g_array_index(record->seconds, double, 0));
-    g_autofree char *least = tcx_describe_seconds(spread.least);
-    g_autofree char *most = tcx_describe_seconds(spread.most);
+    g_autofree char *cold = tcx_format_seconds(g_array_index(record->seconds, double, 0));
+    g_autofree char *least = tcx_format_seconds(spread.least);
+    g_autofree char *most = tcx_format_seconds(spread.most);
 
     if (record->seconds->len == 1)
         printf("Repeats  one, cold; --repeat 5 gives warm times\n");
@@ -162,10 +163,10 @@ static void print_report(const TcxPlanResult *answer, const TcxRecord *record, c
 {
     const TcxConfig *config = &record->executable->config;
     g_autofree char *how = tcx_config_describe(config);
-    g_autofree char *load = tcx_describe_seconds(record->load_seconds);
-    g_autofree char *save = tcx_describe_seconds(record->save_seconds);
+    g_autofree char *load = tcx_format_seconds(record->load_seconds);
+    g_autofree char *save = tcx_format_seconds(record->save_seconds);
     g_autofree char *forecast = format_forecast(record->executable);
-    g_autofree char *measured = g_format_size(record->measured_bytes);
+    g_autofree char *measured = tcx_format_size((double)record->measured_bytes);
     g_autofree char *predicted = format_prediction(&record->executable->bytes);
 
     print_headline(answer);

@@ -9,6 +9,9 @@ foreach name : ['/usr/bin/python3', 'python3']
   endif
 endforeach
 
+# The tests read JSON with another library than the one that writes it.
+json_glib_dep = dependency('json-glib-1.0', include_type: 'system')
+
 support_dep = declare_dependency(
   link_with: static_library(
     'test-support',
@@ -27,9 +30,9 @@ support_dep = declare_dependency(
       '-DTCX_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
       '-DTCX_PYTHON="@0@"'.format(python),
     ],
-    dependencies: [engine_dep],
+    dependencies: [engine_dep, json_glib_dep],
   ),
-  dependencies: [engine_dep],
+  dependencies: [engine_dep, json_glib_dep],
 )
 
 test_env = environment({

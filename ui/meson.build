@@ -22,7 +22,6 @@ report_sources = files(
   'text/explore/tooltips.c',
   'text/explore/view-model.c',
   'text/formulas.c',
-  'text/json-parts.c',
   'text/json-run.c',
   'text/json.c',
   'text/summary.c',

@@ -74,12 +74,3 @@ double tcx_count_log2(TcxCount count);
 
 /* a / b, or 1 if both are 0. */
 double tcx_count_ratio(TcxCount a, TcxCount b);
-
-/* "25,650", or "1.23e+45" from 10^15 on. */
-char *tcx_count_format(TcxCount count);
-
-/* "6.1 kB", or "1.23e+45 bytes" past the named units. */
-char *tcx_count_format_bytes(TcxCount bytes);
-
-/* The same, but rounded up to four digits, so that it is enough as a memory limit. */
-char *tcx_count_format_enough_bytes(TcxCount bytes);

@@ -25,10 +25,8 @@ void tcx_field_refuse(TcxField field, const char *expected)
                  field.node ? "must be " : "is missing", field.node ? expected : "");
 }
 
-static gboolean holds(TcxField field, GType type, const char *expected)
+static gboolean holds(TcxField field, gboolean held, const char *expected)
 {
-    const gboolean held = field.node && json_node_get_value_type(field.node) == type;
-
     if (field.node && !held)
         tcx_field_refuse(field, expected);
     return held;
@@ -36,11 +34,8 @@ static gboolean holds(TcxField field, GType type, const char *expected)
 
 TcxField tcx_optional(const TcxField *object, const char *key)
 {
-    JsonNode *node = holds(*object, JSON_TYPE_OBJECT, "an object")
-                         ? json_object_get_member(json_node_get_object(object->node), key)
-                         : NULL;
-
-    return (TcxField){node, object, key, 0, object->error};
+    holds(*object, json_is_object(object->node), "an object");
+    return (TcxField){json_object_get(object->node, key), object, key, 0, object->error};
 }
 
 TcxField tcx_required(const TcxField *object, const char *key)
@@ -54,35 +49,27 @@ TcxField tcx_required(const TcxField *object, const char *key)
 
 guint tcx_field_length(TcxField list)
 {
-    return holds(list, JSON_TYPE_ARRAY, "a list")
-               ? json_array_get_length(json_node_get_array(list.node))
-               : 0;
+    return holds(list, json_is_array(list.node), "a list") ? json_array_size(list.node) : 0;
 }
 
 TcxField tcx_field_at(const TcxField *list, guint position)
 {
-    return (TcxField){json_array_get_element(json_node_get_array(list->node), position), list, NULL,
-                      position, list->error};
+    return (TcxField){json_array_get(list->node, position), list, NULL, position, list->error};
 }
 
 gboolean tcx_field_is_null(TcxField field)
 {
-    return field.node && JSON_NODE_HOLDS_NULL(field.node);
+    return json_is_null(field.node);
 }
 
 gboolean tcx_field_flag(TcxField field)
 {
-    return holds(field, G_TYPE_BOOLEAN, "true or false") && json_node_get_boolean(field.node);
+    return holds(field, json_is_boolean(field.node), "true or false") && json_is_true(field.node);
 }
 
 const char *tcx_field_text(TcxField field)
 {
-    const char *text = holds(field, G_TYPE_STRING, "text") ? json_node_get_string(field.node) : "";
-
-    if (g_utf8_validate(text, -1, NULL))
-        return text;
-    tcx_field_refuse(field, "UTF-8 text");
-    return "";
+    return holds(field, json_is_string(field.node), "text") ? json_string_value(field.node) : "";
 }
 
 static double read_number(TcxField field, double least, double most, gboolean whole)
@@ -90,9 +77,7 @@ static double read_number(TcxField field, double least, double most, gboolean wh
     if (!field.node)
         return 0;
 
-    const GType type = json_node_get_value_type(field.node);
-    const double number =
-        type == G_TYPE_DOUBLE || type == G_TYPE_INT64 ? json_node_get_double(field.node) : NAN;
+    const double number = json_is_number(field.node) ? json_number_value(field.node) : NAN;
 
     if (number >= least && number <= most && (!whole || number == floor(number)))
         return number;

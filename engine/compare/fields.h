@@ -1,12 +1,12 @@
 /* Reads the fields of a saved JSON file, and names the first that is missing or malformed. */
 #pragma once
 
-#include <json-glib/json-glib.h>
+#include "engine/base/json.h"
 
 /* A value and its place. It points to its parent, which must outlive it. Reading one that is
  * absent, or at fault, gives 0, FALSE or "", so a reader can go on and look at `error` once. */
 typedef struct TcxField {
-    JsonNode *node; /* NULL if it is absent */
+    json_t *node; /* NULL if it is absent */
     const struct TcxField *parent;
     const char *key; /* NULL for an element of a list */
     guint position;

@@ -171,14 +171,15 @@ static GPtrArray *read_list(TcxField list, gboolean ran, TcxObjective objective)
     return results;
 }
 
-static gboolean check_format(JsonObject *json, GError **error)
+static gboolean check_format(json_t *json, GError **error)
 {
-    g_autoptr(JsonNode) node = json ? json_node_init_object(json_node_alloc(), json) : NULL;
     g_autoptr(GError) cause = NULL;
-    const TcxField root = {node, .error = &cause};
+    const TcxField root = {json, .error = &cause};
 
     if (!g_str_equal(tcx_field_text(tcx_optional(&root, "format")), TCX_RESULTS_FORMAT))
-        return tcx_fail(error, TCX_ERROR_BAD_INPUT, "it is not a comparison that tcexplorer saved");
+        return tcx_fail(error, TCX_ERROR_BAD_INPUT,
+                        "it is not a comparison that tcexplorer saved: its field format is not "
+                        "\"" TCX_RESULTS_FORMAT "\"");
 
     const double version = tcx_field_whole(tcx_required(&root, "version"), 0, G_MAXINT);
 
@@ -190,14 +191,13 @@ static gboolean check_format(JsonObject *json, GError **error)
                     version, TCX_RESULTS_VERSION);
 }
 
-TcxResults *tcx_results_from_json(JsonObject *json, GError **error)
+TcxResults *tcx_results_from_json(json_t *json, GError **error)
 {
     if (!check_format(json, error))
         return NULL;
 
-    g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), json);
     GError *cause = NULL;
-    const TcxField root = {node, .error = &cause};
+    const TcxField root = {json, .error = &cause};
     const TcxField machine = tcx_optional(&root, "machine");
     const TcxField sweep = tcx_optional(&root, "sweep");
     const TcxField race = tcx_optional(&root, "race");
@@ -206,7 +206,7 @@ TcxResults *tcx_results_from_json(JsonObject *json, GError **error)
 
     get_name(tcx_optional(&race, "objective"), tcx_objective_names, &objective);
     *results = (TcxResults){
-        .json = json_object_ref(json),
+        .json = json_incref(json),
         .problem = tcx_field_text(tcx_optional(&root, "problem")),
         .machine = tcx_field_text(tcx_optional(&machine, "description")),
         .date = tcx_field_text(tcx_optional(&root, "date")),
@@ -228,13 +228,12 @@ TcxResults *tcx_results_from_json(JsonObject *json, GError **error)
 TcxResults *tcx_results_load(const char *path, GError **error)
 {
     g_autofree char *name = g_filename_display_name(path);
-    g_autoptr(JsonNode) root = tcx_read_json(path, TCX_RESULTS_MAX_MIB, error);
+    g_autoptr(json_t) root = tcx_read_json(path, TCX_RESULTS_MAX_MIB, error);
 
     if (!root)
         return NULL;
 
-    TcxResults *results = tcx_results_from_json(
-        JSON_NODE_HOLDS_OBJECT(root) ? json_node_get_object(root) : NULL, error);
+    TcxResults *results = tcx_results_from_json(root, error);
 
     if (!results)
         g_prefix_error(error, "%s: ", name);
@@ -243,22 +242,19 @@ TcxResults *tcx_results_load(const char *path, GError **error)
 
 gboolean tcx_results_is_file(const char *path)
 {
-    static const char mark[] = "\"" TCX_RESULTS_FORMAT "\"";
-    g_autoptr(GMappedFile) file =
-        tcx_is_json_name(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR)
-            ? g_mapped_file_new(path, FALSE, NULL)
-            : NULL;
-    const gsize length =
-        file ? MIN(g_mapped_file_get_length(file), (gsize)TCX_RESULTS_MAX_MIB << 20) : 0;
+    g_autoptr(json_t) root = tcx_is_json_name(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                                 ? tcx_read_json(path, TCX_RESULTS_MAX_MIB, NULL)
+                                 : NULL;
 
-    return length > 0 && memmem(g_mapped_file_get_contents(file), length, mark, strlen(mark));
+    return (json_object_get(root, "format") && json_object_get(root, "runs")) ||
+           g_strcmp0(json_string_value(json_object_get(root, "format")), TCX_RESULTS_FORMAT) == 0;
 }
 
 void tcx_results_free(TcxResults *results)
 {
     g_ptr_array_unref(results->runs);
     g_ptr_array_unref(results->skipped);
-    json_object_unref(results->json);
+    json_decref(results->json);
     g_free(results);
 }
 

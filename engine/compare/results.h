@@ -5,7 +5,7 @@
 #include "engine/backends/backends.h"
 #include "engine/problem/settings.h"
 
-#include <json-glib/json-glib.h>
+typedef struct json_t json_t;
 
 #define TCX_RESULTS_FORMAT "tcexplorer-comparison"
 #define TCX_RESULTS_VERSION 1
@@ -73,7 +73,7 @@ typedef struct {
 } TcxResult;
 
 typedef struct {
-    JsonObject *json;
+    json_t *json;
     const char *problem;
     const char *machine;
     const char *date;
@@ -87,12 +87,12 @@ typedef struct {
     GPtrArray *skipped;
 } TcxResults;
 
-TcxResults *tcx_results_from_json(JsonObject *json, GError **error);
+TcxResults *tcx_results_from_json(json_t *json, GError **error);
 TcxResults *tcx_results_load(const char *path, GError **error);
 void tcx_results_free(TcxResults *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TcxResults, tcx_results_free)
 
-/* Whether the file is taken for a saved comparison: a .json that names the format. */
+/* Whether the file is taken for a saved comparison: JSON with its fields format and runs. */
 gboolean tcx_results_is_file(const char *path);
 
 static inline const TcxResult *tcx_result_at(const GPtrArray *list, guint i)

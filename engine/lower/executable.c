@@ -1,5 +1,7 @@
 #include "engine/lower/executable.h"
 
+#include "engine/base/format.h"
+
 #include "engine/lower/layouts.h"
 #include "engine/lower/verify.h"
 
@@ -93,8 +95,7 @@ static void lower(TcxExecutable *executable, const TcxDataflow *flow, gint64 lim
     if (!config->plain)
         tcx_tune_layouts(&lowering, backend->tuning, &config->options);
     if (backend->platform == TCX_PLATFORM_HOST && config->algorithm == TCX_ALGORITHM_CLASSIC &&
-        !config->plain && flow->slices->len == 0 &&
-        (!executable->plan || executable->plan->strategy == TCX_STRATEGY_ORDER))
+        !config->plain && (!executable->plan || executable->plan->strategy == TCX_STRATEGY_ORDER))
         fusions = tcx_find_fusions(&lowering, &config->options);
     list_operations(executable, &lowering, fusions, overhead);
 
@@ -188,8 +189,8 @@ static gboolean check_bytes(const TcxExecutable *executable, guint64 most, const
     if (tcx_count_compare(executable->bytes.total, tcx_count((double)most)) <= 0)
         return TRUE;
 
-    g_autofree char *needed = tcx_count_format_bytes(executable->bytes.total);
-    g_autofree char *allowed = g_format_size(most);
+    g_autofree char *needed = tcx_format_bytes(executable->bytes.total);
+    g_autofree char *allowed = tcx_format_size((double)most);
 
     return tcx_fail(error, TCX_ERROR_CANNOT_RUN, "%s needs %s of memory%s, and %s is %s",
                     subject_of(executable), needed, tcx_config_memory_place(&executable->config),
@@ -209,7 +210,7 @@ gboolean tcx_executable_check_fit(const TcxExecutable *executable, guint64 avail
     if (!check_bytes(executable, available, "available", error))
         return FALSE;
     if (!executable->addressable) {
-        g_autofree char *madds = tcx_count_format(executable->plan->cost.of[TCX_OBJECTIVE_MADDS]);
+        g_autofree char *madds = tcx_format_count(executable->plan->cost.of[TCX_OBJECTIVE_MADDS]);
 
         return tcx_fail(error, TCX_ERROR_CANNOT_RUN,
                         "%s takes %s multiply-adds, and would never finish", subject_of(executable),

@@ -168,17 +168,3 @@ TcxForecast tcx_forecast(const TcxExecutable *executable)
 
     return (TcxForecast){tcx_rates_predict(&rates, executable), rates.measured};
 }
-
-char *tcx_format_long_time(double seconds)
-{
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {
-        {"years", 31557600}, {"days", 86400}, {"hours", 3600}, {"minutes", 60}, {"seconds", 1}};
-    gsize unit = 0;
-
-    while (unit + 1 < G_N_ELEMENTS(units) && seconds < 2 * units[unit].seconds)
-        unit++;
-    return g_strdup_printf("%.4g %s", round(seconds / units[unit].seconds), units[unit].name);
-}

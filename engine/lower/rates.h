@@ -47,6 +47,3 @@ typedef struct {
 
 /* By tcx_rates_find(), so it never waits for a calibration. */
 TcxForecast tcx_forecast(const TcxExecutable *executable);
-
-/* "75 seconds", "3 hours" or "4e+09 years" */
-char *tcx_format_long_time(double seconds);

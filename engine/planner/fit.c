@@ -1,5 +1,7 @@
 #include "engine/planner/fit.h"
 
+#include "engine/base/format.h"
+
 #include "engine/planner/search.h"
 
 #include "engine/planner/slice-search.h"
@@ -242,19 +244,19 @@ static TcxPlan *find_slices(Fitter *fitter, const TcxQuery *query, TcxBudget bud
 static void refuse(const Fitter *fitter, GError **error)
 {
     const gboolean asked = fitter->config.limit == fitter->problem->settings.memory_limit;
-    g_autofree char *limit =
-        asked ? tcx_count_format_enough_bytes(tcx_count((double)fitter->config.limit))
-              : g_format_size(fitter->available);
-    g_autofree char *least = tcx_count_format_enough_bytes(
-        tcx_count_times(fitter->least, asked ? 1 : 1 / (1 - SPARE_SHARE)));
+    g_autofree char *limit = asked
+                                 ? tcx_format_enough_bytes(tcx_count((double)fitter->config.limit))
+                                 : tcx_format_size((double)fitter->available);
+    g_autofree char *least =
+        tcx_format_enough_bytes(tcx_count_times(fitter->least, asked ? 1 : 1 / (1 - SPARE_SHARE)));
 
     if (asked && g_str_equal(limit, least)) {
         g_free(limit);
         limit = g_format_size_full(fitter->config.limit, G_FORMAT_SIZE_LONG_FORMAT);
     }
     tcx_fail(error, TCX_ERROR_CANNOT_RUN,
-             "no order fits in the %s %s%s, however it is sliced; the least that would do is %s",
-             limit, asked ? "memory limit" : "of memory that is available",
+             "no order fits in the %s %s%s, however it is sliced; it needs at least %s", limit,
+             asked ? "memory limit" : "of memory that is available",
              tcx_config_memory_place(&fitter->config), least);
 }
 

@@ -1,5 +1,7 @@
 #include "engine/run/device-run.h"
 
+#include "engine/base/format.h"
+
 #include "engine/backends/gpu.h"
 #include "kernels/cuda/backend.h"
 
@@ -204,7 +206,7 @@ static gboolean allocate(DeviceRun *self, GError **error)
         self->device, tensors + TCX_CUDA_MOST_SURVEYS * sizeof(TcxCudaSurvey), &block);
 
     if (fault) {
-        g_autofree char *needed = tcx_count_format_bytes(executable->bytes.total);
+        g_autofree char *needed = tcx_format_bytes(executable->bytes.total);
 
         return tcx_fail(error, TCX_ERROR_CANNOT_RUN,
                         "the device refused the %s that this order needs: %s", needed, fault);

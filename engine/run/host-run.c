@@ -1,5 +1,7 @@
 #include "engine/run/host-run.h"
 
+#include "engine/base/format.h"
+
 #include "engine/base/memory.h"
 
 #include <malloc.h>
@@ -27,7 +29,7 @@ gboolean tcx_host_run_allocate(TcxRun *run, guint64 available, GError **error)
         return TRUE;
     }
 
-    g_autofree char *needed = tcx_count_format_bytes(run->executable->bytes.total);
+    g_autofree char *needed = tcx_format_bytes(run->executable->bytes.total);
 
     return tcx_fail(error, TCX_ERROR_CANNOT_RUN, "the system refused the %s that this order needs",
                     needed);

@@ -1,5 +1,7 @@
 #include "engine/run/repeat.h"
 
+#include "engine/base/format.h"
+
 #include "engine/run/interpreter.h"
 
 #include "engine/run/integers.h"
@@ -122,25 +124,13 @@ static gboolean is_accurate(const TcxRun *run, const Outcome *outcome)
            (!magnitudes->has_zero && outcome->error <= magnitudes->least + epsilon);
 }
 
-/* "3.2e+400" */
-static char *format_power(double bits)
-{
-    const double digits = bits * log10(2);
-    const double exponent = floor(digits + 2e-3); /* 9.96 and up is rounded to 1.0 */
-    char mantissa[G_ASCII_DTOSTR_BUF_SIZE];
-
-    return g_strdup_printf(
-        "%se%+.0f", g_ascii_formatd(mantissa, sizeof mantissa, "%.1f", pow(10, digits - exponent)),
-        exponent);
-}
-
 static gboolean refuse(const TcxRun *run, double largest, GError **error)
 {
     const TcxDtype dtype = run->executable->plan->problem->settings.dtype;
     const TcxRange range = range_of_result(run);
     const TcxRange wider = tcx_dtype_range(TCX_F64);
-    g_autofree char *size = format_power(largest);
-    g_autofree char *limit = format_power(largest > 0 ? range.overflow : range.subnormal);
+    g_autofree char *size = tcx_format_power(largest, 1);
+    g_autofree char *limit = tcx_format_power(largest > 0 ? range.overflow : range.subnormal, 1);
     g_autofree char *other =
         largest < wider.overflow && largest > wider.normal
             ? g_strdup_printf("--dtype %s, or ", tcx_dtype_names[tcx_dtype_widen(dtype)])

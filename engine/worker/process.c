@@ -123,14 +123,6 @@ static char *read_remarks(const TcxProcess *process)
     return g_utf8_make_valid(bytes, MAX(length, 0));
 }
 
-static char *find_in(const char *text, const char *pattern)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-}
-
 static char *quote_remarks(const char *remarks)
 {
     g_auto(GStrv) lines = g_strsplit(remarks, "\n", -1);
@@ -150,25 +142,6 @@ static const char *memory_hint(int number)
     return number == SIGKILL ? "; the system may have run out of memory" : "";
 }
 
-/* MPICH's launcher reports a rank's death in a banner, of which two facts matter. Its code does not
- * tell a signal from an exit status, so only the usual signals are taken for one. */
-static void explain_ranks(const TcxProcess *process, const char *ending, GError **error)
-{
-    g_autofree char *remarks = read_remarks(process);
-    g_autofree char *host = find_in(remarks, "PID \\d+ RUNNING AT (\\S+)");
-    g_autofree char *cause = find_in(remarks, "EXIT CODE: (\\d+)");
-    g_autofree char *quoted = quote_remarks(remarks);
-    const int number = cause ? (int)g_ascii_strtoll(cause, NULL, 10) % 128 : 0;
-
-    if (host && (number == SIGKILL || number == SIGTERM || number == SIGSEGV || number == SIGBUS ||
-                 number == SIGILL))
-        tcx_fail(error, TCX_ERROR_FAILED, "an MPI rank on %s was ended by signal %d (%s)%s", host,
-                 number, g_strsignal(number), memory_hint(number));
-    else
-        tcx_fail(error, TCX_ERROR_FAILED, "an MPI rank died or could not start: %s %s%s",
-                 process->launcher, ending, quoted);
-}
-
 GError *tcx_process_explain_death(TcxProcess *process)
 {
     GError *error = NULL;
@@ -184,8 +157,12 @@ GError *tcx_process_explain_death(TcxProcess *process)
                                   : g_strdup_printf("left early, with status %d",
                                                     g_subprocess_get_exit_status(process->child));
 
-    if (process->launcher)
-        explain_ranks(process, ending, &error);
+    g_autofree char *remarks = process->launcher ? read_remarks(process) : NULL;
+    g_autofree char *quoted = remarks ? quote_remarks(remarks) : NULL;
+
+    if (quoted)
+        tcx_fail(&error, TCX_ERROR_FAILED, "an MPI rank died or could not start: %s %s%s",
+                 process->launcher, ending, quoted);
     else
         tcx_fail(&error, TCX_ERROR_FAILED, "the worker process %s", ending);
     return error;

@@ -112,13 +112,13 @@ static gboolean measure(const Case *one)
 int main(int argc, char **argv)
 {
     const char *no_gpu = tcx_backend_unavailable(TCX_BACKEND_GPU, FALSE);
-    g_autoptr(JsonObject) machine = tcx_machine_object(NULL);
+    g_autoptr(json_t) machine = tcx_machine_object(NULL);
     gboolean sound = TRUE;
 
     setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);
     g_print("%s\nMedians of %d warm, interleaved rounds\n",
-            json_object_get_string_member(machine, "description"), REPEATS - 1);
+            json_string_value(json_object_get(machine, "description")), REPEATS - 1);
     for (const Case *one = cases; one < cases + G_N_ELEMENTS(cases); one++) {
         if ((argc == 1 || g_strv_contains((const char *const *)argv, one->group)) &&
             !(no_gpu && g_str_equal(one->group, "gpu")))

@@ -12,7 +12,9 @@ static gint64 number_in(JsonObject *object, const char *group, const char *key)
 
 static void test_plan_json(void)
 {
+    const gint64 start = g_get_monotonic_time();
     g_autoptr(JsonObject) plan = command_json("plan " TUCKER);
+    const double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 
     assert_json(plan, "$.exact", "[true]");
     assert_json(plan, "$.moves", "['index']");
@@ -23,7 +25,8 @@ static void test_plan_json(void)
     assert_json(plan, "$.steps[*].operands", "[[0,3],[2,4],[1,5]]");
     assert_json(plan, "$.sliced", "[[]]");
     assert_json(plan, "$.note", "[]");
-    g_assert_cmpfloat(json_object_get_double_member(plan, "search_seconds"), >=, 0);
+    g_assert_cmpfloat(json_object_get_double_member(plan, "search_seconds"), >, 0);
+    g_assert_cmpfloat(json_object_get_double_member(plan, "search_seconds"), <, seconds);
     g_assert_cmpint(number_in(plan, "bytes", "inputs"), ==, (gint64)(40 + 540 + 70 + 720) * 8);
     g_assert_cmpint(number_in(plan, "bytes", "peak"), >=, (gint64)2415 * 8);
     g_assert_cmpint(number_in(plan, "bytes", "total"), ==,
@@ -36,7 +39,7 @@ static void test_round_numbers_are_json(void)
     g_autofree char *text =
         command_output("plan 'X(e1,j) = A(e1) B(j)' --sizes e1=10000000000,j=10000000000 --json");
 
-    assert_contains(text, "\"madds\":1e+20}");
+    assert_contains(text, "\"madds\":1e20}");
 }
 
 static void test_plan_table(void)

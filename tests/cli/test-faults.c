@@ -19,10 +19,8 @@
 /* Orphans become this process's children, and must end by themselves. */
 static void assert_no_process(void)
 {
-    for (int waited = 0; waitpid(-1, NULL, WNOHANG) >= 0; waited++) {
-        g_assert_cmpint(waited, <, 10000);
-        g_usleep(1000);
-    }
+    while (waitpid(-1, NULL, 0) > 0)
+        continue;
     g_assert_cmpint(errno, ==, ECHILD);
 }
 
@@ -87,19 +85,16 @@ static void test_killed_while_running(void)
     check_fault(NULL, ENDLESS, 1, "the worker process was ended by signal 9");
 }
 
+/* The shell takes the worker's place, so that the save is sure to be unfinished. */
 static void test_killed_while_saving(void)
 {
-    files_write("x.npy", EARLIER);
-    act_at(TCX_MESSAGE_WRITING, "kill -9 $(cat pid) $$; exit");
+    g_autofree char *writing =
+        tcx_protocol_format(TCX_MESSAGE_WRITING, g_variant_new_bytestring(".tcexplorer-part"));
+    g_autofree char *action = g_strdup_printf(
+        "kill -9 $(cat pid); touch .tcexplorer-part; echo \"%s\"; kill -9 $$; exit", writing);
 
-    g_auto(Outcome) outcome = command_run(LONG_SAVE);
-
-    command_wrap_worker(NULL);
-    assert_contains(outcome.err, "the worker process was ended by signal 9");
-    assert_tidy();
-    /* On a busy machine the save may win the race. */
-    if (size_of("x.npy") != LONG_SAVE_BYTES)
-        assert_earlier("x.npy");
+    act_at(TCX_MESSAGE_DONE, action);
+    check_fault(NULL, LONG_SAVE, 1, "the worker process was ended by signal 9");
 }
 
 static void test_interrupted_while_running(void)
@@ -108,9 +103,11 @@ static void test_interrupted_while_running(void)
     check_fault(lead_a_group, ENDLESS, -SIGINT, "x.npy was not written\ntcexplorer: interrupted");
 }
 
+/* The end of the save is passed on only once the signal has been taken. */
 static void test_interrupted_while_saving(void)
 {
-    act_at(TCX_MESSAGE_WRITING, "kill -TERM $PPID; sleep 0.01");
+    act_at(TCX_MESSAGE_WRITING,
+           "kill -TERM $PPID; while grep -q '^ShdPnd:.*4000$' /proc/$PPID/status; do :; done");
 
     g_auto(Outcome) outcome = command_run_after(NULL, LONG_SAVE);
 

@@ -28,7 +28,7 @@ static void test_example_fits_its_limit(void)
     assert_json(unlimited, "$.cost.madds", "[396000000000]");
     assert_contains(text, "it needs 21.7\u00a0GB. Fitting takes 3% more work.");
     assert_contains(text, "needs 15.5\u00a0GB");
-    command_fails(too_little, 3, "the least that would do is 14.52\u00a0GB");
+    command_fails(too_little, 3, "it needs at least 14.52\u00a0GB");
 }
 
 static void test_sliced_run_keeps_to_its_limit(void)
@@ -97,8 +97,8 @@ static void test_labels_become_names(void)
 static void test_faults_name_their_place(void)
 {
     static const char *const faults[][2] = {
-        {"{\"inputs\": [[\"a\"]],\n \"output\": [,]}", "bad.json:2:"},
-        {"", "bad.json: this is not JSON"},
+        {"{\"inputs\": [[\"a\"]],\n \"output\": [,]}", "bad.json, line 2, column 13"},
+        {"", "cannot be read as JSON"},
         {"[1, 2]", "bad.json: a JSON problem is cotengra's"},
         {"{\"inputs\": [], \"output\": [], \"size_dict\": {}}", "\"inputs\" must list one tensor"},
         {"{\"inputs\": [[\"a\"], [1.5]], \"output\": [], \"size_dict\": {}}",
@@ -107,7 +107,7 @@ static void test_faults_name_their_place(void)
         {"{\"inputs\": [[\"a\"]], \"output\": [], \"size_dict\": {\"a\": -2}}",
          "the size of a must be"},
         {"{\"inputs\": [[\"a\"]], \"output\": [], \"size_dict\": {\"a\": 99999999999999999999}}",
-         "the size of a must be"},
+         "too big integer"},
         {"{\"inputs\": [[\"a\"]], \"output\": [], \"size_dict\": {}}",
          "bad.json: index a has no size"},
         {"{\"inputs\": [[\"a\"]], \"output\": [\"b\"], \"size_dict\": {\"a\": 2}}",

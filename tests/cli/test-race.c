@@ -129,7 +129,7 @@ static void test_bad_input(void)
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         command_fails(cases[i][0], 2, cases[i][1]);
-    command_fails(RACE "--orders 2 --memory-limit 1kB", 3, "the least that would do");
+    command_fails(RACE "--orders 2 --memory-limit 1kB", 3, "it needs at least");
 }
 
 int main(int argc, char **argv)

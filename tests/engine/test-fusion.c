@@ -1,4 +1,5 @@
 /* Steps that are run a piece at a time, against the same order in plain loops. */
+#include "engine/plan/construct.h"
 #include "engine/planner/fit.h"
 #include "engine/run/interpreter.h"
 #include "engine/run/loading.h"
@@ -107,6 +108,30 @@ static void test_results(void)
     g_assert_cmpint(long_ones, >, 0);
 }
 
+/* T(a,c) = A(a,b) B(c), and then X(a,d) = T C(c,d). The second case has a shorter last chunk. */
+static void test_within_slices(void)
+{
+    static const TcxSlice cases[][2] = {
+        {{0, 1000}, {3, 600}}, {{3, 700}, {1, 1}}, {{3, 600}, {0, 1000}}};
+
+    for (int round = 0; round < 2 * (int)G_N_ELEMENTS(cases); round++) {
+        g_autoptr(TcxProblem) problem =
+            problems_from_einsum("ab,c,cd->ad", "a=2000,b=2,c=1200,d=2");
+        g_autoptr(TcxPlan) plan = tcx_plan_new(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS);
+        const TcxConfig config = config_for(1 + round % 2, FALSE);
+
+        tcx_plan_set_slices(plan, cases[round / 2], 2);
+        tcx_plan_add_step(plan, (TcxList){(int[]){0, 1}, 2}, (TcxList){(int[]){2}, 1}, FALSE);
+        tcx_plan_add_step(plan, (TcxList){(int[]){2, 3}, 2}, (TcxList){(int[]){3}, 1}, TRUE);
+        tcx_plan_set_levels(plan, (int[]){2, 2});
+
+        g_autoptr(TcxExecutable) executable = tcx_executable_new(plan, &config);
+
+        g_assert_cmpint(count_fused(executable), ==, 2);
+        check_executable(executable);
+    }
+}
+
 static void test_memory(void)
 {
     g_autoptr(TcxProblem) problem =
@@ -142,6 +167,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/fusion/results-match-plain-loops", test_results);
+    g_test_add_func("/fusion/tiles-run-within-slices", test_within_slices);
     g_test_add_func("/fusion/memory-is-saved-and-limits-hold", test_memory);
     return g_test_run();
 }

@@ -1,4 +1,5 @@
 /* The search against brute force, against worked cases, and at its limits. */
+#include "engine/base/format.h"
 #include "tests/support/files.h"
 #include "tests/support/problems.h"
 
@@ -386,7 +387,7 @@ static void test_counts_past_a_double(void)
     g_autoptr(TcxProblem) problem = problems_parse(text);
     g_autoptr(TcxPlanResult) answer = tcx_plan_problem(problem, &(TcxPlanOptions){0}, NULL, NULL);
     const TcxCount madds = answer->plan->cost.of[TCX_OBJECTIVE_MADDS];
-    g_autofree char *written = tcx_count_format(madds);
+    g_autofree char *written = tcx_format_count(madds);
 
     g_assert_true(isinf(tcx_count_to_double(madds)));
     g_assert_cmpfloat(tcx_count_log2(madds), ==, 100 * 20 + 1);

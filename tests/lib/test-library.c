@@ -358,7 +358,7 @@ static void test_refusals(void)
     assert_refused(tcx_set_option(problem, "budget", "soon"), TCX_BAD_INPUT, "seconds");
     assert_ok(tcx_set_option(problem, "sizes", "a=900,b=900,c=900"));
     assert_ok(tcx_set_option(problem, "memory-limit", "1MB"));
-    assert_refused(tcx_make_plan(problem, &plan), TCX_CANNOT_RUN, "would do is");
+    assert_refused(tcx_make_plan(problem, &plan), TCX_CANNOT_RUN, "needs at least ");
     g_assert_null(plan);
 
     assert_refused(tcx_execute(square, ((const void *[]){data, NULL}), data + 8), TCX_BAD_INPUT,

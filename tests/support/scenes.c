@@ -1,13 +1,18 @@
 #include "tests/support/scenes.h"
 
+#include "engine/base/json.h"
+
 void scenes_check_legible(const TcxScene *scene)
 {
+    int n_texts = 0;
+
     for (guint i = 0; i < scene->items->len; i++) {
         const TcxItem *text = tcx_scene_item(scene, i);
         const TcxRect box = text->bounds;
 
         if (text->kind != TCX_ITEM_TEXT)
             continue;
+        n_texts++;
         if (box.x < 0 || box.y < 0 || box.x + box.width > scene->width ||
             box.y + box.height > scene->height)
             g_error("\"%s\" is clipped", text->text);
@@ -20,4 +25,12 @@ void scenes_check_legible(const TcxScene *scene)
                 g_error("\"%s\" overlaps \"%s\"", text->text, other->text ? other->text : "a box");
         }
     }
+    g_assert_cmpint(n_texts, >, 0);
+}
+
+TcxResults *scenes_read_results(const char *text)
+{
+    g_autoptr(json_t) root = json_loads(text, 0, NULL);
+
+    return tcx_results_from_json(root, NULL);
 }

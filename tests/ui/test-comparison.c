@@ -36,8 +36,7 @@ static TcxResults *finish(GString *runs)
 {
     g_autofree char *text =
         g_strdelimit(g_string_free(g_string_append(runs, "]}"), FALSE), "'", '"');
-    g_autoptr(JsonNode) root = files_parse_json(text);
-    TcxResults *results = tcx_results_from_json(json_node_get_object(root), NULL);
+    TcxResults *results = scenes_read_results(text);
 
     g_assert_nonnull(results);
     return results;

@@ -30,9 +30,7 @@ static TcxResults *finish(GString *race)
 {
     g_autofree char *text =
         g_strdelimit(g_string_free(g_string_append(race, "]}"), FALSE), "'", '"');
-    g_autoptr(JsonNode) root = files_parse_json(text);
-
-    return tcx_results_from_json(json_node_get_object(root), NULL);
+    return scenes_read_results(text);
 }
 
 /* A and B cost 100, and C costs 125. */

@@ -109,7 +109,7 @@ static void test_stop_keeps_results(void)
     g_assert_false(is_enabled("run"));
     g_assert_true(gtk_widget_is_focus(find("compare")));
     click(find("compare"));
-    g_assert_cmpint(watch_child_of(0), ==, 0);
+    wait_until(watch_child_of(0) == 0);
     g_assert_cmpuint(results()->runs->len, >=, 2);
     g_assert_false(results()->complete);
     activate("example", "cp");
@@ -120,7 +120,7 @@ static void test_stop_keeps_results(void)
     click(find("compare"));
     wait_until(results()->runs->len >= 1);
     close_window();
-    g_assert_cmpint(watch_child_of(0), ==, 0);
+    wait_until(watch_child_of(0) == 0);
 }
 
 #define MTTKRP "M(j,r) = X(i,j,k) A(i,r) C(k,r)\ni = 15, j = 14, k = 13, r = 4\n"

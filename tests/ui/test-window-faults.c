@@ -15,6 +15,7 @@
 #define N_BATCHES 10
 #define BATCH_ROUNDS 50
 #define NOISE_BYTES_PER_ROUND 400
+#define MOST_GROWTH_BYTES (5 << 20)
 
 static TcxRunner *runner(void)
 {
@@ -145,7 +146,7 @@ static void start_endless_run(void)
     activate("example", "matrix-product");
     gtk_spin_button_set_value(find("repeats"), 10000);
     click(find("run"));
-    wait_until(strstr(label("status"), "Repeat 2"));
+    wait_until(strstr(label("status"), "Repeat ") && !strstr(label("status"), "Repeat 1 of"));
     g_assert_cmpint(watch_child_of(0), >, 0);
 }
 
@@ -253,7 +254,7 @@ static gint64 heap_after(int rounds)
 }
 
 /* Each thread that draws for the first time loads its fonts, and the undo history fills. A leak
- * differs from those in showing in every batch. */
+ * differs from those in showing in every batch, or in its size. */
 static void test_long_use(void)
 {
     int steady = 0;
@@ -263,6 +264,7 @@ static void test_long_use(void)
     gtk_spin_button_set_value(find("repeats"), 10000);
 
     gint64 heap = heap_after(BATCH_ROUNDS);
+    const gint64 first_heap = heap;
     const int descriptors = count_entries("/proc/self/fd", NULL);
 
     for (int batch = 1; batch < N_BATCHES; batch++) {
@@ -274,6 +276,7 @@ static void test_long_use(void)
         steady += growth < (gint64)BATCH_ROUNDS * NOISE_BYTES_PER_ROUND;
     }
     g_assert_cmpint(steady, >=, N_BATCHES / 3);
+    g_assert_cmpint(heap - first_heap, <, MOST_GROWTH_BYTES);
     g_assert_cmpint(count_entries("/proc/self/fd", NULL), ==, descriptors);
     g_assert_cmpint(watch_child_of(0), ==, 0);
     close_window();

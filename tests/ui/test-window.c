@@ -170,13 +170,13 @@ static void test_memory_limit(void)
     assert_contains(label("remark"), "21.7");
 
     gtk_editable_set_text(find("memory-limit"), "15 GB");
-    wait_until(strstr(label("remark"), "slices: i by"));
+    wait_until(strstr(label("remark"), "values of i at a time"));
 
     enter_limit("abc");
     g_assert_cmpstr(gtk_editable_get_text(find("memory-limit")), ==, "15 GB");
 
     enter_limit("1GB");
-    assert_contains(label("fault"), "the least that would do is 14.5");
+    assert_contains(label("fault"), "it needs at least 14.5");
     activate("undo", NULL);
     g_assert_cmpstr(gtk_editable_get_text(find("memory-limit")), ==, "15 GB");
 
@@ -304,7 +304,7 @@ static void test_stop_and_refusal(void)
     activate("example", "matrix-product");
     gtk_spin_button_set_value(find("repeats"), 10000);
     click(find("run"));
-    wait_until(strstr(label("status"), "Repeat 2"));
+    wait_until(strstr(label("status"), "Repeat ") && !strstr(label("status"), "Repeat 1 of"));
     click(find("stop"));
     g_assert_cmpstr(label("status"), ==, "Stopped.");
 

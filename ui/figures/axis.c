@@ -1,5 +1,7 @@
 #include "ui/figures/axis.h"
 
+#include "engine/base/format.h"
+
 #include <math.h>
 
 #define LABEL_GAP 5.0
@@ -59,15 +61,14 @@ static char *format_count(double digits)
     /* A count of 0 has no other place on this axis. */
     if (digits < 1e-9)
         return g_strdup("≤1");
-    return digits < 7 ? tcx_count_format(tcx_count(round(round_count(digits))))
+    return digits < 7 ? tcx_format_count(tcx_count(round(round_count(digits))))
                       : g_strdup_printf("%.3ge+%.0f", pow(10, digits - power), power);
 }
 
 static char *format_bytes(double digits)
 {
-    return digits > 1e-9 && digits < 21
-               ? tcx_count_format_bytes(tcx_count(round(round_count(digits))))
-               : format_count(digits);
+    return digits > 1e-9 && digits < 21 ? tcx_format_bytes(tcx_count(round(round_count(digits))))
+                                        : format_count(digits);
 }
 
 TcxAxis tcx_axis_of_counts(double least, double most, int intervals, gboolean bytes)

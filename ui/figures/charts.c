@@ -1,5 +1,7 @@
 #include "ui/figures/charts.h"
 
+#include "engine/base/format.h"
+
 #include "ui/figures/axis.h"
 #include "ui/text/describe.h"
 
@@ -57,20 +59,10 @@ void tcx_chart_add_key(TcxScene *scene, const char *key)
     add_line_of_text(scene, key, 30, TCX_FONT_CHART, scene->theme->dim_text);
 }
 
-static char *format_whole(double value)
-{
-    return tcx_count_format(tcx_count(value));
-}
-
-static char *format_bytes(double value)
-{
-    return tcx_count_format_bytes(tcx_count(value));
-}
-
 static void add_dot(const Chart *chart, const TcxRecord *record, guint repeat, TcxPoint at)
 {
     TcxScene *scene = chart->scene;
-    g_autofree char *time = tcx_describe_seconds(g_array_index(record->seconds, double, repeat));
+    g_autofree char *time = tcx_format_seconds(g_array_index(record->seconds, double, repeat));
     g_autofree char *config = tcx_config_describe(&record->executable->config);
 
     tcx_scene_begin_group(scene, "repeat",
@@ -117,15 +109,15 @@ static void add_repeats(Chart *chart)
 
     const int intervals = (int)(plot->height / 20);
     TcxAxis up = least > 0 && most > LOG_RATIO * least
-                     ? tcx_axis_logarithmic(least, most, intervals, tcx_describe_seconds)
-                     : tcx_axis_linear(most, intervals, tcx_describe_seconds);
+                     ? tcx_axis_logarithmic(least, most, intervals, tcx_format_seconds)
+                     : tcx_axis_linear(most, intervals, tcx_format_seconds);
     const double left = tcx_axis_widest_label(&up);
 
     plot->x += left;
     plot->width -= left + PADDING;
 
     TcxAxis across = tcx_axis_linear(
-        repeats, MIN(repeats, (int)(plot->width / (repeats < 100 ? 24 : 44))), format_whole);
+        repeats, MIN(repeats, (int)(plot->width / (repeats < 100 ? 24 : 44))), tcx_format_whole);
 
     /* Repeats count from 1, so there is no tick at 0. */
     across.low = across.step;
@@ -208,14 +200,14 @@ static void add_step_bar(const Chart *chart, const TcxAxis *axis, guint row)
     const double thickness = fmin(0.6 * row_height(chart), 20);
     const double y = row_middle(chart, row);
     const TcxStyle whisker = {.stroke = scene->theme->text, .line_width = 1};
-    g_autofree char *median = tcx_describe_seconds(whole.median);
+    g_autofree char *median = tcx_format_seconds(whole.median);
     double x = axis->start;
 
     for (int k = 0; k < tcx_plan_n_steps(record->executable->plan); k++) {
         const double seconds = tcx_record_spread(record, k).median;
         const double length = tcx_axis_place(axis, seconds) - axis->start;
         g_autofree char *formula = tcx_describe_step(record->executable->plan, k);
-        g_autofree char *time = tcx_describe_seconds(seconds);
+        g_autofree char *time = tcx_format_seconds(seconds);
 
         tcx_scene_begin_group(scene, "step",
                               g_strdup_printf("%s, step %d: %s\n%s, %.1f GFLOP/s, %s kernel",
@@ -262,7 +254,7 @@ static void add_steps(Chart *chart)
     tcx_chart_add_key(chart->scene,
                       oversubscribed ? "* More workers than cores" : "Whisker: fastest to slowest");
 
-    const TcxAxis axis = add_rows(chart, most, tcx_describe_seconds, "88.8 ms");
+    const TcxAxis axis = add_rows(chart, most, tcx_format_seconds, "88.8 ms");
 
     for (guint i = 0; i < chart->records->len; i++)
         add_step_bar(chart, &axis, i);
@@ -274,11 +266,11 @@ static void add_memory_bars(const Chart *chart, const TcxAxis *axis, guint row)
     const TcxBytes *bytes = &record->executable->bytes;
     const double pitch = fmin(0.45 * row_height(chart), 14);
     const double values[] = {bytes->total.value, (double)record->measured_bytes};
-    g_autofree char *inputs = tcx_count_format_bytes(bytes->inputs);
-    g_autofree char *peak = tcx_count_format_bytes(bytes->peak);
-    g_autofree char *workspace = tcx_count_format_bytes(bytes->workspace);
-    g_autofree char *predicted = format_bytes(values[0]);
-    g_autofree char *measured = format_bytes(values[1]);
+    g_autofree char *inputs = tcx_format_bytes(bytes->inputs);
+    g_autofree char *peak = tcx_format_bytes(bytes->peak);
+    g_autofree char *workspace = tcx_format_bytes(bytes->workspace);
+    g_autofree char *predicted = tcx_format_size(values[0]);
+    g_autofree char *measured = tcx_format_size(values[1]);
 
     tcx_scene_begin_group(chart->scene, "memory",
                           g_strdup_printf("%s predicted: %s inputs + %s peak + %s workspace = %s\n"
@@ -312,7 +304,7 @@ static void add_memory(Chart *chart)
     }
     tcx_chart_add_key(chart->scene, "Hollow: predicted; solid: measured");
 
-    const TcxAxis axis = add_rows(chart, most, format_bytes, "888.8 MB");
+    const TcxAxis axis = add_rows(chart, most, tcx_format_size, "888.8 MB");
 
     for (guint i = 0; i < chart->records->len; i++)
         add_memory_bars(chart, &axis, i);

@@ -1,5 +1,7 @@
 #include "ui/figures/search-curve.h"
 
+#include "engine/base/format.h"
+
 #include "ui/figures/axis.h"
 #include "ui/figures/charts.h"
 #include "ui/text/describe.h"
@@ -29,15 +31,14 @@ static char *format_bits(double bits)
     if (digits < 2)
         return g_strdup_printf("%.3g", exp2(bits));
     if (digits < 9)
-        return tcx_count_format(tcx_count(round(exp2(bits))));
-    return g_strdup_printf("%.2fe+%.0f", floor(100 * pow(10, digits - floor(digits))) / 100,
-                           floor(digits));
+        return tcx_format_count(tcx_count(round(exp2(bits))));
+    return tcx_format_power(bits, 2);
 }
 
 static void add_dot(TcxScene *scene, const TcxSearchPoint *point, TcxPoint at)
 {
-    g_autofree char *cost = tcx_count_format(point->cost);
-    g_autofree char *time = tcx_describe_seconds(point->seconds);
+    g_autofree char *cost = tcx_format_count(point->cost);
+    g_autofree char *time = tcx_format_seconds(point->seconds);
 
     tcx_scene_begin_group(scene, "plan", g_strdup_printf("%s after %s", cost, time));
     tcx_scene_add_box(scene, tcx_rect_grow((TcxRect){at.x, at.y, 0, 0}, DOT_RADIUS), DOT_RADIUS,
@@ -100,7 +101,7 @@ TcxScene *tcx_search_curve_scene(const TcxSearchCurve *curve, double width, doub
     plot.x += left;
     plot.width -= left + tcx_text_width("8 ms", TCX_FONT_CHART);
 
-    TcxAxis across = tcx_axis_linear(end, (int)(plot.width / 80), tcx_describe_seconds);
+    TcxAxis across = tcx_axis_linear(end, (int)(plot.width / 80), tcx_format_seconds);
 
     across.high = end > 0 ? end : across.high;
     across.start = plot.x;

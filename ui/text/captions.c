@@ -1,5 +1,7 @@
 #include "ui/text/captions.h"
 
+#include "engine/base/format.h"
+
 #include "engine/plan/sliced.h"
 #include "ui/text/describe.h"
 
@@ -194,7 +196,7 @@ char *tcx_caption_move(const TcxCaptions *captions, int move, TcxCount cumulativ
 
 static char *count_of(int count, const char *what)
 {
-    g_autofree char *number = tcx_count_format(tcx_count(count));
+    g_autofree char *number = tcx_format_count(tcx_count(count));
 
     return g_strconcat(number, " ", what, NULL);
 }

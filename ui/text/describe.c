@@ -1,5 +1,7 @@
 #include "ui/text/describe.h"
 
+#include "engine/base/format.h"
+
 #include "engine/problem/random-inputs.h"
 #include <math.h>
 
@@ -93,11 +95,11 @@ char *tcx_describe_problem(const TcxProblem *problem, TcxList varied)
 
 char *tcx_describe_arithmetic(const TcxProblem *problem, TcxList indices, const char *unit)
 {
-    g_autofree char *product = tcx_count_format(tcx_problem_size(problem, indices.at, indices.n));
+    g_autofree char *product = tcx_format_count(tcx_problem_size(problem, indices.at, indices.n));
     GString *text = g_string_new(NULL);
 
     for (int i = 0; indices.n > 1 && indices.n <= 2 * MAX_LISTED && i < indices.n; i++) {
-        g_autofree char *size = tcx_count_format(tcx_problem_size(problem, &indices.at[i], 1));
+        g_autofree char *size = tcx_format_count(tcx_problem_size(problem, &indices.at[i], 1));
 
         g_string_append_printf(text, "%s %s ", size, i + 1 < indices.n ? "×" : "=");
     }
@@ -233,7 +235,7 @@ char *tcx_describe_order(const TcxPlan *plan)
     const int n_steps = tcx_plan_n_steps(plan);
 
     if (n_steps > MOST_STEPS) {
-        g_autofree char *count = tcx_count_format(tcx_count(n_steps));
+        g_autofree char *count = tcx_format_count(tcx_count(n_steps));
 
         return g_strdup_printf("%s steps", count);
     }
@@ -282,7 +284,7 @@ char *tcx_describe_difference(const TcxPlan *plan, const TcxPlan *other)
 
 char *tcx_describe_work(TcxCount madds)
 {
-    g_autofree char *number = tcx_count_format(madds);
+    g_autofree char *number = tcx_format_count(madds);
 
     return g_strconcat(number, " multiply-add",
                        tcx_count_compare(madds, tcx_count(1)) == 0 ? NULL : "s", NULL);
@@ -303,14 +305,14 @@ char *tcx_describe_briefly(TcxCount count, int digits)
     const double power = floor(logarithm - log10(0.9995));
 
     return power < digits - 1
-               ? tcx_count_format(count)
+               ? tcx_format_count(count)
                : g_strdup_printf("%.3ge+%.0f", fmax(pow(10, logarithm - power), 1), power);
 }
 
 char *tcx_describe_amount(const TcxProblem *problem, TcxCount elements, gboolean in_bytes)
 {
-    return in_bytes ? tcx_count_format_bytes(tcx_problem_bytes(problem, elements))
-                    : tcx_count_format(elements);
+    return in_bytes ? tcx_format_bytes(tcx_problem_bytes(problem, elements))
+                    : tcx_format_count(elements);
 }
 
 char *tcx_describe_elements(const TcxProblem *problem, TcxCount elements, gboolean in_bytes)
@@ -327,7 +329,7 @@ char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective)
                                          "in the largest intermediate"};
     const TcxCount cost = plan->cost.of[objective];
     const char *plural = tcx_count_compare(cost, tcx_count(1)) == 0 ? "" : "s";
-    g_autofree char *number = tcx_count_format(cost);
+    g_autofree char *number = tcx_format_count(cost);
 
     if (objective == TCX_OBJECTIVE_MADDS)
         return tcx_describe_work(cost);
@@ -337,17 +339,10 @@ char *tcx_describe_cost(const TcxPlan *plan, TcxObjective objective)
     return g_strdup_printf("%s element%s %s (%s)", number, plural, places[objective], bytes);
 }
 
-char *tcx_describe_ratio(double ratio)
-{
-    if (!isfinite(ratio))
-        return g_strdup("countless");
-    return ratio < 100 ? g_strdup_printf("%.3g", ratio) : tcx_count_format(tcx_count(ratio));
-}
-
 char *tcx_describe_excess(double ratio)
 {
     const double percent = 100 * fabs(ratio - 1);
-    g_autofree char *times = tcx_describe_ratio(ratio);
+    g_autofree char *times = tcx_format_ratio(ratio);
 
     if (percent < 1e-10)
         return g_strdup("the same");
@@ -456,8 +451,8 @@ char *tcx_describe_progress(const TcxRecord *record)
         return g_strdup("Preparing the inputs");
     if (tcx_plan_n_sliced(record->executable->plan) > 0) {
         const TcxPlan *plan = record->executable->plan;
-        g_autofree char *slice = tcx_count_format(tcx_count((double)record->slice + 1));
-        g_autofree char *slices = tcx_count_format(
+        g_autofree char *slice = tcx_format_count(tcx_count((double)record->slice + 1));
+        g_autofree char *slices = tcx_format_count(
             tcx_count(ceil(tcx_plan_count_runs(plan, tcx_plan_n_sliced(plan)).value /
                            record->executable->config.ranks)));
 
@@ -470,16 +465,6 @@ char *tcx_describe_progress(const TcxRecord *record)
                            record->step + 1, tcx_plan_n_steps(record->executable->plan));
 }
 
-char *tcx_describe_seconds(double seconds)
-{
-    static const char *const units[] = {"s", "ms", "µs", "ns"};
-    gsize unit = 0;
-
-    for (; seconds > 0 && seconds < 0.9995 && unit + 1 < G_N_ELEMENTS(units); unit++)
-        seconds *= 1000;
-    return g_strdup_printf(seconds < 999.5 ? "%.3g %s" : "%.0f %s", seconds, units[unit]);
-}
-
 char *tcx_describe_forecast(TcxForecast forecast)
 {
     if (!isfinite(forecast.seconds))
@@ -488,7 +473,7 @@ char *tcx_describe_forecast(TcxForecast forecast)
     /* Two digits are more than it knows. */
     const double unit = pow(10, floor(log10(fmax(forecast.seconds, 1e-9))) - 1);
     g_autofree char *time = forecast.seconds < 120
-                                ? tcx_describe_seconds(round(forecast.seconds / unit) * unit)
+                                ? tcx_format_seconds(round(forecast.seconds / unit) * unit)
                                 : tcx_format_long_time(forecast.seconds);
 
     return g_strconcat(forecast.calibrated ? "about " : "roughly ", time, NULL);

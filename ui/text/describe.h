@@ -62,9 +62,6 @@ char *tcx_describe_elements(const TcxProblem *problem, TcxCount elements, gboole
 /* "memory", "peak memory", "largest intermediate" or "multiply-adds". Not to be freed. */
 const char *tcx_objective_noun(TcxObjective objective);
 
-/* "4.51", to be followed by "times". */
-char *tcx_describe_ratio(double ratio);
-
 /* "the same", "3.1% more" or "4.51 times" */
 char *tcx_describe_excess(double ratio);
 
@@ -91,9 +88,6 @@ const char *tcx_describe_unused_option(const TcxExecutable *executable);
 
 /* "Repeat 2 of 5, step 1 of 3" */
 char *tcx_describe_progress(const TcxRecord *record);
-
-/* "12.3 ms" */
-char *tcx_describe_seconds(double seconds);
 
 /* "about 12 ms", or without a calibration "roughly 12 ms" */
 char *tcx_describe_forecast(TcxForecast forecast);

@@ -3,69 +3,71 @@
 #include "engine/backends/gpu.h"
 #include "ui/text/describe.h"
 
-static void set_options(JsonObject *object, const TcxConfig *config)
+static void set_options(json_t *object, const TcxConfig *config)
 {
-    json_object_set_int_member(object, "threads", config->options.threads);
-    json_object_set_int_member(object, "ranks", config->ranks);
-    json_object_set_string_member(object, "isa", tcx_isa_names[config->options.isa]);
+    json_object_set_new(object, "threads", json_integer(config->options.threads));
+    json_object_set_new(object, "ranks", json_integer(config->ranks));
+    json_object_set_new(object, "isa", json_string(tcx_isa_names[config->options.isa]));
     if (tcx_backend_is_device(config->backend) && !tcx_gpu_get()->unavailable)
-        json_object_set_string_member(object, "device", tcx_gpu_get()->info.name);
+        json_object_set_new(object, "device", json_string(tcx_gpu_get()->info.name));
 }
 
-void tcx_json_set_config(JsonObject *object, const TcxConfig *config)
+void tcx_json_set_config(json_t *object, const TcxConfig *config)
 {
-    json_object_set_string_member(object, "backend", tcx_backend(config->backend)->name);
+    json_object_set_new(object, "backend", json_string(tcx_backend(config->backend)->name));
     set_options(object, config);
-    json_object_set_string_member(object, "schedule",
-                                  tcx_work_sharing_names[config->options.work_sharing]);
-    json_object_set_string_member(object, "algorithm", tcx_algorithm_names[config->algorithm]);
-    json_object_set_string_member(object, "strategy", tcx_strategy_names[config->strategy]);
-    json_object_set_boolean_member(object, "oversubscribed", tcx_config_is_oversubscribed(config));
+    json_object_set_new(object, "schedule",
+                        json_string(tcx_work_sharing_names[config->options.work_sharing]));
+    json_object_set_new(object, "algorithm", json_string(tcx_algorithm_names[config->algorithm]));
+    json_object_set_new(object, "strategy", json_string(tcx_strategy_names[config->strategy]));
+    json_object_set_new(object, "oversubscribed",
+                        json_boolean(tcx_config_is_oversubscribed(config)));
 }
 
-static void set_ranks(JsonObject *step, const TcxRecord *record, int k)
+static void set_ranks(json_t *step, const TcxRecord *record, int k)
 {
     const TcxShare *share = tcx_executable_share(record->executable, k);
-    JsonArray *ranks = tcx_json_add_array(step, "ranks");
+    json_t *ranks = tcx_json_add_array(step, "ranks");
 
-    json_object_set_string_member(step, "scheme",
-                                  share ? tcx_scheme_names[share->scheme] : TCX_SLICES_SCHEME);
+    json_object_set_new(step, "scheme",
+                        json_string(share ? tcx_scheme_names[share->scheme] : TCX_SLICES_SCHEME));
     if (share && share->scheme == TCX_SCHEME_CANNON) {
-        JsonArray *grid = tcx_json_add_array(step, "grid");
+        json_t *grid = tcx_json_add_array(step, "grid");
 
-        json_array_add_int_element(grid, share->cannon.ways[0]);
-        json_array_add_int_element(grid, share->cannon.ways[1]);
+        json_array_append_new(grid, json_integer(share->cannon.ways[0]));
+        json_array_append_new(grid, json_integer(share->cannon.ways[1]));
     }
-    json_object_set_double_member(step, "communication_seconds",
-                                  tcx_record_talk_seconds(record, k));
+    tcx_json_set_number(step, "communication_seconds", tcx_record_talk_seconds(record, k));
     for (int rank = 0; rank < record->executable->config.ranks; rank++) {
-        JsonObject *one = tcx_json_append_object(ranks);
+        json_t *one = tcx_json_append_object(ranks);
 
-        json_object_set_double_member(one, "compute_seconds",
-                                      tcx_record_rank_seconds(record, k, rank, TCX_COMPUTING));
-        json_object_set_double_member(one, "communication_seconds",
-                                      tcx_record_rank_seconds(record, k, rank, TCX_COMMUNICATING));
+        tcx_json_set_number(one, "compute_seconds",
+                            tcx_record_rank_seconds(record, k, rank, TCX_COMPUTING));
+        tcx_json_set_number(one, "communication_seconds",
+                            tcx_record_rank_seconds(record, k, rank, TCX_COMMUNICATING));
     }
 }
 
-void tcx_json_set_roof(JsonObject *object, const TcxRates *rates)
+void tcx_json_set_roof(json_t *object, const TcxRates *rates)
 {
-    json_object_set_double_member(object, "flops_per_second", rates->flops);
-    json_object_set_double_member(object, "bytes_per_second", rates->bytes);
+    tcx_json_set_number(object, "flops_per_second", rates->flops);
+    tcx_json_set_number(object, "bytes_per_second", rates->bytes);
 }
 
-static void add_steps(JsonArray *steps, const TcxRecord *record, const TcxRates *rates)
+static void add_steps(json_t *steps, const TcxRecord *record, const TcxRates *rates)
 {
     const TcxExecutable *executable = record->executable;
 
     for (int k = 0; k < tcx_plan_n_steps(executable->plan); k++) {
-        JsonObject *step = tcx_json_append_object(steps);
+        json_t *step = tcx_json_append_object(steps);
         g_autofree char *formula = tcx_describe_step(executable->plan, k);
 
-        json_object_set_string_member(step, "does", formula);
-        json_object_set_string_member(step, "kernel", tcx_executable_kernel(executable, k)->name);
-        json_object_set_boolean_member(step, "fused", tcx_executable_fusion(executable, k) != NULL);
-        json_object_set_double_member(step, "median_seconds", tcx_record_spread(record, k).median);
+        json_object_set_new(step, "does", json_string(formula));
+        json_object_set_new(step, "kernel",
+                            json_string(tcx_executable_kernel(executable, k)->name));
+        json_object_set_new(step, "fused",
+                            json_boolean(tcx_executable_fusion(executable, k) != NULL));
+        tcx_json_set_number(step, "median_seconds", tcx_record_spread(record, k).median);
         tcx_json_set_number(step, "predicted_seconds",
                             tcx_rates_predict_step(rates, executable, k));
         tcx_json_set_count(step, "madds",
@@ -76,55 +78,55 @@ static void add_steps(JsonArray *steps, const TcxRecord *record, const TcxRates 
     }
 }
 
-JsonObject *tcx_json_run_object(const TcxPlanResult *answer, const TcxRecord *record)
+json_t *tcx_json_run_object(const TcxPlanResult *answer, const TcxRecord *record)
 {
     const TcxExecutable *executable = record->executable;
     const TcxProblem *problem = executable->plan->problem;
     const TcxRates rates = tcx_rates_find(&executable->config, executable->dtype);
-    JsonObject *object = json_object_new();
+    json_t *object = json_object();
 
-    json_object_set_object_member(object, "plan", tcx_json_plan_object(answer, executable));
+    json_object_set_new(object, "plan", tcx_json_plan_object(answer, executable));
     tcx_json_set_config(object, &executable->config);
 
-    JsonArray *seconds = tcx_json_add_array(object, "seconds");
-    JsonArray *random = tcx_json_add_array(object, "random");
+    json_t *seconds = tcx_json_add_array(object, "seconds");
+    json_t *random = tcx_json_add_array(object, "random");
 
     for (guint repeat = 0; repeat < record->seconds->len; repeat++)
-        json_array_add_double_element(seconds, g_array_index(record->seconds, double, repeat));
+        json_array_append_new(seconds, json_real(g_array_index(record->seconds, double, repeat)));
     for (int i = 0; i < problem->n_tensors; i++) {
         if (tcx_tensor_is_random(&problem->tensors[i]))
-            json_array_add_string_element(random, problem->tensors[i].name);
+            json_array_append_new(random, json_string(problem->tensors[i].name));
     }
     add_steps(tcx_json_add_array(object, "steps"), record, &rates);
     if (rates.measured)
         tcx_json_set_roof(tcx_json_add_object(object, "roof"), &rates);
-    json_object_set_string_member(object, "computed_in", tcx_dtype_name(executable->dtype));
-    json_object_set_boolean_member(object, "rescaled", record->rescaled);
+    json_object_set_new(object, "computed_in", json_string(tcx_dtype_name(executable->dtype)));
+    json_object_set_new(object, "rescaled", json_boolean(record->rescaled));
     if (problem->settings.split_exponent)
-        json_object_set_int_member(object, "exponent", record->exponent);
-    json_object_set_int_member(object, "measured_bytes", record->measured_bytes);
-    json_object_set_double_member(object, "load_seconds", record->load_seconds);
-    json_object_set_double_member(object, "save_seconds", record->save_seconds);
+        json_object_set_new(object, "exponent", json_integer(record->exponent));
+    json_object_set_new(object, "measured_bytes", json_integer(record->measured_bytes));
+    tcx_json_set_number(object, "load_seconds", record->load_seconds);
+    tcx_json_set_number(object, "save_seconds", record->save_seconds);
     if (tcx_backend_is_device(executable->config.backend)) {
-        json_object_set_double_member(object, "upload_seconds", record->upload_seconds);
-        json_object_set_double_member(object, "download_seconds", record->download_seconds);
+        tcx_json_set_number(object, "upload_seconds", record->upload_seconds);
+        tcx_json_set_number(object, "download_seconds", record->download_seconds);
     }
     return object;
 }
 
 char *tcx_json_backends(void)
 {
-    JsonObject *object = json_object_new();
-    JsonArray *all = tcx_json_add_array(object, "backends");
+    json_t *object = json_object();
+    json_t *all = tcx_json_add_array(object, "backends");
 
     for (TcxBackend backend = 0; backend < TCX_N_BACKENDS; backend++) {
-        JsonObject *one = tcx_json_append_object(all);
+        json_t *one = tcx_json_append_object(all);
         const TcxConfig config = tcx_config_default(backend);
         const char *reason = tcx_backend_unavailable(backend, FALSE);
 
-        json_object_set_string_member(one, "name", tcx_backend(backend)->name);
-        json_object_set_boolean_member(one, "available", !reason);
-        json_object_set_string_member(one, "reason", reason ? reason : "");
+        json_object_set_new(one, "name", json_string(tcx_backend(backend)->name));
+        json_object_set_new(one, "available", json_boolean(!reason));
+        json_object_set_new(one, "reason", json_string(reason ? reason : ""));
         if (!reason)
             set_options(one, &config);
     }

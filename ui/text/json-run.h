@@ -6,11 +6,11 @@
 #include "ui/text/json.h"
 
 /* Needs one repeat. */
-JsonObject *tcx_json_run_object(const TcxPlanResult *answer, const TcxRecord *record);
+json_t *tcx_json_run_object(const TcxPlanResult *answer, const TcxRecord *record);
 
 /* Adds the back end and its options. */
-void tcx_json_set_config(JsonObject *object, const TcxConfig *config);
+void tcx_json_set_config(json_t *object, const TcxConfig *config);
 
 char *tcx_json_backends(void);
 
-void tcx_json_set_roof(JsonObject *object, const TcxRates *rates);
+void tcx_json_set_roof(json_t *object, const TcxRates *rates);

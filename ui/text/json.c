@@ -4,38 +4,38 @@
 #include "ui/text/describe.h"
 #include "ui/text/summary.h"
 
-static JsonArray *append_names(JsonArray *array, const TcxProblem *problem, TcxList indices)
+static json_t *append_names(json_t *array, const TcxProblem *problem, TcxList indices)
 {
     for (int i = 0; i < indices.n; i++)
-        json_array_add_string_element(array, problem->indices[indices.at[i]].name);
+        json_array_append_new(array, json_string(problem->indices[indices.at[i]].name));
     return array;
 }
 
 /* The results of a large network list millions of indices, so each name is one shared node. */
 static GPtrArray *make_name_nodes(const TcxProblem *problem)
 {
-    GPtrArray *nodes = g_ptr_array_new_with_free_func((GDestroyNotify)json_node_unref);
+    GPtrArray *nodes = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
 
     for (int index = 0; index < problem->n_indices; index++)
-        g_ptr_array_add(nodes,
-                        json_node_init_string(json_node_alloc(), problem->indices[index].name));
+        g_ptr_array_add(nodes, json_string(problem->indices[index].name));
     return nodes;
 }
 
-static void fill_plan(JsonObject *object, const TcxPlanResult *answer, const TcxPlan *plan)
+static void fill_plan(json_t *object, const TcxPlanResult *answer, const TcxPlan *plan)
 {
     const TcxFinding finding = tcx_plan_result_finding(answer, plan);
     g_autoptr(GPtrArray) names = make_name_nodes(plan->problem);
 
-    json_object_set_boolean_member(object, "exact", finding.exact);
-    json_object_set_string_member(object, "moves", tcx_moves_names[plan->moves]);
-    json_object_set_string_member(
+    json_object_set_new(object, "exact", json_boolean(finding.exact));
+    json_object_set_new(object, "moves", json_string(tcx_moves_names[plan->moves]));
+    json_object_set_new(
         object, "objective",
-        tcx_objective_names[finding.seconds > 0 ? TCX_OBJECTIVE_TIME : plan->objective]);
+        json_string(
+            tcx_objective_names[finding.seconds > 0 ? TCX_OBJECTIVE_TIME : plan->objective]));
 
-    JsonObject *cost = tcx_json_add_object(object, "cost");
-    JsonArray *order = tcx_json_add_array(object, "order");
-    JsonArray *steps = tcx_json_add_array(object, "steps");
+    json_t *cost = tcx_json_add_object(object, "cost");
+    json_t *order = tcx_json_add_array(object, "order");
+    json_t *steps = tcx_json_add_array(object, "steps");
 
     for (TcxObjective objective = 0; objective < TCX_N_OBJECTIVES; objective++)
         tcx_json_set_count(cost, tcx_objective_names[objective], plan->cost.of[objective]);
@@ -43,74 +43,75 @@ static void fill_plan(JsonObject *object, const TcxPlanResult *answer, const Tcx
         tcx_json_set_number(cost, "time", finding.seconds);
     for (int k = 0; k < tcx_plan_n_steps(plan); k++) {
         const TcxPlanStep *from = tcx_plan_step(plan, k);
-        JsonObject *step = tcx_json_append_object(steps);
-        JsonArray *operands = tcx_json_add_array(step, "operands");
+        json_t *step = tcx_json_append_object(steps);
+        json_t *operands = tcx_json_add_array(step, "operands");
 
         for (int i = 0; i < from->operands.n; i++)
-            json_array_add_int_element(operands, from->operands.at[i]);
+            json_array_append_new(operands, json_integer(from->operands.at[i]));
         append_names(tcx_json_add_array(step, "summed"), plan->problem, from->summed);
 
-        JsonArray *result = tcx_json_add_array(step, "result");
+        json_t *result = tcx_json_add_array(step, "result");
 
         for (int i = 0; i < from->result.n; i++)
-            json_array_add_element(result, json_node_ref(names->pdata[from->result.at[i]]));
+            json_array_append_new(result, json_incref(names->pdata[from->result.at[i]]));
         append_names(order, plan->problem, from->summed);
         if (tcx_plan_n_sliced(plan) > 0)
-            json_object_set_int_member(step, "loops", from->level);
+            json_object_set_new(step, "loops", json_integer(from->level));
     }
 
-    JsonArray *sliced = tcx_json_add_array(object, "sliced");
+    json_t *sliced = tcx_json_add_array(object, "sliced");
 
     for (int loop = 0; loop < tcx_plan_n_sliced(plan); loop++) {
         const TcxSlice *slice = tcx_plan_slice(plan, loop);
-        JsonObject *one = tcx_json_append_object(sliced);
+        json_t *one = tcx_json_append_object(sliced);
 
-        json_object_set_string_member(one, "index", plan->problem->indices[slice->index].name);
-        json_object_set_int_member(one, "chunk", slice->chunk);
+        json_object_set_new(one, "index", json_string(plan->problem->indices[slice->index].name));
+        json_object_set_new(one, "chunk", json_integer(slice->chunk));
     }
 }
 
-static void add_front(JsonObject *object, const TcxPlanResult *answer)
+static void add_front(json_t *object, const TcxPlanResult *answer)
 {
-    JsonArray *front = tcx_json_add_array(object, "front");
+    json_t *front = tcx_json_add_array(object, "front");
 
     for (guint i = 0; i < answer->front->len; i++) {
         const TcxCost *cost = &tcx_plans_get(answer->front, i)->cost;
-        JsonObject *point = tcx_json_append_object(front);
+        json_t *point = tcx_json_append_object(front);
 
         tcx_json_set_count(point, "peak", cost->of[TCX_OBJECTIVE_PEAK]);
         tcx_json_set_count(point, "madds", cost->of[TCX_OBJECTIVE_MADDS]);
     }
-    json_object_set_boolean_member(object, "front_exact", answer->front_exact);
+    json_object_set_new(object, "front_exact", json_boolean(answer->front_exact));
 }
 
-JsonObject *tcx_json_plan_object(const TcxPlanResult *answer, const TcxExecutable *executable)
+json_t *tcx_json_plan_object(const TcxPlanResult *answer, const TcxExecutable *executable)
 {
     const TcxBytes *bytes = &executable->bytes;
     const TcxForecast forecast = tcx_forecast(executable);
-    JsonObject *object = json_object_new();
+    json_t *object = json_object();
 
     fill_plan(object, answer, executable->plan);
-    json_object_set_string_member(object, "strategy", tcx_strategy_names[answer->plan->strategy]);
-    json_object_set_string_member(object, "dtype",
-                                  tcx_dtype_names[answer->plan->problem->settings.dtype]);
+    json_object_set_new(object, "strategy",
+                        json_string(tcx_strategy_names[answer->plan->strategy]));
+    json_object_set_new(object, "dtype",
+                        json_string(tcx_dtype_names[answer->plan->problem->settings.dtype]));
 
-    JsonObject *memory = tcx_json_add_object(object, "bytes");
+    json_t *memory = tcx_json_add_object(object, "bytes");
 
     tcx_json_set_count(memory, "inputs", bytes->inputs);
     tcx_json_set_count(memory, "peak", bytes->peak);
     tcx_json_set_count(memory, "workspace", bytes->workspace);
     tcx_json_set_count(memory, "total", bytes->total);
     tcx_json_set_number(object, "predicted_seconds", forecast.seconds);
-    json_object_set_boolean_member(object, "calibrated", forecast.calibrated);
-    json_object_set_double_member(object, "search_seconds", answer->search_seconds);
+    json_object_set_new(object, "calibrated", json_boolean(forecast.calibrated));
+    tcx_json_set_number(object, "search_seconds", answer->search_seconds);
     if (answer->plan->problem->settings.memory_limit > 0)
-        json_object_set_int_member(object, "memory_limit",
-                                   answer->plan->problem->settings.memory_limit);
+        json_object_set_new(object, "memory_limit",
+                            json_integer(answer->plan->problem->settings.memory_limit));
     if (answer->front)
         add_front(object, answer);
     if (answer->unlimited) {
-        JsonObject *unlimited = tcx_json_add_object(object, "unlimited");
+        json_t *unlimited = tcx_json_add_object(object, "unlimited");
 
         tcx_json_set_count(unlimited, "madds", answer->unlimited->cost.of[TCX_OBJECTIVE_MADDS]);
         tcx_json_set_count(unlimited, "bytes", answer->unlimited_bytes);
@@ -118,7 +119,7 @@ JsonObject *tcx_json_plan_object(const TcxPlanResult *answer, const TcxExecutabl
     if (answer->cheaper) {
         g_autofree char *note = tcx_describe_cheaper(answer);
 
-        json_object_set_string_member(object, "note", note);
+        json_object_set_new(object, "note", json_string(note));
         fill_plan(tcx_json_add_object(object, "cheaper"), answer, answer->cheaper);
     }
     return object;
@@ -127,45 +128,44 @@ JsonObject *tcx_json_plan_object(const TcxPlanResult *answer, const TcxExecutabl
 char *tcx_json_plan(const TcxPlanResult *answer, const TcxExecutable *executable,
                     gboolean with_orders)
 {
-    JsonObject *object = tcx_json_plan_object(answer, executable);
-    JsonArray *orders = with_orders ? tcx_json_add_array(object, "orders") : NULL;
+    json_t *object = tcx_json_plan_object(answer, executable);
+    json_t *orders = with_orders ? tcx_json_add_array(object, "orders") : NULL;
 
     for (guint rank = 0; orders && rank < answer->plans->len; rank++)
         fill_plan(tcx_json_append_object(orders), answer, answer->plans->pdata[rank]);
     return tcx_json_finish(object);
 }
 
-static JsonObject *state_object(const TcxGraph *graph, int state)
+static json_t *state_object(const TcxGraph *graph, int state)
 {
     const TcxList held = tcx_graph_state_factors(graph, state);
     g_autoptr(GArray) remaining = tcx_graph_state_remaining(graph, state);
-    JsonObject *object = json_object_new();
+    json_t *object = json_object();
 
-    json_object_set_int_member(object, "id", state);
+    json_object_set_new(object, "id", json_integer(state));
     append_names(tcx_json_add_array(object, "remaining"), graph->problem, tcx_ids_list(remaining));
 
-    JsonArray *factors = tcx_json_add_array(object, "factors");
+    json_t *factors = tcx_json_add_array(object, "factors");
 
     for (int i = 0; i < held.n; i++)
-        json_array_add_array_element(factors,
-                                     append_names(json_array_new(), graph->problem,
-                                                  tcx_graph_factor_indices(graph, held.at[i])));
+        json_array_append_new(factors, append_names(json_array(), graph->problem,
+                                                    tcx_graph_factor_indices(graph, held.at[i])));
     return object;
 }
 
-static JsonObject *move_object(const TcxCaptions *captions, int move)
+static json_t *move_object(const TcxCaptions *captions, int move)
 {
     const TcxGraph *graph = captions->graph;
     g_autoptr(GArray) summed = tcx_graph_move_summed(graph, move);
-    JsonObject *object = json_object_new();
+    json_t *object = json_object();
 
-    json_object_set_int_member(object, "from", tcx_graph_move(graph, move)->from);
-    json_object_set_int_member(object, "to", tcx_graph_move(graph, move)->to);
+    json_object_set_new(object, "from", json_integer(tcx_graph_move(graph, move)->from));
+    json_object_set_new(object, "to", json_integer(tcx_graph_move(graph, move)->to));
     append_names(tcx_json_add_array(object, "summed"), graph->problem, tcx_ids_list(summed));
     tcx_json_set_count(object, "size",
                        tcx_graph_factor_size(graph, tcx_graph_product(graph, move)->result));
     tcx_json_set_count(object, "cumulative", tcx_caption_cumulative(captions, move));
-    json_object_set_boolean_member(object, "best", tcx_order_has_move(&captions->best, move));
+    json_object_set_new(object, "best", json_boolean(tcx_order_has_move(&captions->best, move)));
     return object;
 }
 

@@ -1,11 +1,11 @@
 /* The JSON of plans and graphs, which scripts rely on. A text is one object and a line break. */
 #pragma once
 
+#include "engine/base/json.h"
 #include "engine/lower/executable.h"
 #include "ui/text/captions.h"
-#include "ui/text/json-parts.h"
 
-JsonObject *tcx_json_plan_object(const TcxPlanResult *answer, const TcxExecutable *executable);
+json_t *tcx_json_plan_object(const TcxPlanResult *answer, const TcxExecutable *executable);
 char *tcx_json_plan(const TcxPlanResult *answer, const TcxExecutable *executable,
                     gboolean with_orders);
 char *tcx_json_graph(const TcxCaptions *captions);

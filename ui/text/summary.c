@@ -1,5 +1,7 @@
 #include "ui/text/summary.h"
 
+#include "engine/base/format.h"
+
 #include "ui/text/describe.h"
 
 #include <math.h>
@@ -25,7 +27,7 @@ static void append_summary(GString *text, const TcxPlanResult *answer)
     const TcxCount orders = tcx_graph_count_orders(answer->graph);
     const TcxCount worst = tcx_graph_worst_cost(answer->graph, answer->objective);
     const double saving = 1 - tcx_count_ratio(answer->plan->cost.of[answer->objective], worst);
-    g_autofree char *count = tcx_count_format(orders);
+    g_autofree char *count = tcx_format_count(orders);
 
     if (tcx_count_compare(orders, tcx_count(1)) == 0)
         g_string_append(text, ", the only order");
@@ -44,7 +46,7 @@ char *tcx_describe_summary(const TcxPlanResult *answer)
     const TcxPlan *plan = answer->plan;
     g_autofree char *cost = tcx_describe_best_cost(answer);
     g_autofree char *limit =
-        tcx_count_format_enough_bytes(tcx_count((double)plan->problem->settings.memory_limit));
+        tcx_format_enough_bytes(tcx_count((double)plan->problem->settings.memory_limit));
     GString *text = g_string_new(cost);
 
     if (tcx_plan_result_seconds(answer) > 0)
@@ -70,20 +72,25 @@ char *tcx_describe_slices(const TcxPlan *plan)
     if (n_loops == 0)
         return NULL;
 
-    g_autofree char *count = tcx_count_format(tcx_plan_count_runs(plan, n_loops));
+    g_autofree char *count = tcx_format_count(tcx_plan_count_runs(plan, n_loops));
     GString *text = g_string_new(NULL);
     int once = 0;
 
-    g_string_printf(text, "In %s slices:", count);
+    g_string_printf(text, "Runs in %s slices, taking", count);
     for (int loop = 0; loop < MIN(n_loops, MOST_LOOPS_LISTED); loop++) {
         const TcxSlice *slice = tcx_plan_slice(plan, loop);
-        g_autofree char *chunk = tcx_count_format(tcx_count((double)slice->chunk));
+        g_autofree char *chunk = tcx_format_count(tcx_count((double)slice->chunk));
 
-        g_string_append_printf(text, "%s %s by %s", loop > 0 ? "," : "",
-                               plan->problem->indices[slice->index].name, chunk);
+        g_string_append_printf(text, "%s %s value%s of %s",
+                               loop == 0            ? ""
+                               : loop + 1 < n_loops ? ","
+                                                    : " and",
+                               chunk, slice->chunk == 1 ? "" : "s",
+                               plan->problem->indices[slice->index].name);
     }
     if (n_loops > MOST_LOOPS_LISTED)
-        g_string_append_printf(text, " and %d more", n_loops - MOST_LOOPS_LISTED);
+        g_string_append_printf(text, " and part of %d more indices", n_loops - MOST_LOOPS_LISTED);
+    g_string_append(text, " at a time");
     while (tcx_plan_step(plan, once)->level == 0)
         once++;
     if (once > 0)
@@ -108,8 +115,8 @@ char *tcx_describe_unlimited(const TcxPlanResult *answer)
         tcx_count_ratio(answer->plan->cost.of[objective], answer->unlimited->cost.of[objective]);
     const char *noun = objective == TCX_OBJECTIVE_MADDS ? "work" : tcx_objective_noun(objective);
     g_autofree char *order = name_other_order(answer->unlimited);
-    g_autofree char *bytes = tcx_count_format_bytes(answer->unlimited_bytes);
-    g_autofree char *times = tcx_describe_ratio(ratio);
+    g_autofree char *bytes = tcx_format_bytes(answer->unlimited_bytes);
+    g_autofree char *times = tcx_format_ratio(ratio);
     g_autofree char *price =
         !isfinite(ratio) ? g_strdup_printf("far more %s", noun)
         : ratio >= 2     ? g_strdup_printf("%s times the %s", times, noun)
@@ -127,7 +134,7 @@ char *tcx_describe_cheaper(const TcxPlanResult *answer)
 {
     const TcxCount own = answer->plan->cost.of[TCX_OBJECTIVE_MADDS];
     const TcxCount least = answer->cheaper->cost.of[TCX_OBJECTIVE_MADDS];
-    g_autofree char *times = tcx_describe_ratio(tcx_count_ratio(own, least));
+    g_autofree char *times = tcx_format_ratio(tcx_count_ratio(own, least));
     g_autofree char *work = tcx_describe_cost(answer->cheaper, TCX_OBJECTIVE_MADDS);
     g_autofree char *order = name_other_order(answer->cheaper);
 

@@ -13,7 +13,8 @@ char *tcx_describe_best_cost(const TcxPlanResult *answer);
 /* The best order's cost, how it stands among all orders, and whether that is proven. */
 char *tcx_describe_summary(const TcxPlanResult *answer);
 
-/* "In 12 slices: i by 250. 1 of the 3 steps is run only once." NULL if it is not sliced. */
+/* "Runs in 12 slices, taking 250 values of i at a time. 1 of the 3 steps is run only once." NULL if
+ * it is not sliced. */
 char *tcx_describe_slices(const TcxPlan *plan);
 
 /* What the memory limit costs beside the answer's roomier plan, which must exist. */

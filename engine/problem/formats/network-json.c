@@ -1,7 +1,7 @@
 #include "engine/problem/formats/network-json.h"
 
+#include "engine/base/json.h"
 #include "engine/base/list.h"
-#include "engine/base/text-file.h"
 #include "engine/problem/choices.h"
 #include "engine/problem/formats/equation.h"
 #include "engine/problem/limits.h"
@@ -22,33 +22,21 @@ static const Keys formats[] = {
     {"einsum", "ixs", "iy", "size"},
 };
 
-static JsonNode *member(JsonNode *node, const char *key)
-{
-    return node && JSON_NODE_HOLDS_OBJECT(node)
-               ? json_object_get_member(json_node_get_object(node), key)
-               : NULL;
-}
-
-static const Keys *find_format(JsonNode *root)
+static const Keys *find_format(json_t *root)
 {
     for (const Keys *keys = formats; keys < formats + G_N_ELEMENTS(formats); keys++) {
-        if (member(root, keys->wrapper ? keys->wrapper : keys->inputs))
+        if (json_object_get(root, keys->wrapper ? keys->wrapper : keys->inputs))
             return keys;
     }
     return NULL;
 }
 
-static gboolean holds(JsonNode *node, GType type)
-{
-    return node && json_node_get_value_type(node) == type;
-}
-
 /* A list of strings and whole numbers, or a string with a label in each character. */
-static gboolean read_labels(TcxSource *source, JsonNode *list, const char *place, TcxTensorRef *ref,
+static gboolean read_labels(TcxSource *source, json_t *list, const char *place, TcxTensorRef *ref,
                             GError **error)
 {
-    if (holds(list, G_TYPE_STRING) && g_utf8_validate(json_node_get_string(list), -1, NULL)) {
-        for (const char *c = json_node_get_string(list); *c; c = g_utf8_next_char(c)) {
+    if (json_is_string(list)) {
+        for (const char *c = json_string_value(list); *c; c = g_utf8_next_char(c)) {
             g_autofree char *name = g_strndup(c, g_utf8_next_char(c) - c);
 
             if (!tcx_source_add_label(source, ref, name, NOWHERE, error))
@@ -56,17 +44,17 @@ static gboolean read_labels(TcxSource *source, JsonNode *list, const char *place
         }
         return TRUE;
     }
-    if (!holds(list, JSON_TYPE_ARRAY))
+    if (!json_is_array(list))
         return tcx_source_fail(source, NOWHERE, error, "%s must be a list of labels", place);
 
-    for (guint i = 0; i < json_array_get_length(json_node_get_array(list)); i++) {
-        JsonNode *label = json_array_get_element(json_node_get_array(list), i);
+    for (guint i = 0; i < json_array_size(list); i++) {
+        json_t *label = json_array_get(list, i);
         g_autofree char *name =
-            holds(label, G_TYPE_INT64)
-                ? g_strdup_printf("%" G_GINT64_FORMAT, json_node_get_int(label))
-                : g_strdup(holds(label, G_TYPE_STRING) ? json_node_get_string(label) : "");
+            json_is_integer(label)
+                ? g_strdup_printf("%" G_GINT64_FORMAT, (gint64)json_integer_value(label))
+                : g_strdup(json_is_string(label) ? json_string_value(label) : "");
 
-        if (*name == '\0' || g_str_equal(name, TCX_ELLIPSIS) || !g_utf8_validate(name, -1, NULL))
+        if (*name == '\0' || g_str_equal(name, TCX_ELLIPSIS))
             return tcx_source_fail(source, NOWHERE, error,
                                    "%s[%u] must be a label: a name or a whole number", place, i);
         if (!tcx_source_add_label(source, ref, name, NOWHERE, error))
@@ -75,50 +63,46 @@ static gboolean read_labels(TcxSource *source, JsonNode *list, const char *place
     return TRUE;
 }
 
-static gboolean read_inputs(TcxSource *source, JsonNode *inputs, const char *key, GError **error)
+static gboolean read_inputs(TcxSource *source, json_t *inputs, const char *key, GError **error)
 {
-    if (!holds(inputs, JSON_TYPE_ARRAY) || json_array_get_length(json_node_get_array(inputs)) == 0)
+    if (json_array_size(inputs) == 0)
         return tcx_source_fail(source, NOWHERE, error, "\"%s\" must list one tensor or more", key);
 
-    for (guint i = 0; i < json_array_get_length(json_node_get_array(inputs)); i++) {
+    for (guint i = 0; i < json_array_size(inputs); i++) {
         g_autofree char *name = g_strdup_printf("T%u", i);
         g_autofree char *place = g_strdup_printf("\"%s\"[%u]", key, i);
         TcxTensorRef *ref = tcx_tensor_ref_new(name);
 
         if (!tcx_source_add_factor(source, ref, NOWHERE, error) ||
-            !read_labels(source, json_array_get_element(json_node_get_array(inputs), i), place, ref,
-                         error))
+            !read_labels(source, json_array_get(inputs, i), place, ref, error))
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean read_sizes(TcxSource *source, JsonNode *sizes, const char *key, GError **error)
+static gboolean read_sizes(TcxSource *source, json_t *sizes, const char *key, GError **error)
 {
-    JsonObjectIter members;
     const char *label = NULL;
-    JsonNode *size = NULL;
+    json_t *size = NULL;
 
-    if (!holds(sizes, JSON_TYPE_OBJECT))
+    if (!json_is_object(sizes))
         return tcx_source_fail(source, NOWHERE, error,
                                "\"%s\" must be an object that gives each label its size", key);
 
-    json_object_iter_init_ordered(&members, json_node_get_object(sizes));
-    while (json_object_iter_next_ordered(&members, &label, &size)) {
-        if (!g_utf8_validate(label, -1, NULL))
-            return tcx_source_fail(source, NOWHERE, error, "in \"%s\", a label is not text", key);
+    json_object_foreach (sizes, label, size) {
         if (!tcx_source_check_name(source, label, NOWHERE, error))
             return FALSE;
-        if (!holds(size, G_TYPE_INT64) || json_node_get_int(size) < 0)
+        if (!json_is_integer(size) || (gint64)json_integer_value(size) < 0)
             return tcx_source_fail(source, NOWHERE, error,
                                    "in \"%s\", the size of %s must be a whole number from 0 up to "
                                    "2^63",
                                    key, label);
 
-        TcxEntry entry = {.kind = TCX_ENTRY_SIZE,
-                          .name = g_strdup(label),
-                          .value = g_strdup_printf("%" G_GINT64_FORMAT, json_node_get_int(size)),
-                          .size = json_node_get_int(size)};
+        TcxEntry entry = {
+            .kind = TCX_ENTRY_SIZE,
+            .name = g_strdup(label),
+            .value = g_strdup_printf("%" G_GINT64_FORMAT, (gint64)json_integer_value(size)),
+            .size = (gint64)json_integer_value(size)};
 
         g_array_append_val(source->entries, entry);
     }
@@ -127,14 +111,14 @@ static gboolean read_sizes(TcxSource *source, JsonNode *sizes, const char *key, 
 
 /* Adds the steps below a node of OMEinsum's tree, and returns the operand that it stands for, or
  * -1. `used` has a flag for each input. */
-static int read_tree(TcxSource *source, JsonNode *node, gboolean *used, GError **error)
+static int read_tree(TcxSource *source, json_t *node, gboolean *used, GError **error)
 {
     const int n_inputs = (int)source->factors->len;
-    JsonNode *leaf = member(node, "tensorindex");
-    JsonNode *args = member(node, "args");
+    json_t *leaf = json_object_get(node, "tensorindex");
+    json_t *args = json_object_get(node, "args");
 
     if (leaf) {
-        const gint64 number = holds(leaf, G_TYPE_INT64) ? json_node_get_int(leaf) : 0;
+        const gint64 number = json_is_integer(leaf) ? (gint64)json_integer_value(leaf) : 0;
 
         if (number >= 1 && number <= n_inputs && !used[number - 1]) {
             used[number - 1] = TRUE;
@@ -145,7 +129,7 @@ static int read_tree(TcxSource *source, JsonNode *node, gboolean *used, GError *
                         n_inputs);
         return -1;
     }
-    if (!holds(args, JSON_TYPE_ARRAY) || json_array_get_length(json_node_get_array(args)) == 0) {
+    if (json_array_size(args) == 0) {
         tcx_source_fail(source, NOWHERE, error,
                         "in \"tree\", each node needs a \"tensorindex\" or a list of \"args\"");
         return -1;
@@ -153,9 +137,8 @@ static int read_tree(TcxSource *source, JsonNode *node, gboolean *used, GError *
 
     g_autoptr(GArray) operands = tcx_ids_new();
 
-    for (guint i = 0; i < json_array_get_length(json_node_get_array(args)); i++) {
-        const int operand =
-            read_tree(source, json_array_get_element(json_node_get_array(args), i), used, error);
+    for (guint i = 0; i < json_array_size(args); i++) {
+        const int operand = read_tree(source, json_array_get(args, i), used, error);
 
         if (operand < 0)
             return -1;
@@ -166,24 +149,24 @@ static int read_tree(TcxSource *source, JsonNode *node, gboolean *used, GError *
     return n_inputs + (int)source->path->len - 1;
 }
 
-static gboolean read_order(TcxSource *source, JsonNode *root, GError **error)
+static gboolean read_order(TcxSource *source, json_t *root, GError **error)
 {
-    JsonNode *slices = member(root, "slices");
+    json_t *slices = json_object_get(root, "slices");
     g_autofree gboolean *used = g_new0(gboolean, source->factors->len);
 
-    if (holds(slices, JSON_TYPE_ARRAY) && json_array_get_length(json_node_get_array(slices)) > 0)
+    if (json_array_size(slices) > 0)
         return tcx_source_fail(source, NOWHERE, error,
                                "its \"slices\" cannot be followed; delete that key, and slice with "
                                "a memory limit");
-    if (!member(root, "tree"))
+    if (!json_object_get(root, "tree"))
         return TRUE;
     source->path = tcx_forced_steps_new();
-    return read_tree(source, member(root, "tree"), used, error) >= 0;
+    return read_tree(source, json_object_get(root, "tree"), used, error) >= 0;
 }
 
 TcxSource *tcx_network_json_load(const char *path, GError **error)
 {
-    g_autoptr(JsonNode) root = tcx_read_json(path, TCX_MAX_FILE_MIB, error);
+    g_autoptr(json_t) root = tcx_read_json(path, TCX_MAX_FILE_MIB, error);
 
     if (!root)
         return NULL;
@@ -200,12 +183,12 @@ TcxSource *tcx_network_json_load(const char *path, GError **error)
         return NULL;
     }
 
-    JsonNode *einsum = keys->wrapper ? member(root, keys->wrapper) : root;
+    json_t *einsum = keys->wrapper ? json_object_get(root, keys->wrapper) : root;
     g_autofree char *place = g_strdup_printf("\"%s\"", keys->output);
 
-    if (!read_inputs(source, member(einsum, keys->inputs), keys->inputs, error) ||
-        !read_labels(source, member(einsum, keys->output), place, source->output, error) ||
-        !read_sizes(source, member(root, keys->sizes), keys->sizes, error) ||
+    if (!read_inputs(source, json_object_get(einsum, keys->inputs), keys->inputs, error) ||
+        !read_labels(source, json_object_get(einsum, keys->output), place, source->output, error) ||
+        !read_sizes(source, json_object_get(root, keys->sizes), keys->sizes, error) ||
         !read_order(source, root, error))
         return NULL;
     return g_steal_pointer(&source);

@@ -1,4 +1,5 @@
 /* Builds the whole state graph outward from the start. Each move rule is one small generator. */
+#include "engine/base/format.h"
 #include "engine/search/graph/builder.h"
 #include "engine/search/graph/state-bound.h"
 
@@ -31,7 +32,7 @@ static void refuse(Walk *walk, const char *reason)
 
 static void refuse_count(Walk *walk, int limit, const char *what)
 {
-    g_autofree char *number = tcx_count_format(tcx_count(limit));
+    g_autofree char *number = tcx_format_count(tcx_count(limit));
     g_autofree char *reason = g_strdup_printf("it has more than %s %s", number, what);
 
     refuse(walk, reason);

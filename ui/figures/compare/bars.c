@@ -1,5 +1,7 @@
 #include "ui/figures/compare/bars.h"
 
+#include "engine/base/format.h"
+
 #include "ui/text/describe.h"
 
 #include <math.h>
@@ -236,7 +238,7 @@ void tcx_bars_add_time(TcxPanel *panel)
 {
     g_auto(Rows) rows = rows_new(panel);
 
-    add_chart(&rows, "Time", over_nothing, tcx_describe_seconds);
+    add_chart(&rows, "Time", over_nothing, tcx_format_seconds);
 }
 
 void tcx_bars_add_speed_up(TcxPanel *panel)
@@ -246,14 +248,14 @@ void tcx_bars_add_speed_up(TcxPanel *panel)
     g_autofree char *title = g_strconcat("Speed-up", baseline ? " over " : NULL,
                                          baseline ? baseline->label : NULL, NULL);
 
-    add_chart(&rows, title, over_baseline, tcx_panel_format_times);
+    add_chart(&rows, title, over_baseline, tcx_format_factor);
 }
 
 void tcx_bars_add_rate(TcxPanel *panel)
 {
     g_auto(Rows) rows = rows_new(panel);
 
-    add_chart(&rows, "GFLOP/s", over_work, tcx_panel_format_number);
+    add_chart(&rows, "GFLOP/s", over_work, tcx_format_number);
 }
 
 static double sum_of_parts(const TcxResult *result)
@@ -278,7 +280,7 @@ static void add_part(Stack *stack, const char *class, char *what, guint number, 
 {
     TcxScene *scene = stack->rows->panel->scene;
     const double length = seconds * stack->scale;
-    g_autofree char *time = tcx_describe_seconds(seconds);
+    g_autofree char *time = tcx_format_seconds(seconds);
     g_autofree char *digits = g_strdup_printf("%u", number);
 
     if (seconds > 0) {
@@ -316,11 +318,6 @@ static void add_stack(Stack stack, const TcxResult *result)
     add_part(&stack, "transfer", g_strdup("Download of the output"), 0, result->download, copy);
 }
 
-static char *format_share(double share)
-{
-    return g_strdup_printf("%.0f%%", 100 * share);
-}
-
 /* Parts cannot be stacked on a log axis, so times far apart are each drawn as shares of their own.
  */
 void tcx_bars_add_steps(TcxPanel *panel)
@@ -348,12 +345,12 @@ void tcx_bars_add_steps(TcxPanel *panel)
                                        copies ? " Grey: copies to and from the GPU." : "", NULL);
 
     begin(&rows, "Time by step", key);
-    lay_out(&rows, value_room(tcx_describe_seconds, most));
-    add_axis(&rows, 0, shares ? 1 : most, FALSE, shares ? format_share : tcx_describe_seconds);
+    lay_out(&rows, value_room(tcx_format_seconds, most));
+    add_axis(&rows, 0, shares ? 1 : most, FALSE, shares ? tcx_format_percent : tcx_format_seconds);
     for (guint i = 0; i < rows.results->len; i++) {
         const TcxResult *result = rows.results->pdata[i];
         const double whole = shares ? sum_of_parts(result) : most;
-        g_autofree char *time = tcx_describe_seconds(sum_of_parts(result));
+        g_autofree char *time = tcx_format_seconds(sum_of_parts(result));
 
         if (!result->wrong && whole > 0)
             add_stack((Stack){&rows, rows.plot.x, row_middle(&rows, i), rows.plot.width / whole},

@@ -1,5 +1,7 @@
 #include "ui/figures/compare/curves.h"
 
+#include "engine/base/format.h"
+
 #include "ui/text/compare/verdict.h"
 #include "ui/text/describe.h"
 
@@ -110,7 +112,7 @@ static void add_axes(Curves *curves, gboolean logarithmic, const char *name)
 {
     TcxPanel *panel = curves->panel;
     const double left = TCX_PANEL_PADDING + tcx_axis_widest_label(&curves->up);
-    g_autofree char *last = tcx_panel_format_number(last_x(curves));
+    g_autofree char *last = tcx_format_number(last_x(curves));
     const double right = fmax(curves->right, tcx_text_width(last, TCX_FONT_CHART) / 2 - INSET);
     const gboolean wide = panel->width >= WIDE;
     const double width = panel->width - (wide ? LEGEND_WIDTH : 0);
@@ -126,7 +128,7 @@ static void add_axes(Curves *curves, gboolean logarithmic, const char *name)
                                .high = last_x(curves),
                                .logarithmic = logarithmic,
                                .ticks = curves->xs,
-                               .format = tcx_panel_format_number,
+                               .format = tcx_format_number,
                                .start = plot.x + INSET,
                                .end = plot.x + plot.width - INSET};
     tcx_axis_add_horizontal(&curves->across, panel->scene, plot);
@@ -282,7 +284,7 @@ void tcx_curves_add_sweep(TcxPanel *panel)
         least = fmin(least, start_of_slopes(&curves));
         curves.right = tcx_text_width(slopes[1].label, TCX_FONT_CHART) + 2;
     }
-    curves.up = tcx_axis_logarithmic(least, most, 8, tcx_describe_seconds);
+    curves.up = tcx_axis_logarithmic(least, most, 8, tcx_format_seconds);
     tcx_panel_begin(panel, "Time against size",
                     "Log-log. Exponents are fitted to the larger half of the sizes.");
     add_axes(&curves, TRUE, panel->results->sweep);
@@ -333,7 +335,7 @@ void tcx_curves_add_scaling(TcxPanel *panel)
     double most = 0;
 
     find_range(&curves, &least, &most);
-    curves.up = tcx_axis_linear(fmax(most, last_x(&curves)), 6, tcx_panel_format_times);
+    curves.up = tcx_axis_linear(fmax(most, last_x(&curves)), 6, tcx_format_factor);
     for (guint i = 0; i < curves.series->len; i++)
         from_one &= tcx_result_workers(tcx_result_at(curves.series->pdata[i], 0)) == 1;
     tcx_panel_begin(panel, title,

@@ -1,10 +1,10 @@
 #include "ui/figures/compare/export.h"
 
 #include "config.h"
+#include "engine/base/json.h"
 #include "engine/base/save.h"
 #include "ui/figures/export.h"
 #include "ui/text/compare/csv.h"
-#include "ui/text/json-parts.h"
 
 #if TCX_HAVE_FIGURES
 #include "ui/figures/compare/sheet.h"
@@ -24,7 +24,7 @@ gboolean tcx_results_check_export(const char *path, GError **error)
 
 char *tcx_results_to_json(const TcxResults *results)
 {
-    return tcx_json_finish(json_object_ref(results->json));
+    return tcx_json_finish(json_incref(results->json));
 }
 
 gboolean tcx_results_export(const TcxResults *results, TcxPlot plot, const char *path,

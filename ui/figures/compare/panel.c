@@ -1,5 +1,7 @@
 #include "ui/figures/compare/panel.h"
 
+#include "engine/base/format.h"
+
 #include "ui/text/compare/race-verdict.h"
 
 #include "ui/text/compare/verdict.h"
@@ -41,11 +43,11 @@ char *tcx_panel_describe(const TcxPanel *panel, const TcxResult *result)
     g_autoptr(GPtrArray) peers = tcx_results_at(panel->results, result->size);
     const TcxResult *winner = tcx_rows_fastest(peers, NULL);
     g_autofree char *cause = winner ? tcx_verdict_cause(winner, result) : NULL;
-    g_autofree char *median = tcx_describe_seconds(result->median);
-    g_autofree char *low = tcx_describe_seconds(result->low);
-    g_autofree char *high = tcx_describe_seconds(result->high);
+    g_autofree char *median = tcx_format_seconds(result->median);
+    g_autofree char *low = tcx_format_seconds(result->low);
+    g_autofree char *high = tcx_format_seconds(result->high);
     g_autofree char *check = tcx_verdict_check(result);
-    g_autofree char *memory = tcx_count_format_bytes(tcx_count(result->measured_bytes));
+    g_autofree char *memory = tcx_format_bytes(tcx_count(result->measured_bytes));
     g_autofree char *place = tcx_results_place(panel->results, result->size);
     GString *text = g_string_new(result->label);
 
@@ -66,21 +68,6 @@ char *tcx_panel_describe(const TcxPanel *panel, const TcxResult *result)
     if (cause)
         g_string_append_printf(text, "\nSlower than %s: %s", winner->label, cause);
     return g_string_free(text, FALSE);
-}
-
-char *tcx_panel_format_number(double value)
-{
-    if (value < 0.1)
-        return g_strdup_printf("%.2g", value);
-    return value < 999.5 || value >= 1e9 ? g_strdup_printf("%.3g", value)
-                                         : tcx_count_format(tcx_count(round(value)));
-}
-
-char *tcx_panel_format_times(double value)
-{
-    g_autofree char *number = tcx_panel_format_number(value);
-
-    return g_strconcat(number, "×", NULL);
 }
 
 void tcx_panel_add_marker(TcxScene *scene, guint series, TcxPoint at, TcxColour colour)

@@ -31,9 +31,6 @@ char *tcx_panel_fit(const char *text, double width);
 /* All that is known of a run, for a tooltip. */
 char *tcx_panel_describe(const TcxPanel *panel, const TcxResult *result);
 
-char *tcx_panel_format_number(double value);
-char *tcx_panel_format_times(double value);
-
 /* Series differ in shape as well as colour, for those of one back end and for print in grey. After
  * so many, the shapes come again hollow. */
 #define TCX_PANEL_MARKERS 5

@@ -2,6 +2,8 @@
  * beside the plot, in the sequence of the times, and a line leads to each. */
 #include "ui/figures/compare/race-chart.h"
 
+#include "engine/base/format.h"
+
 #include "ui/text/compare/race-verdict.h"
 
 #include "ui/text/describe.h"
@@ -64,16 +66,6 @@ static GPtrArray *list_rows(const TcxResults *results)
 }
 
 /* "250", "20 M" or "1.5 G" */
-static char *format_tick(double value)
-{
-    static const char *const units[] = {"", " k", " M", " G", " T", " P"};
-    gsize unit = 0;
-
-    for (; value >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
-        value /= 1000;
-    return g_strdup_printf("%.3g%s", value, units[unit]);
-}
-
 static const char *marks_of(const TcxResult *row)
 {
     static const char *const marks[] = {"", "*", "†", "*†"};
@@ -88,7 +80,7 @@ static void measure_key(Chart *chart)
     for (guint i = 0; i < chart->rows->len; i++) {
         const TcxResult *row = chart->rows->pdata[i];
         g_autofree char *cost = tcx_results_format_cost(chart->panel->results, row);
-        g_autofree char *time = tcx_describe_seconds(row->median);
+        g_autofree char *time = tcx_format_seconds(row->median);
         g_autofree char *marked = g_strconcat(time, marks_of(row), NULL);
 
         chart->name_width = fmax(chart->name_width, tcx_text_width(row->label, FONT_BOLD) + 1);
@@ -132,14 +124,14 @@ static void lay_out(Chart *chart)
     chart->most_cost = costs[1];
     measure_key(chart);
     plot->height = fmax(LEAST_PLOT_HEIGHT, chart->rows->len * TCX_PANEL_LINE);
-    chart->up = make_axis(times[0], times[1], plot->height / TICK_HEIGHT, tcx_describe_seconds);
+    chart->up = make_axis(times[0], times[1], plot->height / TICK_HEIGHT, tcx_format_seconds);
     plot->x = TCX_PANEL_PADDING + tcx_axis_widest_label(&chart->up) + DOT_RADIUS;
     plot->width = chart->panel->width - TCX_PANEL_PADDING - chart->time_width - chart->cost_width -
                   chart->name_width - FAN_WIDTH - plot->x;
     chart->across =
         make_axis(costs[0], costs[1], plot->width / TICK_WIDTH,
-                  chart->panel->results->objective == TCX_OBJECTIVE_TIME ? tcx_describe_seconds
-                                                                         : format_tick);
+                  chart->panel->results->objective == TCX_OBJECTIVE_TIME ? tcx_format_seconds
+                                                                         : tcx_format_brief);
 }
 
 static gboolean has_guide(const Chart *chart)
@@ -254,7 +246,7 @@ static void add_name(const Chart *chart, const TcxResult *row, double y, gboolea
     const TcxPoint leader[] = {point, {bend, point.y}, {left - TCX_PANEL_GAP, y}, {left - 3, y}};
     g_auto(GStrv) name = tcx_text_wrap(row->label, font, chart->name_width, 1);
     g_autofree char *cost = tcx_results_format_cost(chart->panel->results, row);
-    g_autofree char *time = tcx_describe_seconds(row->median);
+    g_autofree char *time = tcx_format_seconds(row->median);
     g_autofree char *marked = g_strconcat(time, marks_of(row), NULL);
 
     tcx_scene_begin_group(scene, "label", tcx_panel_describe(chart->panel, row));

@@ -1,5 +1,7 @@
 #include "ui/figures/compare/roofline.h"
 
+#include "engine/base/format.h"
+
 #include "ui/figures/space.h"
 #include "ui/text/describe.h"
 
@@ -117,8 +119,8 @@ static void add_axes(Chart *chart)
         widen(up, roof_at(dot->row, INFINITY));
         widen(up, roof_at(dot->row, dot->intensity));
     }
-    chart->up = tcx_axis_logarithmic(up[0], up[1], (int)(PLOT_HEIGHT / TICK_HEIGHT),
-                                     tcx_panel_format_number);
+    chart->up =
+        tcx_axis_logarithmic(up[0], up[1], (int)(PLOT_HEIGHT / TICK_HEIGHT), tcx_format_number);
 
     /* The roofs are what there is to see, so no empty decade lies above them. */
     chart->up.high = fmin(chart->up.high, fmax(up[1] * MARGIN, chart->up.low * chart->up.step));
@@ -126,8 +128,8 @@ static void add_axes(Chart *chart)
     const double left = TCX_PANEL_PADDING + tcx_axis_widest_label(&chart->up);
     const double width = panel->width - left - TCX_PANEL_PADDING;
 
-    chart->across = tcx_axis_logarithmic(across[0], across[1], (int)(width / TICK_WIDTH),
-                                         tcx_panel_format_number);
+    chart->across =
+        tcx_axis_logarithmic(across[0], across[1], (int)(width / TICK_WIDTH), tcx_format_number);
 
     const TcxRect plot = {left, panel->top + TCX_PANEL_GAP,
                           width - tcx_axis_widest_label(&chart->across) / 2, PLOT_HEIGHT};
@@ -176,7 +178,7 @@ static void add_roof(const Chart *chart, TcxSpace *space, const TcxResult *row)
 static char *describe_dot(const Dot *dot)
 {
     const TcxResultStep *step = step_of(dot);
-    g_autofree char *time = tcx_describe_seconds(step->seconds);
+    g_autofree char *time = tcx_format_seconds(step->seconds);
 
     return g_strdup_printf("Step %u on %s: %s\n%s kernel, %s, %.3g GFLOP/s\n%.0f%% of the roof at "
                            "%.3g operations for each byte",
@@ -220,8 +222,8 @@ static void add_entry(TcxPanel *panel, const TcxResult *row)
 {
     const TcxPoint left = {TCX_PANEL_PADDING, panel->top + TCX_PANEL_LINE / 2};
     const double start = left.x + SAMPLE_WIDTH + TCX_PANEL_GAP;
-    g_autofree char *flops = tcx_panel_format_number(row->roof_flops / 1e9);
-    g_autofree char *bytes = tcx_panel_format_number(row->roof_bytes / 1e9);
+    g_autofree char *flops = tcx_format_number(row->roof_flops / 1e9);
+    g_autofree char *bytes = tcx_format_number(row->roof_bytes / 1e9);
     g_autofree char *text = g_strdup_printf(
         "%s: %s GFLOP/s, %s GB/s%s", *row->configuration ? row->configuration : row->label, flops,
         bytes, beats_roof(row) ? " (this run was faster: calibrate again)" : "");

@@ -1,5 +1,7 @@
 #include "ui/figures/views/graph-contents.h"
 
+#include "engine/base/format.h"
+
 #include "engine/plan/sliced.h"
 #include "ui/text/describe.h"
 
@@ -50,7 +52,7 @@ static char *describe_stretch(const TcxViewModel *model)
 {
     const int first = model->captions.graph->first_step;
     const int shown = tcx_captions_shown(&model->captions)->moves.n;
-    g_autofree char *total = tcx_count_format(tcx_count(tcx_plan_n_steps(model->plan)));
+    g_autofree char *total = tcx_format_count(tcx_count(tcx_plan_n_steps(model->plan)));
 
     if (shown == tcx_plan_n_steps(model->plan))
         return g_strdup("Partial view: this order and some moves next to it");
@@ -140,8 +142,8 @@ void tcx_graph_contents_init(TcxGraphContents *contents, const TcxViewModel *mod
     }
     find_shades(contents);
 
-    g_autofree char *shown = tcx_count_format(tcx_count(contents->states->len));
-    g_autofree char *total = tcx_count_format(tcx_count(graph->states->len));
+    g_autofree char *shown = tcx_format_count(tcx_count(contents->states->len));
+    g_autofree char *total = tcx_format_count(tcx_count(graph->states->len));
 
     if (graph->partial)
         contents->note = describe_stretch(model);

@@ -1,5 +1,7 @@
 #include "ui/figures/views/large-graph-card.h"
 
+#include "engine/base/format.h"
+
 #include "ui/text/describe.h"
 #include "ui/text/explore/facts.h"
 
@@ -112,8 +114,7 @@ static char *describe_intermediates(const TcxGraph *graph, int state)
 static char *describe_distance(const TcxCaptions *captions, int state)
 {
     const double ratio = tcx_caption_distance(captions, tcx_caption_through_state(captions, state));
-    g_autofree char *times =
-        ratio < 1.1 ? g_strdup_printf("%.4g", ratio) : tcx_describe_ratio(ratio);
+    g_autofree char *times = ratio < 1.1 ? g_strdup_printf("%.4g", ratio) : tcx_format_ratio(ratio);
 
     return g_strconcat("×", times, NULL);
 }

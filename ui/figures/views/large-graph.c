@@ -1,5 +1,7 @@
 #include "ui/figures/views/large-graph.h"
 
+#include "engine/base/format.h"
+
 #include "ui/figures/space.h"
 #include "ui/figures/views/large-graph-card.h"
 #include "ui/figures/views/large-graph-layout.h"
@@ -333,7 +335,7 @@ static void add_header(const Sight *sight, int at)
         tcx_camera_place(&frame->camera, (TcxPoint){at * layout->stride + layout->width / 2, 0}).x;
     const double left = fmax(centre - spacing / 2, port.x);
     const double right = fmin(centre + spacing / 2, port.x + port.width);
-    g_autofree char *count = tcx_count_format(tcx_count(tcx_large_graph_layer(layout, at)->total));
+    g_autofree char *count = tcx_format_count(tcx_count(tcx_large_graph_layer(layout, at)->total));
     const gboolean roomy = right - left > 100;
     char *lines[] = {g_strdup_printf(roomy ? "layer %d" : "%d", at),
                      g_strconcat(count, roomy ? " states" : NULL, NULL)};
@@ -386,8 +388,8 @@ static void sketch(const TcxView *view, TcxScene *scene)
 static void add_legend(const TcxView *view, TcxLegend *legend)
 {
     const LargeGraph *self = (const LargeGraph *)view;
-    g_autofree char *states = tcx_count_format(tcx_count(self->contents.states->len));
-    g_autofree char *moves = tcx_count_format(tcx_count(self->contents.moves->len));
+    g_autofree char *states = tcx_format_count(tcx_count(self->contents.states->len));
+    g_autofree char *moves = tcx_format_count(tcx_count(self->contents.moves->len));
     g_autofree char *whole = g_strdup_printf("All %s states and %s moves, by layer", states, moves);
 
     tcx_graph_contents_add_legend(&self->contents, legend);

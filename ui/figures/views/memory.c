@@ -1,4 +1,5 @@
 /* Memory over the steps: what is held during each, and under that how long each tensor lives. */
+#include "engine/base/format.h"
 #include "engine/plan/sliced.h"
 #include "ui/figures/axis.h"
 #include "ui/figures/space.h"
@@ -90,11 +91,6 @@ static double y_of(const Sight *sight, TcxCount bytes)
                 sight->axis.start);
 }
 
-static char *format_bytes(double bytes)
-{
-    return tcx_count_format_bytes(tcx_count(bytes));
-}
-
 static TcxAxis make_axis(const Memory *self, TcxRect chart)
 {
     const TcxCount levels[] = {self->view.model->bytes, limit_of(&self->view)};
@@ -109,7 +105,7 @@ static TcxAxis make_axis(const Memory *self, TcxRect chart)
     TcxAxis axis = self->logarithmic ? tcx_axis_of_counts(tcx_axis_digits(input_bytes(&self->view)),
                                                           tcx_axis_digits(most), intervals, TRUE)
                                      : tcx_axis_linear(fmax(1.06 * tcx_count_to_double(most), 8),
-                                                       MAX(intervals, 2), format_bytes);
+                                                       MAX(intervals, 2), tcx_format_size);
 
     axis.start = chart.y + chart.height;
     axis.end = chart.y;
@@ -220,7 +216,7 @@ static void add_memory_trace(const Sight *sight, TcxSpace *space)
 
 static char *describe_bytes(const char *what, TcxCount bytes)
 {
-    g_autofree char *amount = tcx_count_format_bytes(bytes);
+    g_autofree char *amount = tcx_format_bytes(bytes);
 
     return g_strconcat(what, " ", amount, NULL);
 }

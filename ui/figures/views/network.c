@@ -1,5 +1,6 @@
 /* The tensor diagram. Lines and circles zoom, but names keep their size and go where there is room.
  */
+#include "engine/base/format.h"
 #include "ui/figures/space.h"
 #include "ui/figures/views/kinds.h"
 #include "ui/figures/views/network-wires.h"
@@ -223,7 +224,7 @@ static void name_index(const Sight *sight, int index)
     const TcxProblem *problem = sight->network->view.model->plan->problem;
     const TcxList holders = tcx_network_holders(layout, index);
     const TcxTheme *theme = sight->frame->scene->theme;
-    g_autofree char *size = tcx_count_format(tcx_problem_size(problem, &index, 1));
+    g_autofree char *size = tcx_format_count(tcx_problem_size(problem, &index, 1));
     g_autofree char *text = g_strconcat(problem->indices[index].name, "=", size, NULL);
     TcxTag label = {text, FONT_INDEX, index < problem->n_output ? theme->best : theme->text,
                     .gap = 2 * HUB_RADIUS + 2};
@@ -285,7 +286,7 @@ static void add_legend(const TcxView *view, TcxLegend *legend)
 {
     const TcxNetworkLayout *layout = ((const Network *)view)->layout;
     const TcxTheme *theme = legend->scene->theme;
-    g_autofree char *count = tcx_count_format(tcx_count(layout->problem->n_inputs));
+    g_autofree char *count = tcx_format_count(tcx_count(layout->problem->n_inputs));
     g_autofree char *tensors =
         g_strconcat(count, layout->problem->n_inputs > 1 ? " tensors" : " tensor", NULL);
 

@@ -1,4 +1,5 @@
 /* Cost against the size of one index, and where the best order changes. */
+#include "engine/base/format.h"
 #include "engine/planner/sensitivity.h"
 #include "ui/figures/views/kinds.h"
 #include "ui/figures/views/plot.h"
@@ -106,7 +107,7 @@ static void add_label(TcxScene *scene, TcxSpace *space, char *text, TcxTag label
 
 static char *write_size(const TcxView *view, const char *relation, gint64 size)
 {
-    g_autofree char *number = tcx_count_format(tcx_count((double)size));
+    g_autofree char *number = tcx_format_count(tcx_count((double)size));
 
     return g_strconcat(view->model->plan->problem->indices[sensitivity_of(view)->index].name,
                        relation, number, NULL);

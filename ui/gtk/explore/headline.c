@@ -75,7 +75,7 @@ static void update(TcxHeadline *self)
                                                : "The problem has a fault");
         gtk_label_set_text(self->summary,
                            fault->code == TCX_ERROR_CANNOT_RUN
-                               ? "The least that would do is shown under the problem's text."
+                               ? "The memory that it needs is shown under the problem's text."
                                : "The reason is shown under its text.");
     } else if (tcx_explorer_awaits_rest(self->explorer)) {
         gtk_label_set_text(self->headline, "Searching for the rest of your order…");

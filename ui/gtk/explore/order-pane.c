@@ -1,5 +1,7 @@
 #include "ui/gtk/explore/order-pane.h"
 
+#include "engine/base/format.h"
+
 #include "ui/gtk/explore/move-list.h"
 #include "ui/gtk/widgets/widgets.h"
 #include "ui/text/describe.h"
@@ -61,7 +63,7 @@ static void fill_step_row(GtkListBoxRow *row, const TcxViewModel *model, int k)
     g_autofree char *arithmetic = tcx_describe_arithmetic(plan->slice, step->result, "element");
     g_autofree char *title = tcx_describe_step(plan, k);
     g_autofree char *tooltip = g_strdup_printf("%s\n%s", title, arithmetic);
-    g_autofree char *runs = tcx_count_format(tcx_plan_count_runs(plan, step->level));
+    g_autofree char *runs = tcx_format_count(tcx_plan_count_runs(plan, step->level));
     g_autoptr(GString) work = g_string_new(madds);
     g_autofree char *repeats =
         step->level > 0 ? g_strdup_printf(" over\u00a0%s\u00a0runs", runs) : g_strdup("");
@@ -130,7 +132,7 @@ static void fill_order_row(GtkListBoxRow *row, const TcxViewModel *model, int ra
                  "order-name", brief ? 2 : 1);
     append_label(line,
                  !is_timed(solution) ? tcx_caption_cost(&model->captions, cost)
-                 : isfinite(seconds) ? tcx_describe_seconds(seconds)
+                 : isfinite(seconds) ? tcx_format_seconds(seconds)
                                      : g_strdup("too long"),
                  "numeric", 0);
     gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(bar), MIN(share, 1));
@@ -151,7 +153,7 @@ static void show_orders(TcxOrderPane *self, const TcxViewModel *model)
         is_timed(solution) ? "predicted time" : tcx_objective_noun(solution->answer->objective);
     const gboolean listed =
         solution->answer->graph && tcx_plan_n_sliced(solution->answer->plan) == 0;
-    g_autofree char *total = tcx_count_format(solution->n_orders);
+    g_autofree char *total = tcx_format_count(solution->n_orders);
 
     gtk_widget_set_visible(GTK_WIDGET(self->orders_title), listed);
     gtk_widget_set_visible(GTK_WIDGET(self->orders), listed);
@@ -195,7 +197,7 @@ static void show_formulas(TcxOrderPane *self, const TcxViewModel *model)
 static void show_steps(TcxOrderPane *self, const TcxViewModel *model)
 {
     const TcxPlan *plan = model->plan;
-    g_autofree char *total = tcx_count_format_bytes(model->bytes);
+    g_autofree char *total = tcx_format_bytes(model->bytes);
 
     g_clear_pointer(&self->listed_steps, g_array_unref);
     self->listed_steps = tcx_choose_steps_to_list(plan);

@@ -48,7 +48,8 @@ static void answer(GTask *task, gpointer owner, gpointer data, GCancellable *can
         g_autofree char *time = tcx_describe_forecast(tcx_forecast(executable));
 
         if (!executable->addressable) {
-            g_task_return_pointer(task, g_strdup("This order is too large to run. "), g_free);
+            g_task_return_pointer(
+                task, g_strdup("No machine has the memory or the time for this order. "), g_free);
             return;
         }
         g_string_append_printf(text, "%s %s on %s", i > 0 ? "," : "", time,

@@ -1,5 +1,7 @@
 #include "ui/gtk/models/runner.h"
 
+#include "engine/base/format.h"
+
 #include "engine/planner/planner.h"
 
 #include "engine/planner/fit.h"
@@ -105,8 +107,8 @@ static void on_offer_found(GObject *owner, GAsyncResult *result, gpointer data)
 
     g_autofree char *order = tcx_describe_the_order(offer);
     g_autofree char *slices = tcx_describe_slices(offer);
-    g_autofree char *need = tcx_count_format_bytes(
-        tcx_predict_bytes(offer, &current_record(self)->executable->config).total);
+    g_autofree char *need =
+        tcx_format_bytes(tcx_predict_bytes(offer, &current_record(self)->executable->config).total);
 
     self->offer = offer;
     announce(
@@ -168,8 +170,7 @@ static char *describe_outcome(TcxRunner *self)
     }
 
     g_autofree char *order = tcx_describe_the_order(fastest->executable->plan);
-    g_autofree char *time =
-        tcx_describe_seconds(tcx_record_spread(fastest, TCX_WHOLE_REPEAT).median);
+    g_autofree char *time = tcx_format_seconds(tcx_record_spread(fastest, TCX_WHOLE_REPEAT).median);
     g_autofree char *random = tcx_describe_random_tensors(fastest->executable->plan->problem);
     g_autofree char *rerun = tcx_describe_rerun(current_record(self));
     GString *text = g_string_new(NULL);

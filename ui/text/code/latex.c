@@ -1,5 +1,7 @@
 #include "ui/text/code/latex.h"
 
+#include "engine/base/format.h"
+
 #include "engine/plan/sliced.h"
 
 #include <math.h>
@@ -116,7 +118,7 @@ static void append_operand(GString *text, const TcxPlan *plan, int operand)
 static void append_count(GString *text, TcxCount count)
 {
     if (tcx_count_to_double(count) < 1e9) {
-        g_autofree char *plain = tcx_count_format(count);
+        g_autofree char *plain = tcx_format_count(count);
 
         g_string_append_printf(text, "\\text{%s}", plain);
         return;

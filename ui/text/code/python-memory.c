@@ -1,5 +1,7 @@
 #include "ui/text/code/python-memory.h"
 
+#include "engine/base/format.h"
+
 #include "engine/plan/sliced.h"
 
 /* An einsum may conjugate, sum and transpose each of its tensors, each time into a new array. */
@@ -24,9 +26,9 @@ gboolean tcx_python_check_limit(const TcxPlan *plan, GError **error)
     if (problem->settings.memory_limit == 0 || count_spare(plan, tcx_plan_held(plan)) >= 0)
         return TRUE;
 
-    g_autofree char *needed = tcx_count_format_enough_bytes(tcx_problem_bytes(
+    g_autofree char *needed = tcx_format_enough_bytes(tcx_problem_bytes(
         problem, tcx_count_add(tcx_problem_inputs_size(problem), tcx_plan_held(plan))));
-    g_autofree char *limit = g_format_size(problem->settings.memory_limit);
+    g_autofree char *limit = tcx_format_size((double)problem->settings.memory_limit);
 
     return tcx_fail(error, TCX_ERROR_CANNOT_RUN,
                     "in Python this order needs %s, and the limit is %s, since Python can neither "

@@ -1,5 +1,7 @@
 #include "ui/text/code/python.h"
 
+#include "engine/base/format.h"
+
 #include "engine/plan/sliced.h"
 #include "ui/text/code/identifiers.h"
 #include "ui/text/code/python-memory.h"
@@ -508,7 +510,7 @@ static void append_shape(Writer *w, TcxList axes)
 static void write_head(Writer *w)
 {
     const TcxPlan *plan = w->plan;
-    g_autofree char *madds = tcx_count_format(plan->cost.of[TCX_OBJECTIVE_MADDS]);
+    g_autofree char *madds = tcx_format_count(plan->cost.of[TCX_OBJECTIVE_MADDS]);
     gboolean chunked = FALSE;
     gboolean blocked = FALSE;
 

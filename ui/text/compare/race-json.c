@@ -2,9 +2,9 @@
 
 #include "engine/search/graph/steps-text.h"
 
+#include "engine/base/json.h"
 #include "engine/search/follow-prefix.h"
 #include "ui/text/compare/order-names.h"
-#include "ui/text/json-parts.h"
 
 /* How the orders differ from the so many best that were asked for, or an empty text. */
 static char *describe_top_orders(const TcxPlanResult *ranking, int asked)
@@ -28,9 +28,9 @@ static char *describe_top_orders(const TcxPlanResult *ranking, int asked)
     return g_strchomp(g_string_free(text, FALSE));
 }
 
-void tcx_race_json_fill(JsonObject *race, const TcxRequest *request, const TcxPlanResult *ranking)
+void tcx_race_json_fill(json_t *race, const TcxRequest *request, const TcxPlanResult *ranking)
 {
-    json_object_set_int_member(race, "asked", request->n_orders);
+    json_object_set_new(race, "asked", json_integer(request->n_orders));
     if (!ranking)
         return;
 
@@ -41,18 +41,18 @@ void tcx_race_json_fill(JsonObject *race, const TcxRequest *request, const TcxPl
             : ranking->objective;
     g_autofree char *note = describe_top_orders(ranking, request->n_orders);
 
-    json_object_set_int_member(race, "found", top_orders->n_ranked);
-    json_object_set_string_member(race, "objective", tcx_objective_names[objective]);
-    json_object_set_boolean_member(race, "exact", top_orders->exact);
+    json_object_set_new(race, "found", json_integer(top_orders->n_ranked));
+    json_object_set_new(race, "objective", json_string(tcx_objective_names[objective]));
+    json_object_set_new(race, "exact", json_boolean(top_orders->exact));
     if (*note)
-        json_object_set_string_member(race, "note", note);
+        json_object_set_new(race, "note", json_string(note));
 }
 
-void tcx_race_json_set_order(JsonObject *object, const TcxRequest *request, const TcxTrial *trial,
+void tcx_race_json_set_order(json_t *object, const TcxRequest *request, const TcxTrial *trial,
                              const char *name)
 {
     const TcxRankedOrder *ranked_order = trial->ranked_order;
-    JsonObject *order = tcx_json_add_object(object, "order");
+    json_t *order = tcx_json_add_object(object, "order");
     g_autofree char *tag = tcx_order_tag(ranked_order);
     g_autofree char *title =
         g_str_equal(name, tag) ? g_strdup(tag) : g_strconcat(tag, " ", name, NULL);
@@ -62,14 +62,14 @@ void tcx_race_json_set_order(JsonObject *object, const TcxRequest *request, cons
     g_autofree char *family = g_strconcat(title, " on ", trial->family, NULL);
 
     if (ranked_order->rank > 0)
-        json_object_set_int_member(order, "rank", ranked_order->rank);
+        json_object_set_new(order, "rank", json_integer(ranked_order->rank));
     else
-        json_object_set_null_member(order, "rank");
-    json_object_set_string_member(order, "name", name);
-    json_object_set_string_member(order, "title", title);
-    json_object_set_string_member(order, "steps", steps);
-    json_object_set_boolean_member(order, "own", ranked_order->own);
-    json_object_set_string_member(object, "configuration", trial->label);
-    json_object_set_string_member(object, "label", request->cases->len > 1 ? label : title);
-    json_object_set_string_member(object, "family", family);
+        json_object_set_new(order, "rank", json_null());
+    json_object_set_new(order, "name", json_string(name));
+    json_object_set_new(order, "title", json_string(title));
+    json_object_set_new(order, "steps", json_string(steps));
+    json_object_set_new(order, "own", json_boolean(ranked_order->own));
+    json_object_set_new(object, "configuration", json_string(trial->label));
+    json_object_set_new(object, "label", json_string(request->cases->len > 1 ? label : title));
+    json_object_set_new(object, "family", json_string(family));
 }

@@ -1,5 +1,7 @@
 #include "ui/text/compare/race-verdict.h"
 
+#include "engine/base/format.h"
+
 #include "ui/text/describe.h"
 
 /* More orders or configurations than this are counted or left out. */
@@ -22,7 +24,7 @@ static void append_ties(GString *text, const GPtrArray *tied)
 
 static void append_loss(GString *text, const TcxResult *winner, const TcxResult *other)
 {
-    g_autofree char *times = tcx_describe_ratio(other->median / winner->median);
+    g_autofree char *times = tcx_format_ratio(other->median / winner->median);
 
     g_string_append_printf(text, " takes %s times as long", times);
 }
@@ -92,7 +94,7 @@ char *tcx_race_verdict(const TcxResults *results, const TcxResult *winner)
     g_autoptr(GPtrArray) heat = tcx_results_heat(results, winner);
     g_autoptr(GPtrArray) tied = g_ptr_array_new();
     g_autoptr(GPtrArray) beaten = g_ptr_array_new();
-    g_autofree char *time = tcx_describe_seconds(winner->median);
+    g_autofree char *time = tcx_format_seconds(winner->median);
     GString *text = g_string_new(winner->order.title);
 
     if (heat->len == 1) {
@@ -140,6 +142,6 @@ char *tcx_race_verdict(const TcxResults *results, const TcxResult *winner)
 
 char *tcx_results_format_cost(const TcxResults *results, const TcxResult *result)
 {
-    return results->objective == TCX_OBJECTIVE_TIME ? tcx_describe_seconds(result->cost)
-                                                    : tcx_count_format(tcx_count(result->cost));
+    return results->objective == TCX_OBJECTIVE_TIME ? tcx_format_seconds(result->cost)
+                                                    : tcx_format_count(tcx_count(result->cost));
 }

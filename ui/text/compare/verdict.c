@@ -1,5 +1,7 @@
 #include "ui/text/compare/verdict.h"
 
+#include "engine/base/format.h"
+
 #include "ui/text/compare/race-verdict.h"
 #include "ui/text/describe.h"
 
@@ -38,7 +40,7 @@ static int dtype_of(const TcxResult *result)
 
 static char *cause_in_work(const TcxResult *winner, const TcxResult *other)
 {
-    g_autofree char *times = tcx_describe_ratio(other->madds / winner->madds);
+    g_autofree char *times = tcx_format_ratio(other->madds / winner->madds);
 
     if (other->madds > MORE_WORK * winner->madds)
         return g_strdup_printf("it does %s times the multiply-adds", times);
@@ -95,7 +97,7 @@ static char *cause_in_order(const TcxResult *winner, const TcxResult *other)
 {
     for (guint k = 0; winner->order.rank != other->order.rank && k < other->steps->len; k++) {
         const double seconds = g_array_index(other->steps, TcxResultStep, k).seconds;
-        g_autofree char *time = tcx_describe_seconds(seconds);
+        g_autofree char *time = tcx_format_seconds(seconds);
 
         if (other->steps->len > 1 && seconds > winner->high)
             return g_strdup_printf("its step %u alone takes %s", k + 1, time);
@@ -117,7 +119,7 @@ char *tcx_verdict_cause(const TcxResult *winner, const TcxResult *other)
 
 static void append_runner_up(GString *text, const TcxResult *winner, const TcxResult *second)
 {
-    g_autofree char *times = tcx_describe_ratio(second->median / winner->median);
+    g_autofree char *times = tcx_format_ratio(second->median / winner->median);
     g_autofree char *cause = tcx_verdict_cause(winner, second);
 
     g_string_append_printf(text, " %s takes %s times as long%s%s.", second->label, times,
@@ -127,7 +129,7 @@ static void append_runner_up(GString *text, const TcxResult *winner, const TcxRe
 static void append_copies(GString *text, const TcxResult *winner, const TcxResult *second)
 {
     const double whole = winner->upload + winner->median + winner->download;
-    g_autofree char *time = tcx_describe_seconds(whole);
+    g_autofree char *time = tcx_format_seconds(whole);
 
     g_string_append_printf(
         text, " With its copies to and from the device, %s takes %s%s.", winner->label, time,
@@ -164,7 +166,7 @@ static char *rank(const TcxResults *results)
         return tcx_race_verdict(results, winner);
 
     g_autoptr(GString) tied = g_string_new(NULL);
-    g_autofree char *time = tcx_describe_seconds(winner->median);
+    g_autofree char *time = tcx_format_seconds(winner->median);
     g_autofree char *place = tcx_results_place(results, size);
     const TcxResult *beaten = find_beaten(rows, winner, tied);
     GString *text = g_string_new(winner->label);
@@ -217,7 +219,7 @@ char *tcx_verdict_check(const TcxResult *result)
 char *tcx_verdict_crossing(const TcxCrossing *crossing)
 {
     const double unit = pow(10, fmax(floor(log10(crossing->size)) - 1, 0));
-    g_autofree char *size = tcx_count_format(tcx_count(unit * round(crossing->size / unit)));
+    g_autofree char *size = tcx_format_count(tcx_count(unit * round(crossing->size / unit)));
 
     return g_strdup_printf("%s overtakes %s at about %s", crossing->faster->label,
                            crossing->slower->label, size);

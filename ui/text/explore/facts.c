@@ -1,5 +1,7 @@
 #include "ui/text/explore/facts.h"
 
+#include "engine/base/format.h"
+
 #include "engine/plan/sliced.h"
 #include "ui/text/describe.h"
 #include "ui/text/summary.h"
@@ -80,8 +82,7 @@ char *tcx_facts_summary(const TcxViewModel *model)
         if (tcx_plan_n_sliced(plan) > 0)
             g_string_append(text, " · in slices, to fit");
         if (!tcx_view_model_fits(model))
-            append_taken(text, " · over the memory limit, at ",
-                         tcx_count_format_bytes(model->bytes));
+            append_taken(text, " · over the memory limit, at ", tcx_format_bytes(model->bytes));
     }
     if (n_given == tcx_plan_n_steps(plan))
         g_string_append(text, " · every step forced");
@@ -145,7 +146,7 @@ static void append_index(GString *text, const TcxViewModel *model, const TcxSele
     int holders = 0;
 
     g_string_append_printf(text, "Index %s", problem->indices[selection->index].name);
-    append_taken(text, " = ", tcx_count_format(tcx_problem_size(problem, &selection->index, 1)));
+    append_taken(text, " = ", tcx_format_count(tcx_problem_size(problem, &selection->index, 1)));
     for (int input = 0; input < problem->n_inputs; input++) {
         if (selection->inputs[input] && holders++ < MOST_LISTED)
             append_taken(text, holders == 1 ? ", in " : " ",
