@@ -64,19 +64,19 @@ static const TcxLayoutTuning device_tuning = {tcx_cuda_cost, .most = G_MAXINT};
 #define ON_THE_HOST ON_A_PROCESSOR, .overhead_bytes = PROCESS_BYTES, .step_seconds = 5e-8
 
 static const TcxBackendInfo backends[TCX_N_BACKENDS] = {
-    [TCX_BACKEND_CPU] = {"cpu", "CPU", TCX_PLATFORM_HOST, OPTIONS("algorithm", "cutoff"),
+    [TCX_BACKEND_CPU] = {"cpu", "CPU", OPTIONS("algorithm", "cutoff"), TCX_PLATFORM_HOST,
                          .kernels = &tcx_cpu_ops, ON_THE_HOST},
-    [TCX_BACKEND_SIMD] = {"simd", "SIMD", TCX_PLATFORM_HOST, OPTIONS("isa", "algorithm", "cutoff"),
+    [TCX_BACKEND_SIMD] = {"simd", "SIMD", OPTIONS("isa", "algorithm", "cutoff"), TCX_PLATFORM_HOST,
                           .preselected = TRUE, .kernels = &tcx_simd_ops, ON_THE_HOST},
-    [TCX_BACKEND_OPENMP] = {"openmp", "OpenMP", TCX_PLATFORM_HOST,
+    [TCX_BACKEND_OPENMP] = {"openmp", "OpenMP",
                             OPTIONS("threads", "schedule", "isa", "algorithm", "cutoff"),
-                            .preselected = TRUE, .kernels = &tcx_openmp_ops, ON_THE_HOST},
-    [TCX_BACKEND_MPI] = {"mpi", "MPI", TCX_PLATFORM_RANKS,
-                         OPTIONS("isa", "ranks", "scheme", "launcher", "hostfile"),
-                         .kernels = &tcx_simd_ops, ON_A_PROCESSOR,
+                            TCX_PLATFORM_HOST, .preselected = TRUE, .kernels = &tcx_openmp_ops,
+                            ON_THE_HOST},
+    [TCX_BACKEND_MPI] = {"mpi", "MPI", OPTIONS("isa", "ranks", "scheme", "launcher", "hostfile"),
+                         TCX_PLATFORM_RANKS, .kernels = &tcx_simd_ops, ON_A_PROCESSOR,
                          .overhead_bytes = PROCESS_BYTES + MPI_BYTES, .step_seconds = 3e-5,
                          .unavailable = mpi_unavailable},
-    [TCX_BACKEND_GPU] = {"gpu", "GPU", TCX_PLATFORM_DEVICE, OPTIONS(NULL), .kernels = &tcx_gpu_ops,
+    [TCX_BACKEND_GPU] = {"gpu", "GPU", OPTIONS(NULL), TCX_PLATFORM_DEVICE, .kernels = &tcx_gpu_ops,
                          .plain_kernels = &tcx_gpu_plain_ops, .tuning = &device_tuning,
                          .overhead_bytes =
                              DEVICE_PAGE_BYTES + TCX_CUDA_MOST_SURVEYS * sizeof(TcxCudaSurvey),

@@ -32,11 +32,11 @@ typedef struct {
 } TcxLayoutTuning;
 
 typedef struct {
-    const char *name;  /* "openmp", for flags and JSON */
-    const char *title; /* "OpenMP", for people */
-    TcxPlatform platform;
+    const char *name;           /* "openmp", for flags and JSON */
+    const char *title;          /* "OpenMP", for people */
     const char *const *options; /* the run options that it takes, beside the strategy */
-    gboolean preselected;       /* the window runs it unless told otherwise */
+    TcxPlatform platform;
+    gboolean preselected; /* the window runs it unless told otherwise */
 
     const TcxBackendOps *kernels;
     const TcxBackendOps *plain_kernels;

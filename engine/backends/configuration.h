@@ -20,7 +20,7 @@ extern const char *const tcx_force_cannon_names[];
 /* Whose memory the inputs and the output are in. */
 typedef enum {
     TCX_BUFFERS_OWN,
-    TCX_BUFFERS_EXTERNAL, /* the caller's: see lent-run.h */
+    TCX_BUFFERS_EXTERNAL, /* the caller's: see external-run.h */
     TCX_BUFFERS_COPIED,   /* the run works on copies of the caller's, and both count */
 } TcxBuffers;
 

@@ -63,7 +63,7 @@ const TcxResult *tcx_rows_fastest(const GPtrArray *rows, const TcxResult *other_
     return fastest;
 }
 
-GPtrArray *tcx_results_heat(const TcxResults *results, const TcxResult *one)
+GPtrArray *tcx_results_same_configuration(const TcxResults *results, const TcxResult *one)
 {
     GPtrArray *rows = g_ptr_array_new();
 

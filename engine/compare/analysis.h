@@ -20,7 +20,7 @@ const TcxResult *tcx_rows_unchecked(const GPtrArray *rows);
 const TcxResult *tcx_rows_fastest(const GPtrArray *rows, const TcxResult *other_than);
 
 /* In a race: the orders that ran right in the same configuration as this one, itself among them. */
-GPtrArray *tcx_results_heat(const TcxResults *results, const TcxResult *one);
+GPtrArray *tcx_results_same_configuration(const TcxResults *results, const TcxResult *one);
 
 /* The first of least predicted cost, in a list that is not empty. */
 const TcxResult *tcx_rows_cheapest(const GPtrArray *rows);

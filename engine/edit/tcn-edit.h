@@ -26,10 +26,10 @@ gboolean tcx_edit_moves(TcxSource **source, TcxMoves rule, GError **error);
 
 #define TCX_EDIT_OUTPUT (-1)
 
-/* Replaces a factor or the output with `term`, such as "A(i,p)". A position one past the last
+/* Replaces a factor or the output with `ref`, such as "A(i,p)". A position one past the last
  * factor adds one, and NULL removes one. An einsum string becomes an equation. A renamed tensor
  * keeps its data file. Every step and place that still applies is kept. */
-gboolean tcx_edit_ref(TcxSource **source, int position, const char *term, GError **error);
+gboolean tcx_edit_ref(TcxSource **source, int position, const char *ref, GError **error);
 
 /* Rewrites data paths so that they name the same files from a problem file in `folder`. */
 gboolean tcx_edit_move(TcxSource **source, const char *folder, GError **error);

@@ -213,7 +213,7 @@ static gint64 add_contraction(Writer *w, int k)
     TcxOperation *operation = add_operation(w, TCX_OPERATION_CONTRACT, k);
 
     operation->n_operands = step->n_operands;
-    operation->buffers = g_new(int, step->n_operands + 1);
+    operation->buffers = g_new0(int, step->n_operands + 1);
     for (int i = 0; i <= step->n_operands; i++)
         operation->buffers[i] = find_buffer(w, step->tensors[i].tensor);
     if (w->fusion && k < w->fusion->last)

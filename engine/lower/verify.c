@@ -31,7 +31,7 @@ static gint64 find_view_end(const Verifier *v, const TcxOperation *operation, in
             return 0;
         end += (variant->step->sizes[index] - 1) * stride * v->element;
     }
-    for (int depth = 0; depth < operation->depth; depth++) {
+    for (int depth = 0; depth < operation->depth && v->loops[depth]; depth++) {
         const TcxOperation *loop = v->loops[depth];
         const gint64 last = loop->length - (loop->short_shape & ~shape ? 2 : 1);
 

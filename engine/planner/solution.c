@@ -71,12 +71,13 @@ static gboolean follow(TcxSolution *solution, const TcxPlanOptions *search,
     const int by_best = tcx_prefix_count_followed(solution->answer->plan, search->prefix);
     const int by_last =
         earlier && earlier->chosen ? tcx_prefix_count_followed(earlier->chosen, search->prefix) : 0;
-    const gboolean from_last = by_last > by_best;
+    const gboolean from_last = earlier && by_last > by_best;
 
     solution->chosen = tcx_plan_ref(from_last ? earlier->chosen : solution->answer->plan);
     solution->chosen_exact =
         from_last ? earlier->chosen_exact : tcx_plan_result_is_exact(solution->answer);
-    return by_best == n_forced || (by_last == n_forced && earlier->n_forced <= n_forced) ||
+    return by_best == n_forced ||
+           (from_last && by_last == n_forced && earlier->n_forced <= n_forced) ||
            search_rest(solution, search, error);
 }
 

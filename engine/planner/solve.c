@@ -24,7 +24,8 @@
 #define FEW_INPUTS 32
 #define HOPEFUL_BITS 10
 
-/* A thrifty search takes as long as a run at this many multiply-adds a second, or these seconds. */
+/* A search that is capped by the run takes as long as a run at this many multiply-adds a second, or
+ * these seconds. */
 #define CAPPED_BY_RUN_RATE 1e9
 #define CAPPED_BY_RUN_SECONDS 0.3
 
@@ -276,7 +277,7 @@ GPtrArray *tcx_solve(const TcxQuery *query, TcxBudget budget, TcxProof *proof, G
 
     *proof = (TcxProof){.all_rules = solver.open.rules == 0};
     for (TcxMoves rule = 0; rule < TCX_N_MOVES; rule++)
-        proof->own_rule |= plans == solver.found[rule];
+        proof->own_rule |= solver.found[rule] && plans == solver.found[rule];
     if (g_cancellable_is_cancelled(budget.cancellable))
         tcx_fail(error, TCX_ERROR_STOPPED, "the search was stopped");
     else if (plans->len == 0 && !query->peak_limit)

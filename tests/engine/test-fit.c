@@ -82,7 +82,7 @@ static double read_least(const GError *error)
     g_assert_error(error, TCX_ERROR, TCX_ERROR_CANNOT_RUN);
     assert_contains(error->message, "needs at least ");
     g_assert_true(
-        tcx_settings_set(&settings, "memory-limit", g_strrstr(error->message, " is ") + 4, NULL));
+        tcx_settings_set(&settings, "memory-limit", g_strrstr(error->message, "least ") + 6, NULL));
     return (double)settings.memory_limit;
 }
 

@@ -112,7 +112,7 @@ static void test_results(void)
 static void test_within_slices(void)
 {
     static const TcxSlice cases[][2] = {
-        {{0, 1000}, {3, 600}}, {{3, 700}, {1, 1}}, {{3, 600}, {0, 1000}}};
+        {{0, 1000}, {3, 600}}, {{0, 1000}, {3, 650}}, {{3, 600}, {0, 1000}}};
 
     for (int round = 0; round < 2 * (int)G_N_ELEMENTS(cases); round++) {
         g_autoptr(TcxProblem) problem =

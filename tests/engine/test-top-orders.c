@@ -248,10 +248,10 @@ static void test_past_exact_reach(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/lineup/holds-the-best-trees-once-each", test_best_trees);
-    g_test_add_func("/lineup/keeps-ties-and-drops-sequences", test_larger_problems);
-    g_test_add_func("/lineup/whole-order-joins-and-a-start-binds", test_given_steps);
-    g_test_add_func("/lineup/holds-only-what-fits", test_memory_limit);
-    g_test_add_func("/lineup/large-network-gets-the-best-found", test_past_exact_reach);
+    g_test_add_func("/top-orders/holds-the-best-trees-once-each", test_best_trees);
+    g_test_add_func("/top-orders/keeps-ties-and-drops-sequences", test_larger_problems);
+    g_test_add_func("/top-orders/whole-order-joins-and-a-start-binds", test_given_steps);
+    g_test_add_func("/top-orders/holds-only-what-fits", test_memory_limit);
+    g_test_add_func("/top-orders/large-network-gets-the-best-found", test_past_exact_reach);
     return g_test_run();
 }

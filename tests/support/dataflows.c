@@ -90,7 +90,7 @@ static void add_step(Sample *sample, gboolean makes_output, int n_readable)
     const int n_operands = g_rand_int_range(sample->rand, 1, MOST_OPERANDS + 1);
     const int n_steps = tcx_dataflow_n_steps(flow);
     int level = n_steps > 0 ? tcx_dataflow_step(flow, n_steps - 1)->level : 0;
-    TcxAccess operands[MOST_OPERANDS];
+    TcxAccess operands[MOST_OPERANDS] = {0};
     guint touched = 0;
     int n_summed = 0;
 
@@ -125,7 +125,7 @@ static void add_step(Sample *sample, gboolean makes_output, int n_readable)
 
 static void sample_init(Sample *sample, guint seed)
 {
-    gint64 sizes[N_INDICES];
+    gint64 sizes[N_INDICES] = {0};
 
     sample->rand = g_rand_new_with_seed(seed);
     for (int index = 0; index < N_INDICES; index += 2)

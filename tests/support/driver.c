@@ -158,8 +158,9 @@ void answer_dialog(int response)
 void open_window(void)
 {
     window = tcx_window_new(GTK_APPLICATION(application));
-    /* On a busy machine any run may be long. */
+    /* On a busy machine any run or comparison may be long. */
     tcx_runner_set_long_seconds(tcx_window_get_runner(window), G_MAXDOUBLE);
+    tcx_comparer_set_long_seconds(tcx_window_get_comparer(window), G_MAXDOUBLE);
     gtk_window_present(GTK_WINDOW(window));
     settle();
 }

@@ -216,7 +216,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/views/the-filter-keeps-just-the-orders-within", test_within);
-    g_test_add_func("/views/each-state-of-an-atlas-has-its-own-cell", test_large_graph_cells);
+    g_test_add_func("/views/each-state-of-a-large-graph-has-its-own-cell", test_large_graph_cells);
     g_test_add_func("/views/zooming-ends-on-the-card-under-the-pointer", test_zoom_keeps_its_aim);
     g_test_add_func("/views/finding-among-3000-tensors", test_large_network);
     g_test_add_func("/views/the-graph-holds-still-when-a-move-is-forced", test_layout_holds_still);

@@ -129,6 +129,8 @@ static void test_large_network(void)
     g_autofree char *timed = g_strconcat(text, "\n@objective madds", NULL);
 
     open_window();
+    /* Only Stop ends these searches, however slow the machine is. */
+    tcx_progress_set_least_budget(tcx_document_get_progress(document()), 1000);
     gtk_text_buffer_set_text(tcx_document_get_buffer(document()), timed, -1);
     wait_until(strstr(label("summary"), "best found so far") &&
                gtk_widget_get_visible(find("curve")));

@@ -17,7 +17,7 @@ char *tcx_describe_summary(const TcxPlanResult *answer);
  * it is not sliced. */
 char *tcx_describe_slices(const TcxPlan *plan);
 
-/* What the memory limit costs beside the answer's roomier plan, which must exist. */
+/* What the memory limit costs beside the answer's plan with no limit, which must exist. */
 char *tcx_describe_unlimited(const TcxPlanResult *answer);
 
 /* What the plan takes beside the answer's cheaper one, which must exist. */

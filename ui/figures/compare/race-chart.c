@@ -136,10 +136,11 @@ static void lay_out(Chart *chart)
 
 static gboolean has_guide(const Chart *chart)
 {
-    g_autoptr(GPtrArray) heat = tcx_results_heat(chart->panel->results, chart->rows->pdata[0]);
+    g_autoptr(GPtrArray) peers =
+        tcx_results_same_configuration(chart->panel->results, chart->rows->pdata[0]);
 
     return chart->panel->results->objective >= TCX_OBJECTIVE_MADDS &&
-           tcx_rows_cheapest(heat)->cost > 0;
+           tcx_rows_cheapest(peers)->cost > 0;
 }
 
 static void add_heading(const Chart *chart)
@@ -198,8 +199,9 @@ static TcxPoint place(const Chart *chart, double cost, double seconds)
 static void add_guide(const Chart *chart)
 {
     TcxScene *scene = chart->panel->scene;
-    g_autoptr(GPtrArray) heat = tcx_results_heat(chart->panel->results, chart->rows->pdata[0]);
-    const TcxResult *cheapest = tcx_rows_cheapest(heat);
+    g_autoptr(GPtrArray) peers =
+        tcx_results_same_configuration(chart->panel->results, chart->rows->pdata[0]);
+    const TcxResult *cheapest = tcx_rows_cheapest(peers);
     const double pace = cheapest->median / cheapest->cost;
     const double first = fmax(chart->across.low, chart->up.low / pace);
     const double last = fmin(chart->across.high, chart->up.high / pace);

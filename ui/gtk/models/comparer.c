@@ -13,6 +13,7 @@ struct _TcxComparer {
     char *path;
     gboolean running;
     gint64 began;
+    double long_seconds;
     gboolean unsaved_work;
     TcxResults *results;
     char *status;
@@ -37,7 +38,7 @@ static void show(TcxComparer *self, TcxResults *results)
     self->results = results;
     self->unsaved_work =
         self->comparison && results->runs->len > 0 &&
-        g_get_monotonic_time() - self->began > (gint64)LONG_COMPARISON_SECONDS * G_USEC_PER_SEC;
+        (double)(g_get_monotonic_time() - self->began) / G_USEC_PER_SEC > self->long_seconds;
     g_signal_emit(self, changed_signal, 0);
 }
 
@@ -127,6 +128,11 @@ gboolean tcx_comparer_has_unsaved_work(TcxComparer *self)
     return self->unsaved_work;
 }
 
+void tcx_comparer_set_long_seconds(TcxComparer *self, double seconds)
+{
+    self->long_seconds = seconds;
+}
+
 void tcx_comparer_mark_saved(TcxComparer *self)
 {
     self->unsaved_work = FALSE;
@@ -170,6 +176,7 @@ static void tcx_comparer_class_init(TcxComparerClass *class)
 
 static void tcx_comparer_init(TcxComparer *self)
 {
+    self->long_seconds = LONG_COMPARISON_SECONDS;
     self->status = g_strdup("");
 }
 

@@ -32,6 +32,7 @@ gboolean tcx_comparer_is_running(TcxComparer *self);
 
 /* Whether the results were measured here, took long, and have not been exported since. */
 gboolean tcx_comparer_has_unsaved_work(TcxComparer *self);
+void tcx_comparer_set_long_seconds(TcxComparer *self, double seconds);
 void tcx_comparer_mark_saved(TcxComparer *self);
 
 /* The file that the results were opened from, or NULL. */

@@ -19,6 +19,7 @@ struct _TcxProgress {
     GCancellable *stop;
     guint ticker;
     gint64 start;
+    double least_budget;
     double earlier_seconds;
     guint attempt;
     TcxPlan *plan;
@@ -83,7 +84,7 @@ void tcx_progress_begin(TcxProgress *self, TcxPlanOptions *search)
         g_clear_pointer(&self->plan, tcx_plan_unref);
     }
     g_cancellable_reset(self->stop);
-    search->budget = MAX(LONGER_TIMES * self->earlier_seconds, TCX_DEFAULT_BUDGET);
+    search->budget = MAX(LONGER_TIMES * self->earlier_seconds, self->least_budget);
     search->attempt = self->attempt;
     search->stop = self->stop;
     search->on_plan = on_plan;
@@ -110,6 +111,11 @@ void tcx_progress_end(TcxProgress *self, const TcxPlan *plan)
     if (plan)
         add_point(self, plan, self->curve.seconds);
     g_signal_emit(self, changed_signal, 0);
+}
+
+void tcx_progress_set_least_budget(TcxProgress *self, double seconds)
+{
+    self->least_budget = seconds;
 }
 
 void tcx_progress_stop(TcxProgress *self)
@@ -163,6 +169,7 @@ static void tcx_progress_class_init(TcxProgressClass *class)
 
 static void tcx_progress_init(TcxProgress *self)
 {
+    self->least_budget = TCX_DEFAULT_BUDGET;
     self->reports = g_async_queue_new_full(report_free);
     self->stop = g_cancellable_new();
     self->curve.points = g_array_new(FALSE, FALSE, sizeof(TcxSearchPoint));

@@ -19,6 +19,9 @@ void tcx_progress_begin(TcxProgress *self, TcxPlanOptions *search);
 /* With the search's answer, or NULL if it has none. */
 void tcx_progress_end(TcxProgress *self, const TcxPlan *plan);
 
+/* In place of the default budget. */
+void tcx_progress_set_least_budget(TcxProgress *self, double seconds);
+
 /* Asks the search to end with the best that it has. */
 void tcx_progress_stop(TcxProgress *self);
 

@@ -78,8 +78,8 @@ static void append_upsets(GString *text, const TcxResults *results, const TcxRes
         if (same->wrong || same->order.rank != winner->order.rank)
             continue;
 
-        g_autoptr(GPtrArray) heat = tcx_results_heat(results, same);
-        const TcxResult *fastest = tcx_rows_fastest(heat, NULL);
+        g_autoptr(GPtrArray) peers = tcx_results_same_configuration(results, same);
+        const TcxResult *fastest = tcx_rows_fastest(peers, NULL);
 
         if (tcx_result_is_faster(fastest, same)) {
             g_string_append_printf(text, " On %s the fastest is %s.", same->configuration,
@@ -91,25 +91,25 @@ static void append_upsets(GString *text, const TcxResults *results, const TcxRes
 
 char *tcx_race_verdict(const TcxResults *results, const TcxResult *winner)
 {
-    g_autoptr(GPtrArray) heat = tcx_results_heat(results, winner);
+    g_autoptr(GPtrArray) peers = tcx_results_same_configuration(results, winner);
     g_autoptr(GPtrArray) tied = g_ptr_array_new();
     g_autoptr(GPtrArray) beaten = g_ptr_array_new();
     g_autofree char *time = tcx_format_seconds(winner->median);
     GString *text = g_string_new(winner->order.title);
 
-    if (heat->len == 1) {
+    if (peers->len == 1) {
         g_string_append_printf(text, " ran in %s on %s, with no other order to race%s.", time,
                                winner->configuration, results->complete ? "" : " so far");
         return g_string_free(text, FALSE);
     }
-    for (guint i = 0; i < heat->len; i++) {
-        if (heat->pdata[i] != winner)
-            g_ptr_array_add(tcx_result_is_faster(winner, heat->pdata[i]) ? beaten : tied,
-                            heat->pdata[i]);
+    for (guint i = 0; i < peers->len; i++) {
+        if (peers->pdata[i] != winner)
+            g_ptr_array_add(tcx_result_is_faster(winner, peers->pdata[i]) ? beaten : tied,
+                            peers->pdata[i]);
     }
     g_string_append_printf(text, " %s the %s of %u orders%s, in %s on %s",
                            tied->len > 0 ? "has" : "is", tied->len > 0 ? "best time" : "fastest",
-                           heat->len, results->complete ? "" : " so far", time,
+                           peers->len, results->complete ? "" : " so far", time,
                            winner->configuration);
     if (tied->len > 0) {
         g_string_append(text, ", but within the noise it ties with ");
@@ -117,7 +117,7 @@ char *tcx_race_verdict(const TcxResults *results, const TcxResult *winner)
     }
     g_string_append_c(text, '.');
 
-    const TcxResult *cheapest = tcx_rows_cheapest(heat);
+    const TcxResult *cheapest = tcx_rows_cheapest(peers);
     const TcxResult *next = tcx_rows_fastest(beaten, NULL);
 
     append_prediction(text, results, winner, cheapest);
