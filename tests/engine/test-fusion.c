@@ -108,17 +108,16 @@ static void test_results(void)
     g_assert_cmpint(long_ones, >, 0);
 }
 
-/* T(a,c) = A(a,b) B(c), and then X(a,d) = T C(c,d). The second case has a shorter last chunk. */
+/* T(a,c) = A(a,b) B(c), and then X(a,d) = T C(c,d). With c=1100 the last chunk is shorter. */
 static void test_within_slices(void)
 {
-    static const TcxSlice cases[][2] = {
-        {{0, 1000}, {3, 600}}, {{0, 1000}, {3, 650}}, {{3, 600}, {0, 1000}}};
+    static const TcxSlice cases[][2] = {{{0, 1000}, {3, 600}}, {{3, 600}, {0, 1000}}};
 
     for (int round = 0; round < 2 * (int)G_N_ELEMENTS(cases); round++) {
-        g_autoptr(TcxProblem) problem =
-            problems_from_einsum("ab,c,cd->ad", "a=2000,b=2,c=1200,d=2");
+        g_autoptr(TcxProblem) problem = problems_from_einsum(
+            "ab,c,cd->ad", round % 2 ? "a=2000,b=2,c=1100,d=2" : "a=2000,b=2,c=1200,d=2");
         g_autoptr(TcxPlan) plan = tcx_plan_new(problem, TCX_MOVES_PAIR, TCX_OBJECTIVE_MADDS);
-        const TcxConfig config = config_for(1 + round % 2, FALSE);
+        const TcxConfig config = config_for(1 + round % 3, FALSE);
 
         tcx_plan_set_slices(plan, cases[round / 2], 2);
         tcx_plan_add_step(plan, (TcxList){(int[]){0, 1}, 2}, (TcxList){(int[]){2}, 1}, FALSE);
