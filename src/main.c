@@ -20,7 +20,8 @@ enum {
 };
 
 #define WITHOUT_WINDOW                                                                             \
-    "These need none: tcexplorer plan, graph, run, compare and backends. See 'tcexplorer --help'."
+    "These commands need no display: tcexplorer plan, graph, run, compare and backends. See "      \
+    "'tcexplorer --help'."
 
 static const struct {
     CommandSyntax syntax;

@@ -109,17 +109,17 @@ static gboolean override(TcxSource *source, Flags *flags, char **files, GError *
     return TRUE;
 }
 
-static gboolean read_path(Options *options, const char *prefix, GError **error)
+static gboolean read_path(Options *options, const char *given, GError **error)
 {
-    const gboolean literal = strchr("[(", prefix[strspn(prefix, " \t\r\n")]) != NULL;
+    const gboolean literal = strchr("[(", given[strspn(given, " \t\r\n")]) != NULL;
     g_autofree char *text =
-        literal ? g_strdup(prefix) : tcx_read_text(prefix, TCX_MAX_FILE_MIB, error);
+        literal ? g_strdup(given) : tcx_read_text(given, TCX_MAX_FILE_MIB, error);
 
     if (!text)
         g_prefix_error(error, "--path takes a list such as '[(0, 1), (0, 1)]', or a file; ");
 
     return text && check_text(text, "--path", error) &&
-           options_check_outputs(options, prefix, "the file of --path", error) &&
+           options_check_outputs(options, given, "the file of --path", error) &&
            tcx_path_apply(options->problem, text, error);
 }
 

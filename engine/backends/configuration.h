@@ -52,7 +52,7 @@ gboolean tcx_config_applies(TcxBackend backend, const char *name);
 
 /* Fills in the defaults and drops what the back end does not use. Refuses a combination that no
  * machine supports, and an instruction set that this one lacks. The rest of this file, and any
- * program, takes only settled configurations. */
+ * executable, takes only settled configurations. */
 gboolean tcx_config_settle(TcxConfig *config, GError **error);
 
 /* The type that a problem of `dtype` is computed in. Each widening takes the next with a larger

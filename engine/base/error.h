@@ -11,7 +11,7 @@ typedef enum {
     TCX_ERROR_CANNOT_RUN, /* it does not fit in memory, or the back end is unavailable */
     TCX_ERROR_TOO_LARGE,  /* the search gave up */
     TCX_ERROR_STOPPED,    /* the user asked */
-    TCX_ERROR_RETRY,      /* the run's values need another program: see tcx_fit_retry() */
+    TCX_ERROR_RETRY,      /* the run's values need another executable: see tcx_fit_retry() */
 } TcxErrorCode;
 
 /* Byte offsets into a problem's text. An empty span at 0 means nowhere. */

@@ -134,12 +134,12 @@ gboolean tcx_sweep_expand(const TcxSweep *sweep, GArray *cases, GError **error)
     if (!sweep->name || sweep->indices)
         return TRUE;
 
-    g_autoptr(GArray) prefix = g_array_copy(cases);
+    g_autoptr(GArray) listed = g_array_copy(cases);
     gboolean applies = FALSE;
 
     g_array_set_size(cases, 0);
-    for (guint i = 0; i < prefix->len; i++) {
-        TcxBenchmarkCase one = g_array_index(prefix, TcxBenchmarkCase, i);
+    for (guint i = 0; i < listed->len; i++) {
+        TcxBenchmarkCase one = g_array_index(listed, TcxBenchmarkCase, i);
         const gboolean varies = tcx_config_applies(one.config.backend, sweep->name);
 
         for (guint k = 0; k < (varies ? sweep->values->len : 1); k++) {

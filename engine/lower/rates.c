@@ -127,7 +127,7 @@ gboolean tcx_rates_keep(const TcxConfig *config, TcxDtype dtype, const TcxRates 
     return tcx_save_text(path, text, error);
 }
 
-/* The larger a program is, the less of it stays in the cache that the cores share. */
+/* The larger an executable is, the less of it stays in the cache that the cores share. */
 static double seconds_per_byte(const TcxRates *rates, const TcxExecutable *executable)
 {
     const double bytes =

@@ -1,4 +1,4 @@
-/* How fast a back end is on this machine, and from that how long a program will take. */
+/* How fast a back end is on this machine, and from that how long an executable will take. */
 #pragma once
 
 #include "engine/lower/executable.h"
@@ -8,12 +8,12 @@ typedef enum {
     TCX_RATE_STEP,
     TCX_RATE_ARITHMETIC,
     TCX_RATE_CYCLE,
-    TCX_RATE_NEAR_BYTE, /* in a program that fits in the shared cache */
+    TCX_RATE_NEAR_BYTE, /* in an executable that fits in the shared cache */
     TCX_RATE_FAR_BYTE,
     TCX_N_RATES,
 } TcxRate;
 
-/* The sizes of a program at which those last two hold. */
+/* The sizes of an executable at which those last two hold. */
 #define TCX_NEAR_BYTES 6e6
 #define TCX_FAR_BYTES 96e6
 
@@ -34,7 +34,7 @@ TcxRates tcx_rates_usual(const TcxConfig *config);
 gboolean tcx_rates_keep(const TcxConfig *config, TcxDtype dtype, const TcxRates *rates,
                         GError **error);
 
-/* Of a warm repeat; infinite if the program is not addressable. */
+/* Of a warm repeat; infinite if the executable is not addressable. */
 double tcx_rates_predict(const TcxRates *rates, const TcxExecutable *executable);
 
 /* Of one step, in all slices. */

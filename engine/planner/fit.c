@@ -24,7 +24,7 @@
 #define MOST_ROUNDS 8
 #define TINY_ORDERS 200
 
-/* Slices leave the kernels their usual workspace, unless it is over this share of the room. */
+/* Slices leave the kernels their usual workspace, unless it is over this share of the capacity. */
 #define WORKSPACE_SHARE 0.125
 
 typedef struct {
@@ -64,14 +64,14 @@ static double find_excess(Fitter *fitter, const TcxPlan *plan)
 }
 
 /* The elements left for intermediates and the output, if `ranks` share every tensor. */
-static double find_room(const Fitter *fitter, int ranks)
+static double find_capacity(const Fitter *fitter, int ranks)
 {
     const TcxProblem *problem = fitter->problem;
-    const double room =
+    const double capacity =
         ((double)fitter->config.limit - tcx_executable_least_workspace(problem, &fitter->config)) *
         ranks / element_bytes(fitter);
 
-    return floor(room - tcx_count_to_double(tcx_problem_inputs_size(problem)));
+    return floor(capacity - tcx_count_to_double(tcx_problem_inputs_size(problem)));
 }
 
 static double output_elements(const Fitter *fitter)
@@ -207,19 +207,20 @@ static TcxPlan *find_slices(Fitter *fitter, const TcxQuery *query, TcxBudget bud
 {
     TcxPlan *whole = tcx_plans_get(fitter->too_large, 0);
     const double output = output_elements(fitter);
-    TcxSliceLimit room = {find_room(fitter, 1), fitter->config.ranks};
+    TcxSliceLimit capacity = {find_capacity(fitter, 1), fitter->config.ranks};
 
     for (int index = 0; index < fitter->problem->n_indices; index++) {
         if (fitter->problem->indices[index].size == 0)
             return NULL;
     }
-    room.elements -= MIN(tcx_executable_usual_workspace(&fitter->config) / element_bytes(fitter),
-                         (room.elements - output) * WORKSPACE_SHARE);
+    capacity.elements -=
+        MIN(tcx_executable_usual_workspace(&fitter->config) / element_bytes(fitter),
+            (capacity.elements - output) * WORKSPACE_SHARE);
 
-    TcxPlan *plan =
-        room.elements <= output ? NULL
-        : query ? tcx_search_slices(query, fitter->too_large, is_exact(fitter, whole), room, budget)
-                : tcx_slice_order(fitter->problem, whole, room);
+    TcxPlan *plan = capacity.elements <= output ? NULL
+                    : query ? tcx_search_slices(query, fitter->too_large, is_exact(fitter, whole),
+                                                capacity, budget)
+                            : tcx_slice_order(fitter->problem, whole, capacity);
 
     for (int round = 0; plan; round++) {
         const double excess = find_excess(fitter, plan);
@@ -227,9 +228,10 @@ static TcxPlan *find_slices(Fitter *fitter, const TcxQuery *query, TcxBudget bud
 
         if (excess <= 0)
             return g_steal_pointer(&missed);
-        room.elements -= MAX(MIN(excess / element_bytes(fitter), (room.elements - output) / 2),
-                             (room.elements - output) * (round + 1) / (2 * MOST_ROUNDS));
-        plan = round < 2 * MOST_ROUNDS ? tcx_slice_order(fitter->problem, missed, room) : NULL;
+        capacity.elements -=
+            MAX(MIN(excess / element_bytes(fitter), (capacity.elements - output) / 2),
+                (capacity.elements - output) * (round + 1) / (2 * MOST_ROUNDS));
+        plan = round < 2 * MOST_ROUNDS ? tcx_slice_order(fitter->problem, missed, capacity) : NULL;
     }
     for (int i = 0; i < 2; i++) {
         g_autoptr(TcxPlan) finest =
@@ -279,7 +281,7 @@ static TcxPlan *find(TcxQuery *query, TcxBudget budget, TcxPlanResult *answer, g
 {
     Fitter *fitter = data;
     const TcxPlan *start = tcx_prefix_is_set(query->prefix) ? NULL : query->start;
-    const double room = find_room(fitter, fitter->config.ranks);
+    const double capacity = find_capacity(fitter, fitter->config.ranks);
     TcxQuery unlimited = *query;
     TcxProof proof = {0};
 
@@ -294,8 +296,8 @@ static TcxPlan *find(TcxQuery *query, TcxBudget budget, TcxPlanResult *answer, g
 
     g_autoptr(TcxPlan) plan = first_fit(fitter, plans, &(double){0});
 
-    /* With fused steps, the best order may fit though its peak is over the room. */
-    fitter->peak_limit = tcx_count_max(tcx_count(CLAMP(room, 0, 0x1p500)),
+    /* With fused steps, the best order may fit though its peak is over the capacity. */
+    fitter->peak_limit = tcx_count_max(tcx_count(CLAMP(capacity, 0, 0x1p500)),
                                        plan ? plan->cost.of[TCX_OBJECTIVE_PEAK] : tcx_count(0));
     query->peak_limit = &fitter->peak_limit;
     answer->limited = TRUE;
@@ -315,7 +317,7 @@ static TcxPlan *find(TcxQuery *query, TcxBudget budget, TcxPlanResult *answer, g
         any.limit = G_MAXINT64;
         answer->unlimited = tcx_plan_ref(plans->pdata[0]);
         answer->unlimited_bytes = tcx_predict_bytes(answer->unlimited, &any).total;
-        if (room >= output_elements(fitter))
+        if (capacity >= output_elements(fitter))
             plan = find_order(fitter, query, &budget);
         if (!plan)
             plan = find_leanest(fitter, query, tcx_budget_take(&budget, LEAST_SHARE));

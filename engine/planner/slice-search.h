@@ -10,4 +10,4 @@
  * fits. The query's objective and peak limit are not
  * read. */
 TcxPlan *tcx_search_slices(const TcxQuery *query, const GPtrArray *starts, gboolean first_is_exact,
-                           TcxSliceLimit room, TcxBudget budget);
+                           TcxSliceLimit capacity, TcxBudget budget);

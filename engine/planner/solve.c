@@ -31,7 +31,7 @@
 
 typedef struct {
     const TcxQuery *query;
-    TcxQuery open;                 /* for the rules that are not proven, after any given start */
+    TcxQuery open;                 /* for the rules that are not proven, after any forced prefix */
     GPtrArray *found[TCX_N_MOVES]; /* by rule, once it is proven */
     double reached[TCX_N_MOVES];
 } Solver;
@@ -227,7 +227,7 @@ static GPtrArray *solve_after_order(const TcxQuery *query, TcxMoves rule, TcxBud
     return plans;
 }
 
-/* After a given start the graph is the full answer, where there is one. It is not needed if the
+/* After a forced prefix the graph is the full answer, where there is one. It is not needed if the
  * start has one way to go and the peak does not matter. Past it, pair moves follow a sequence of
  * sums only if they are all that is allowed. */
 static GPtrArray *search_with_order(Solver *solver, TcxBudget *budget)

@@ -83,7 +83,7 @@ static gboolean take_trees(Collector *collector, const GPtrArray *ranking)
 }
 
 /* A tiny problem would be ranked by its graph, where one tree may be thousands of paths. Past the
- * graph, orders after a given start count once for each cost, which proves nothing of their ties.
+ * graph, orders after a forced prefix count once for each cost, which proves nothing of their ties.
  */
 static GPtrArray *rank_rule(const TcxQuery *query, TcxMoves rule, TcxBudget budget,
                             gboolean *proven)

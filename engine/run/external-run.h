@@ -3,7 +3,7 @@
 
 #include "engine/run/run.h"
 
-/* For a program on the processor whose buffers are external or copied. */
+/* For an executable on the processor whose buffers are external or copied. */
 TcxRun *tcx_external_run_new(const TcxExecutable *executable, GError **error);
 
 /* Takes a buffer for each input. Refuses one that is missing, or that the output overlaps. Else

@@ -54,7 +54,7 @@ static void add_to_checksum(gint64 first, gint64 count, const void *elements, gp
     }
 }
 
-/* The same program has the same places for its tensors. */
+/* The same executable has the same places for its tensors. */
 static gboolean repeat_modulo_prime(TcxRun *run, Checksum *checksum, double *timings,
                                     GError **error)
 {

@@ -7,7 +7,8 @@
  *
  * The first repeat on new inputs finds out whether plain arithmetic will do, and else runs again
  * with scaling; the timings are those of its last try. It fails with TCX_ERROR_RETRY if the values
- * need the program of tcx_fit_retry(), and with TCX_ERROR_FAILED if the result is out of range. */
+ * need the executable of tcx_fit_retry(), and with TCX_ERROR_FAILED if the result is out of range.
+ */
 gboolean tcx_run_repeat(TcxRun *run, double *timings, GError **error);
 
 /* After a repeat: from now on the result is visited as a mantissa, with the run's `exponent`. */

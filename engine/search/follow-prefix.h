@@ -7,7 +7,7 @@
  * is left. */
 gboolean tcx_prefix_check(TcxProblem *problem, TcxPrefix prefix, guint *rules, GError **error);
 
-/* A builder that has made the given start, which must have passed that check for the rule. */
+/* A builder that has made the forced prefix, which must have passed that check for the rule. */
 TcxPlanBuilder *tcx_prefix_follow(TcxProblem *problem, TcxPrefix prefix, TcxMoves rule,
                                   TcxObjective objective);
 

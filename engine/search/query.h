@@ -13,7 +13,7 @@ typedef struct {
     int n_plans;          /* how many of the best are wanted; at least 1 */
     const TcxPlan *start; /* one to improve on, with the same inputs; may be NULL */
     const TcxSliceLimit
-        *room; /* only for the anytime search: unless NULL, plans are sliced to fit it */
+        *capacity; /* only for the anytime search: unless NULL, plans are sliced to fit it */
     gboolean prefers_index; /* if index moves can be proven, pair moves are not tried */
     gboolean capped_by_run; /* search for no longer than a run of the plan might take */
     /* If not NULL, hears of each plan within the limit that is the best so far, on the thread that

@@ -21,9 +21,9 @@ typedef enum {
 /* May free the job. */
 typedef void (*TcxJobFunc)(TcxJobEvent event, const GError *error, gpointer data);
 
-/* Starts a worker for the record's program, which loads its inputs and waits for a turn. A program
- * that does not fit, or whose back end is unavailable, is refused here. The caller must ignore
- * SIGPIPE, and its thread must outlive the job. */
+/* Starts a worker for the record's executable, which loads its inputs and waits for a turn. An
+ * executable that does not fit, or whose back end is unavailable, is refused here. The caller must
+ * ignore SIGPIPE, and its thread must outlive the job. */
 TcxJob *tcx_job_start(TcxRecord *record, TcxJobFunc notify, gpointer data, GError **error);
 
 /* At once, or after TCX_JOB_DONE. The record grows as the turn goes. */

@@ -26,7 +26,7 @@ static void test_example_fits_its_limit(void)
     assert_json(plan, "$.orders[*].cost.madds", "[408000000000,434400000000]");
     assert_json(plan, "$.front[*].madds", "[408000000000,396000000000]");
     assert_json(unlimited, "$.cost.madds", "[396000000000]");
-    assert_contains(text, "it needs 21.7\u00a0GB. Fitting takes 3% more work.");
+    assert_contains(text, "it needs 21.7\u00a0GB. Keeping to the limit takes 3% more work.");
     assert_contains(text, "needs 15.5\u00a0GB");
     command_fails(too_little, 3, "it needs at least 14.52\u00a0GB");
 }

@@ -38,17 +38,17 @@ static void test_worked_example(void)
 {
     g_autoptr(tcx_plan) plan = plan_for(TUCKER, "objective memory moves index");
     g_autoptr(tcx_plan) worst = plan_for(TUCKER, "path [(0,1)] order q,r,p");
-    g_autoptr(tcx_plan) prefix = plan_for(TUCKER, "path [(2,3),(0,2),(0,1)] dtype c64");
+    g_autoptr(tcx_plan) given = plan_for(TUCKER, "path [(2,3),(0,2),(0,1)] dtype c64");
     const int64_t *shape = NULL;
     const int *operands = NULL;
 
     g_assert_cmpfloat(tcx_get_cost(plan, "memory"), ==, 765);
     g_assert_cmpfloat(tcx_get_cost(plan, "madds"), ==, 25650);
     g_assert_cmpfloat(tcx_get_cost(worst, "memory"), ==, 8160);
-    g_assert_cmpfloat(tcx_get_cost(prefix, "memory"), ==, 819);
+    g_assert_cmpfloat(tcx_get_cost(given, "memory"), ==, 819);
     g_assert_true(isnan(tcx_get_cost(plan, "money")) && tcx_is_exact(plan));
     g_assert_cmpstr(tcx_get_path(plan), ==, "[(0, 3), (1, 2), (0, 1)]");
-    g_assert_cmpstr(tcx_get_dtype(prefix), ==, "c64");
+    g_assert_cmpstr(tcx_get_dtype(given), ==, "c64");
     g_assert_cmpint(tcx_get_n_steps(plan), ==, 3);
     g_assert_cmpint(tcx_get_step(plan, 1, &operands), ==, 2);
     g_assert_true(operands[0] == 2 && operands[1] == 4);

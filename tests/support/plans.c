@@ -68,15 +68,15 @@ void plans_random(int rounds, PlanFunc check)
 
 TcxPlan *plans_from_case(const char *einsum, const gint64 *sizes, TcxDtype dtype)
 {
-    g_autoptr(GString) prefix = g_string_new(NULL);
+    g_autoptr(GString) given = g_string_new(NULL);
 
     for (int label = 'a'; label <= 'h'; label++) {
         if (strchr(einsum, label))
-            g_string_append_printf(prefix, "%s%c=%" G_GINT64_FORMAT, prefix->len ? "," : "", label,
+            g_string_append_printf(given, "%s%c=%" G_GINT64_FORMAT, given->len ? "," : "", label,
                                    sizes[label - 'a']);
     }
 
-    g_autoptr(TcxProblem) problem = problems_from_einsum(einsum, prefix->str);
+    g_autoptr(TcxProblem) problem = problems_from_einsum(einsum, given->str);
 
     problem->settings.dtype = dtype;
     return tcx_plan_from_strategy(problem, TCX_STRATEGY_DIRECT);

@@ -125,9 +125,12 @@ char *tcx_describe_unlimited(const TcxPlanResult *answer)
             : g_strdup_printf("no more %s", noun);
 
     if (tcx_plan_n_sliced(answer->plan) > 0)
-        return g_strdup_printf("The best order needs %s whole. Fitting takes %s.", bytes, price);
-    return g_strdup_printf("With no limit %s is best, but it needs %s. Fitting takes %s.", order,
-                           bytes, price);
+        return g_strdup_printf(
+            "Without slices, the best order needs %s. Keeping to the limit takes %s.", bytes,
+            price);
+    return g_strdup_printf(
+        "With no limit %s is best, but it needs %s. Keeping to the limit takes %s.", order, bytes,
+        price);
 }
 
 char *tcx_describe_cheaper(const TcxPlanResult *answer)

@@ -1,6 +1,6 @@
 #include "engine/search/anytime/anneal.h"
 
-/* Counting bits is most of a turn's work, and the first x86-64 had no instruction for it. */
+/* Counting bits is most of a rotation's work, and the first x86-64 had no instruction for it. */
 #ifdef __x86_64__
 #define COUNTS_BITS __attribute__((target_clones("popcnt", "default")))
 #else
@@ -15,7 +15,7 @@ typedef struct {
     TcxBits summed;
 } Overlap;
 
-/* The sets around a turn of (A B) C. */
+/* The sets around a rotation of (A B) C. */
 typedef struct {
     const guint64 *a;
     const guint64 *b;

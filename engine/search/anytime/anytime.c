@@ -25,7 +25,7 @@
 #define QUICK_SWEEPS 100
 #define QUICK_TEMPERATURE 0.5
 
-/* A network of n tensors has settled after STALE_TURNS n^3 iterations without a gain. */
+/* A network of n tensors has settled after STALE_ITERATIONS n^3 iterations without a gain. */
 #define STALE_ITERATIONS 1000.0
 
 /* Under index moves a step that sums nothing is part of the next one, and so nearly free, where
@@ -54,10 +54,10 @@ static const Range cool_start = {0.05, 0.15};
 static const Range hot_start = {0.25, 1.2};
 static const Range reheating = {0.12, 0.6};
 
-/* The bits by which a cap is under a limit, under the room of a slice, and under the best
+/* The bits by which a cap is under a limit, under the capacity of a slice, and under the best
  * bottleneck so far. */
 static const Range under_limit = {0.3, 3};
-static const Range under_room = {1, 2};
+static const Range under_capacity = {1, 2};
 static const Range under_best = {0.2, 2};
 
 typedef struct {
@@ -131,7 +131,7 @@ static TcxPlan *finish_in_slices(const TcxQuery *query, Try *try, TcxTree *tree)
     tcx_attempt_finish(&attempt, tree, &try->rng);
 
     g_autoptr(TcxPlan) order = best_plan_of(tree, network, &own);
-    TcxPlan *plan = tcx_slice_order(query->problem, order, *query->room);
+    TcxPlan *plan = tcx_slice_order(query->problem, order, *query->capacity);
 
     return plan ? plan : tcx_slice_fully(query->problem, order);
 }
@@ -141,7 +141,7 @@ static void run_try(const TcxAnytime *search, Try *try)
     const TcxQuery *query = search->query;
     Member *member = &try->member;
     const TcxTree *begun = member->thawed ? NULL : search->simplified;
-    g_autofree gint64 *chunks = query->room ? tcx_problem_list_sizes(query->problem) : NULL;
+    g_autofree gint64 *chunks = query->capacity ? tcx_problem_list_sizes(query->problem) : NULL;
 
     if (search->plans->len > 0 && tcx_budget_is_spent(try->attempt.budget, -INFINITY))
         return;
@@ -250,8 +250,8 @@ static gboolean by_chance(TcxRng *rng, double chance)
 }
 
 /* Some tries for memory go by work, whose landscape is smoother. A bottleneck is pressed by a cap
- * at or under the best so far. A limit leaves a result part of the room, since its operands need
- * some too. */
+ * at or under the best so far. A limit leaves a result part of the capacity, since its operands
+ * need some too. */
 static TcxCostWeights choose_price(const TcxAnytime *search, TcxRng *rng)
 {
     const TcxQuery *query = search->query;
@@ -261,9 +261,9 @@ static TcxCostWeights choose_price(const TcxAnytime *search, TcxRng *rng)
 
     if (query->peak_limit)
         cap = tcx_count_log2(*query->peak_limit) - within(rng, under_limit);
-    if (query->room)
-        cap = log2(MAX(tcx_room_beside_output(query->problem, *query->room), 1)) -
-              within(rng, under_room);
+    if (query->capacity)
+        cap = log2(MAX(tcx_capacity_beside_output(query->problem, *query->capacity), 1)) -
+              within(rng, under_capacity);
     if (tcx_objective_is_bottleneck(query->objective)) {
         weights.by_size = search->pool->len == 0 || by_chance(rng, 0.4);
         if (!weights.by_size)
@@ -302,7 +302,7 @@ static void thaw(Try *try)
 static void choose_start(const TcxAnytime *search, Try *try, gboolean may_be_fresh)
 {
     TcxRng *rng = &try->rng;
-    const gboolean cool = !search->query->room && by_chance(rng, COOL_SHARE);
+    const gboolean cool = !search->query->capacity && by_chance(rng, COOL_SHARE);
 
     if (may_be_fresh && by_chance(rng, FRESH_SHARE)) {
         try->attempt.temperature = within(rng, cool ? cool_start : hot_start);
@@ -354,7 +354,7 @@ TcxAnytime *tcx_anytime_new(const TcxQuery *query, const TcxBudget *budget)
     }
     run_round(search, 1);
     if (query->start && query->start->problem == query->problem && query->start->slices->len == 0 &&
-        !query->room && tcx_query_allows(query, query->start->moves)) {
+        !query->capacity && tcx_query_allows(query, query->start->moves)) {
         g_autoptr(TcxPlan) start = tcx_plan_with_objective(query->start, query->objective);
 
         tcx_query_keep(query, search->plans, start);

@@ -10,7 +10,7 @@
 #define SUBTREE_BITS (1 << 27)
 #define LEAST_SUBTREE_LEAVES 256
 
-/* Hardly a turn for the worse passes below this. */
+/* Hardly a rotation for the worse passes below this. */
 #define COLD 0.07
 
 /* The finish looks at steps as shares of the whole: its floor is this far under the total. */

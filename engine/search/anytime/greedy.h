@@ -14,6 +14,6 @@ typedef enum {
     TCX_N_GREEDY_RULES,
 } TcxGreedyRule;
 
-/* Finishes `begun`, which may be NULL. The random generator break ties. */
+/* Finishes `begun`, which may be NULL. The random generator breaks ties. */
 TcxTree *tcx_greedy_tree(const TcxNetwork *network, const TcxTree *begun, TcxGreedyRule heuristic,
                          TcxRng *rng);

@@ -1,5 +1,5 @@
 /* A problem as the anytime search sees it. An index that only one input holds and that is summed
- * counts for nothing here: whoever iterations a tree into steps decides when to sum it. */
+ * counts for nothing here: whoever turns a tree into steps decides when to sum it. */
 #pragma once
 
 #include "engine/base/list.h"

@@ -5,5 +5,5 @@
 #include "engine/search/anytime/tree.h"
 
 /* Finishes `begun`, which may be NULL, with the narrowest of a few sweeps that the random generator
- * choose. NULL if they are all too wide to be of use. */
+ * chooses. NULL if they are all too wide to be of use. */
 TcxTree *tcx_sweep_tree(const TcxNetwork *network, const TcxTree *begun, TcxRng *rng);

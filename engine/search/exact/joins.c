@@ -18,7 +18,7 @@ typedef struct {
     int *labels;
     double *keys;
     int n;
-    int room;
+    int capacity;
 } Shelf;
 
 /* The operands taken so far. */
@@ -123,11 +123,11 @@ static void shelve(TcxJoiner *joiner, int bundle, TcxHeapItem settled)
     Shelf *shelf = &joiner->shelves[bundle][tcx_set_first(tcx_sets_holders(sets, bundle), inputs,
                                                           FALSE, sets->input_words)];
 
-    if (shelf->n == shelf->room) {
-        shelf->room = MAX(2 * shelf->room, 32);
-        shelf->inputs = g_renew(guint64, shelf->inputs, (gsize)shelf->room * sets->input_words);
-        shelf->labels = g_renew(int, shelf->labels, shelf->room);
-        shelf->keys = g_renew(double, shelf->keys, shelf->room);
+    if (shelf->n == shelf->capacity) {
+        shelf->capacity = MAX(2 * shelf->capacity, 32);
+        shelf->inputs = g_renew(guint64, shelf->inputs, (gsize)shelf->capacity * sets->input_words);
+        shelf->labels = g_renew(int, shelf->labels, shelf->capacity);
+        shelf->keys = g_renew(double, shelf->keys, shelf->capacity);
     }
     for (int word = 0; word < sets->input_words; word++)
         shelf->inputs[(gsize)shelf->n * sets->input_words + word] = inputs[word];

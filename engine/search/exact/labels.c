@@ -2,9 +2,9 @@
 
 static int add_label(TcxLabels *labels, TcxSubsetLabel label, double key)
 {
-    if (labels->n_labels == labels->room) {
-        labels->room = MAX(2 * labels->room, 1024);
-        labels->labels = g_renew(TcxSubsetLabel, labels->labels, labels->room);
+    if (labels->n_labels == labels->capacity) {
+        labels->capacity = MAX(2 * labels->capacity, 1024);
+        labels->labels = g_renew(TcxSubsetLabel, labels->labels, labels->capacity);
     }
     labels->labels[labels->n_labels] = label;
     tcx_heap_push(&labels->queue, (TcxHeapItem){key, label.tie, labels->n_labels});
@@ -66,11 +66,11 @@ static gboolean is_beaten(const TcxLabels *labels, const TcxSubsetLabel *label, 
 /* Leaves the label's segments at the end of the array, and returns its peak. */
 static double add_traversal(TcxLabels *labels, TcxSubsetLabel *label, TcxList operands, double size)
 {
-    guint room = 1;
+    guint capacity = 1;
 
     for (int i = 0; i < operands.n; i++)
-        room += labels->labels[operands.at[i]].n_segments;
-    g_array_set_size(labels->segments, label->first_segment + room);
+        capacity += labels->labels[operands.at[i]].n_segments;
+    g_array_set_size(labels->segments, label->first_segment + capacity);
     for (int i = 0; i < operands.n; i++)
         labels->joined[i] = traversal_of(labels, &labels->labels[operands.at[i]]);
 

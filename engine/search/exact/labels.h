@@ -28,7 +28,7 @@ typedef struct {
     TcxHeap queue; /* by the least that an order with the label can cost */
     TcxSubsetLabel *labels;
     int n_labels;
-    int room;
+    int capacity;
     GArray *operands; /* labels */
     GArray *segments; /* of TcxSegment */
     TcxTraversal *joined;

@@ -4,8 +4,8 @@
 #include "engine/search/graph/state-bound.h"
 
 /* Bounds the ints handled, and with them time and memory, where each state is very wide. */
-#define MAX_BUDGET 120000000
-#define BUDGET_BETWEEN_CHECKS 100000
+#define MAX_WORK 120000000
+#define WORK_BETWEEN_CHECKS 100000
 #define INTS_PER_ITERATION 8
 
 /* Any partition of the inputs is a state under pair moves, and 11 inputs have 678,570. */
@@ -18,7 +18,7 @@ typedef struct {
     GError *error;
     GArray *offered_by; /* by product: 1 more than the last state that had it as a move */
 
-    int due; /* the index that the given start sums next, or TCX_ANY_INDEX */
+    int due; /* the index that the forced prefix sums next, or TCX_ANY_INDEX */
     gboolean any_move;
 } Walk;
 
@@ -40,15 +40,15 @@ static void refuse_count(Walk *walk, int limit, const char *what)
 
 static void check_budget(Walk *walk)
 {
-    const gint64 budget = walk->builder.budget;
+    const gint64 work = walk->builder.work;
 
-    if (budget < walk->next_check)
+    if (work < walk->next_check)
         return;
-    walk->next_check = budget + BUDGET_BETWEEN_CHECKS;
-    if (budget > MAX_BUDGET)
+    walk->next_check = work + WORK_BETWEEN_CHECKS;
+    if (work > MAX_WORK)
         refuse(walk, "it would take too much memory");
     else if (walk->options->budget &&
-             tcx_budget_is_spent(walk->options->budget, (double)budget / INTS_PER_ITERATION))
+             tcx_budget_is_spent(walk->options->budget, (double)work / INTS_PER_ITERATION))
         refuse(walk, "the time budget ran out");
 }
 
@@ -189,7 +189,7 @@ TcxGraph *tcx_graph_build(TcxProblem *problem, const TcxGraphOptions *options, G
 {
     g_autoptr(TcxGraph) graph = tcx_graph_new(problem, options->rule, options->prefix.sums);
     g_autoptr(GArray) offered_by = g_array_new(FALSE, TRUE, sizeof(int));
-    Walk walk = {.options = options, .next_check = BUDGET_BETWEEN_CHECKS, .offered_by = offered_by};
+    Walk walk = {.options = options, .next_check = WORK_BETWEEN_CHECKS, .offered_by = offered_by};
 
     tcx_graph_builder_init(&walk.builder, graph);
     if (is_surely_too_large(problem, options))

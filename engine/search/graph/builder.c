@@ -40,7 +40,7 @@ static int intern_factor(TcxGraphBuilder *builder, TcxCount size)
 
     if (added)
         g_array_append_val(builder->graph->factor_sizes, size);
-    builder->budget += builder->key->len;
+    builder->work += builder->key->len;
     return factor;
 }
 
@@ -64,7 +64,7 @@ static int intern_state(TcxGraphBuilder *builder)
     const int state = tcx_interner_add(graph->state_keys, factors, &added);
     TcxState made = {0};
 
-    builder->budget += factors.n;
+    builder->work += factors.n;
     if (!added)
         return state;
 
@@ -98,7 +98,7 @@ static TcxProduct multiply(TcxGraphBuilder *builder, TcxList taken, int pick)
             if (builder->times_touched[indices.at[k]]++ == 0)
                 tcx_ids_add(builder->touched, indices.at[k]);
         }
-        builder->budget += indices.n + graph->input_words / 8;
+        builder->work += indices.n + graph->input_words / 8;
     }
     tcx_ids_normalise(builder->touched);
 
@@ -136,7 +136,7 @@ int tcx_graph_builder_product(TcxGraphBuilder *builder, TcxList taken, int pick)
     g_array_set_size(builder->key, 0);
     tcx_ids_add(builder->key, pick);
     g_array_append_vals(builder->key, taken.at, taken.n);
-    builder->budget += taken.n;
+    builder->work += taken.n;
 
     int product =
         tcx_interner_add(builder->graph->product_keys, tcx_ids_list(builder->key), &added);
@@ -195,7 +195,7 @@ void tcx_graph_builder_enter(TcxGraphBuilder *builder, int state)
                 tcx_ids_add(builder->unsummed, indices.at[k]);
             tcx_ids_add(builder->holders[indices.at[k]], factors.at[i]);
         }
-        builder->budget += indices.n;
+        builder->work += indices.n;
     }
     tcx_ids_normalise(builder->unsummed);
 

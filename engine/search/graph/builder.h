@@ -9,7 +9,7 @@
 typedef struct {
     TcxGraph *graph;
     const TcxProblem *problem;
-    gint64 budget;      /* the ints handled so far */
+    gint64 work;        /* the ints handled so far */
     GArray *potentials; /* by state: factors plus unsummed indices, which every move lowers */
 
     /* The state that was entered last. */

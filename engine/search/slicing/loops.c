@@ -114,23 +114,24 @@ double tcx_loops_peak(const TcxChunkedOrder *chunked, double most_kept)
     return find_peak(chunked, levels);
 }
 
-static void keep_most(const TcxChunkedOrder *chunked, const int *depths, double room, int *levels)
+static void keep_most(const TcxChunkedOrder *chunked, const int *depths, double capacity,
+                      int *levels)
 {
     double fitting = -1; /* log2 of the most that is kept */
-    double failing = log2(MAX(room, 1)) + 1;
+    double failing = log2(MAX(capacity, 1)) + 1;
 
     for (int i = 0; i < BISECTIONS; i++) {
         const double tried = i == 0 ? failing : (fitting + failing) / 2;
 
         choose_levels(chunked, depths, exp2(tried), levels);
-        *(find_peak(chunked, levels) <= room ? &fitting : &failing) = tried;
+        *(find_peak(chunked, levels) <= capacity ? &fitting : &failing) = tried;
         if (fitting == failing)
             break;
     }
     choose_levels(chunked, depths, exp2(fitting), levels);
 }
 
-TcxPlan *tcx_loops_plan(const TcxChunkedOrder *chunked, double room)
+TcxPlan *tcx_loops_plan(const TcxChunkedOrder *chunked, double capacity)
 {
     const TcxPlan *order = chunked->order;
     g_autofree int *depths = g_new0(int, chunked->n_steps);
@@ -138,7 +139,7 @@ TcxPlan *tcx_loops_plan(const TcxChunkedOrder *chunked, double room)
     g_autoptr(GArray) slices = nest(chunked, depths);
     TcxPlan *plan = tcx_plan_new(chunked->problem, order->moves, order->objective);
 
-    keep_most(chunked, depths, room, levels);
+    keep_most(chunked, depths, capacity, levels);
     tcx_plan_set_slices(plan, (gconstpointer)slices->data, (int)slices->len);
     for (int k = 0; k < chunked->n_steps; k++)
         tcx_plan_add_step(plan, tcx_plan_step(order, k)->operands, tcx_plan_step(order, k)->summed,

@@ -19,5 +19,5 @@ typedef struct {
  * elements are kept where that spares making them again. */
 double tcx_loops_peak(const TcxChunkedOrder *chunked, double most_kept);
 
-/* The plan that keeps as much as `room` elements allow. */
-TcxPlan *tcx_loops_plan(const TcxChunkedOrder *chunked, double room);
+/* The plan that keeps as much as `capacity` elements allow. */
+TcxPlan *tcx_loops_plan(const TcxChunkedOrder *chunked, double capacity);

@@ -18,7 +18,7 @@
 
 typedef struct {
     TcxChunkedOrder chunked;
-    TcxSliceLimit room;
+    TcxSliceLimit capacity;
     double most_kept;
     GArray **steps; /* by index: those whose result holds it, and last the one that sums it */
     double *bits;   /* by step: log2 of its size */
@@ -54,7 +54,7 @@ static void resize(Slicer *slicer, int k, double bits)
 }
 
 static void slicer_init(Slicer *slicer, TcxProblem *problem, const TcxPlan *order,
-                        TcxSliceLimit room)
+                        TcxSliceLimit capacity)
 {
     const int n_steps = tcx_plan_n_steps(order);
 
@@ -62,7 +62,7 @@ static void slicer_init(Slicer *slicer, TcxProblem *problem, const TcxPlan *orde
         .chunked = {problem, order, n_steps, tcx_plan_consumers(order),
                     tcx_problem_list_sizes(problem), g_new0(double, n_steps),
                     g_new0(double, n_steps)},
-        .room = room,
+        .capacity = capacity,
         .steps = g_new0(GArray *, problem->n_indices + 1),
         .bits = g_new0(double, n_steps),
         .shares = g_new0(double, 2 * (gsize)problem->n_indices + 1),
@@ -104,15 +104,15 @@ static void set_chunk(Slicer *slicer, int index, gint64 chunk)
     slicer->budget += steps.n;
 }
 
-static gboolean has_room(Slicer *slicer)
+static gboolean has_capacity(Slicer *slicer)
 {
     slicer->budget += slicer->chunked.n_steps;
-    return tcx_loops_peak(&slicer->chunked, slicer->most_kept) <= slicer->room.elements;
+    return tcx_loops_peak(&slicer->chunked, slicer->most_kept) <= slicer->capacity.elements;
 }
 
 static gboolean fits(Slicer *slicer)
 {
-    return exp2(slicer->slices) + 0.5 >= slicer->room.least_slices && has_room(slicer);
+    return exp2(slicer->slices) + 0.5 >= slicer->capacity.least_slices && has_capacity(slicer);
 }
 
 /* Adds each step's weight, as a share of all, to the indices that it has. */
@@ -196,9 +196,9 @@ static gboolean shrink(Slicer *slicer, GArray *cut)
             tcx_ids_add(cut, index);
         }
     }
-    for (double most = slicer->room.elements; most >= 1 && !has_room(slicer); most /= 2)
+    for (double most = slicer->capacity.elements; most >= 1 && !has_capacity(slicer); most /= 2)
         cut_roughly(slicer, most / 2);
-    return has_room(slicer);
+    return has_capacity(slicer);
 }
 
 /* The fewest and most even chunks that still fit. */
@@ -233,9 +233,9 @@ static void limit_ragged(Slicer *slicer)
     }
 }
 
-double tcx_room_beside_output(const TcxProblem *problem, TcxSliceLimit room)
+double tcx_capacity_beside_output(const TcxProblem *problem, TcxSliceLimit capacity)
 {
-    return room.elements - tcx_count_to_double(tcx_problem_output_size(problem));
+    return capacity.elements - tcx_count_to_double(tcx_problem_output_size(problem));
 }
 
 static TcxCount fuss_of(const TcxPlan *plan)
@@ -274,7 +274,7 @@ static void try_from(Slicer *slicer, const TcxProblem *from, int first, TcxPlan 
         relax(slicer, g_array_index(cut, int, i));
     limit_ragged(slicer);
 
-    g_autoptr(TcxPlan) plan = tcx_loops_plan(&slicer->chunked, slicer->room.elements);
+    g_autoptr(TcxPlan) plan = tcx_loops_plan(&slicer->chunked, slicer->capacity.elements);
 
     if (tcx_sliced_is_better(plan, *best)) {
         g_clear_pointer(best, tcx_plan_unref);
@@ -282,15 +282,15 @@ static void try_from(Slicer *slicer, const TcxProblem *from, int first, TcxPlan 
     }
 }
 
-/* Finer slices can pay for themselves by leaving room to keep results, so a small problem is also
- * cut until all of those fit. */
-TcxPlan *tcx_slice_order(TcxProblem *problem, const TcxPlan *order, TcxSliceLimit room)
+/* Finer slices can pay for themselves by leaving capacity to keep results, so a small problem is
+ * also cut until all of those fit. */
+TcxPlan *tcx_slice_order(TcxProblem *problem, const TcxPlan *order, TcxSliceLimit capacity)
 {
     const gboolean small = (gint64)tcx_plan_n_steps(order) * problem->n_indices <= SMALL;
     g_auto(Slicer) slicer;
     TcxPlan *best = NULL;
 
-    slicer_init(&slicer, problem, order, room);
+    slicer_init(&slicer, problem, order, capacity);
     for (int keeps = 0; keeps <= small; keeps++) {
         slicer.most_kept = keeps ? INFINITY : 0;
         if (order->slice != problem)

@@ -8,11 +8,11 @@ typedef struct {
     double least_slices; /* so that each rank has one */
 } TcxSliceLimit;
 
-double tcx_room_beside_output(const TcxProblem *problem, TcxSliceLimit room);
+double tcx_capacity_beside_output(const TcxProblem *problem, TcxSliceLimit capacity);
 
 /* The steps of `order`, sliced for little work and few slices; NULL if no slicing fits. `order` may
  * be a plan for a slice of the problem, and the search then also starts from those chunks. */
-TcxPlan *tcx_slice_order(TcxProblem *problem, const TcxPlan *order, TcxSliceLimit room);
+TcxPlan *tcx_slice_order(TcxProblem *problem, const TcxPlan *order, TcxSliceLimit capacity);
 
 /* With every index that an intermediate holds taken one value at a time. */
 TcxPlan *tcx_slice_fully(TcxProblem *problem, const TcxPlan *order);

@@ -64,8 +64,9 @@ static void append_move(GString *text, const TcxCaptions *captions, int move)
         g_autofree char *held = tcx_describe_amount(
             graph->problem, tcx_graph_move_cost(graph, move).of[TCX_OBJECTIVE_PEAK], TRUE);
 
-        g_string_append_printf(text, "Blocked: it holds %s, and beside the inputs %s fit\n", held,
-                               room);
+        g_string_append_printf(
+            text, "Over the memory limit: it holds %s, and only %s fit beside the inputs\n", held,
+            room);
     }
 }
 
