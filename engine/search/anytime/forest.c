@@ -75,7 +75,7 @@ TcxList tcx_forest_holders(TcxForest *forest, int index)
     GArray *holders = forest->holders[index];
     guint kept = 0;
 
-    forest->budget += holders->len;
+    forest->work += holders->len;
     for (guint i = 0; i < holders->len; i++) {
         if (forest->indices[g_array_index(holders, int, i)])
             g_array_index(holders, int, kept++) = g_array_index(holders, int, i);
@@ -92,7 +92,7 @@ TcxBits tcx_forest_product(TcxForest *forest, TcxList factors)
 
     for (int i = 0; i < factors.n; i++)
         legs += forest->indices[factors.at[i]]->len;
-    forest->budget += legs;
+    forest->work += legs;
 
     int *touched = (gpointer)g_array_set_size(forest->touched, legs)->data;
 
@@ -150,13 +150,13 @@ static TcxBits find_strangers(TcxForest *forest, TcxList around, int index)
 
         for (int i = 0; i < held.n; i++)
             forest->marks[held.at[i]] = forest->mark;
-        forest->budget += held.n / 4;
+        forest->work += held.n / 4;
     }
     for (int i = 0; i < MIN(around.n, TCX_MOST_NEIGHBOURS); i++) {
         if (forest->marks[around.at[i]] != forest->mark)
             size += forest->network->bits[around.at[i]];
     }
-    forest->budget += MIN(around.n, TCX_MOST_NEIGHBOURS) / 4;
+    forest->work += MIN(around.n, TCX_MOST_NEIGHBOURS) / 4;
     return size;
 }
 

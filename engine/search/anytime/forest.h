@@ -14,7 +14,7 @@ typedef struct {
     TcxBits *size;    /* by node */
     GArray **holders; /* by index: nodes, some of which may be gone */
     int *degree;      /* by index: the factors at hand that hold it */
-    gint64 budget;    /* the ints read so far */
+    gint64 work;      /* the ints read so far */
 
     GArray *touched; /* what the last product kept */
     int *times;      /* by index; 0 between calls */

@@ -7,16 +7,16 @@
 
 /* These keep the time in step with the network. Past them, choices follow scores that are out of
  * date. */
-#define BUDGET_PER_LEG 1000
-#define MOST_BUDGET 30000000
+#define WORK_PER_LEG 1000
+#define MOST_WORK 30000000
 
 /* Indices that all meet each other end up in one step of any order, so a product of a few such
  * loses little. */
 #define MOST_CLIQUE 4
 
-static gboolean has_budget_left(const TcxForest *forest)
+static gboolean has_work_left(const TcxForest *forest)
 {
-    return forest->budget < MIN(BUDGET_PER_LEG * (forest->network->n_legs + 1000), MOST_BUDGET);
+    return forest->work < MIN(WORK_PER_LEG * (forest->network->n_legs + 1000), MOST_WORK);
 }
 
 /* The neighbour that absorbs `node` into the smallest product, or -1. */
@@ -61,7 +61,7 @@ static gboolean absorb_all(TcxForest *forest, gboolean cliques)
         if (forest->indices[node])
             tcx_heap_push(&queue, (TcxHeapItem){(double)forest->size[node], 0, node});
     }
-    while (queue.n > 0 && has_budget_left(forest)) {
+    while (queue.n > 0 && has_work_left(forest)) {
         const int node = tcx_heap_pop(&queue).id;
         const int other = forest->indices[node] ? find_absorber(forest, node, cliques) : -1;
 
@@ -71,7 +71,7 @@ static gboolean absorb_all(TcxForest *forest, gboolean cliques)
             tcx_heap_push(&queue, (TcxHeapItem){(double)forest->size[made], 0, made});
         }
     }
-    forest->budget += before;
+    forest->work += before;
     return forest->tree->n_nodes > before;
 }
 
@@ -132,7 +132,7 @@ static void sum_next(Chooser *chooser)
     if (!is_unsummed(forest, next.id) || next.key != chooser->scores[next.id])
         return;
 
-    const double now = has_budget_left(forest) ? score(chooser, next.id) : next.key;
+    const double now = has_work_left(forest) ? score(chooser, next.id) : next.key;
 
     if (now > next.key) {
         enqueue(chooser, next.id, now);
@@ -143,7 +143,7 @@ static void sum_next(Chooser *chooser)
     const TcxList around = tcx_ids_list(forest->indices[made]);
 
     for (int i = 0; around.n <= 2 * TCX_MOST_NEIGHBOURS && i < around.n; i++) {
-        if (is_unsummed(forest, around.at[i]) && has_budget_left(forest) &&
+        if (is_unsummed(forest, around.at[i]) && has_work_left(forest) &&
             forest->degree[around.at[i]] <= TCX_MOST_NEIGHBOURS)
             enqueue(chooser, around.at[i], score(chooser, around.at[i]));
     }
@@ -159,7 +159,7 @@ TcxTree *tcx_greedy_tree(const TcxNetwork *network, const TcxTree *begun, TcxGre
 
     for (int index = 0; index < network->n_indices; index++) {
         if (is_unsummed(forest, index))
-            enqueue(&chooser, index, has_budget_left(forest) ? score(&chooser, index) : INFINITY);
+            enqueue(&chooser, index, has_work_left(forest) ? score(&chooser, index) : INFINITY);
     }
     while (chooser.queue.n > 0)
         sum_next(&chooser);

@@ -8,7 +8,7 @@
 #define SMALL 2000
 
 /* Past so many steps looked at, the rest is cut without care. */
-#define MOST_BUDGET 3e7
+#define MOST_WORK 3e7
 
 /* Steps this many bits under the largest have no say in the next cut. */
 #define SAY_BITS 12
@@ -23,7 +23,7 @@ typedef struct {
     GArray **steps; /* by index: those whose result holds it, and last the one that sums it */
     double *bits;   /* by step: log2 of its size */
     double slices;  /* log2 of their number */
-    double budget;
+    double work;
     double *shares; /* by index: of the large results, and then of the work */
 } Slicer;
 
@@ -101,12 +101,12 @@ static void set_chunk(Slicer *slicer, int index, gint64 chunk)
     }
     chunked->chunks[index] = chunk;
     slicer->slices += rounds;
-    slicer->budget += steps.n;
+    slicer->work += steps.n;
 }
 
 static gboolean has_capacity(Slicer *slicer)
 {
-    slicer->budget += slicer->chunked.n_steps;
+    slicer->work += slicer->chunked.n_steps;
     return tcx_loops_peak(&slicer->chunked, slicer->most_kept) <= slicer->capacity.elements;
 }
 
@@ -139,11 +139,11 @@ static void share_out(Slicer *slicer, const double *bits, double power, gboolean
         for (int i = 0; summed_too && i < step->summed.n; i++)
             shares[step->summed.at[i]] += weight;
         total += weight;
-        slicer->budget += step->result.n / 4.0;
+        slicer->work += step->result.n / 4.0;
     }
     for (int index = 0; total > 0 && index < chunked->problem->n_indices; index++)
         shares[index] /= total;
-    slicer->budget += n_steps + chunked->problem->n_indices / 4.0;
+    slicer->work += n_steps + chunked->problem->n_indices / 4.0;
 }
 
 /* The index whose halving shrinks the large results most for the work that it repeats, or -1. */
@@ -189,7 +189,7 @@ static void cut_roughly(Slicer *slicer, double most)
 /* Appends to `cut` the indices that it halves. */
 static gboolean shrink(Slicer *slicer, GArray *cut)
 {
-    for (int index = 0; index >= 0 && !fits(slicer) && slicer->budget < MOST_BUDGET;) {
+    for (int index = 0; index >= 0 && !fits(slicer) && slicer->work < MOST_WORK;) {
         index = choose_cut(slicer);
         if (index >= 0) {
             halve(slicer, index);
@@ -207,7 +207,7 @@ static void relax(Slicer *slicer, int index)
     const gint64 size = size_of(slicer, index);
     gint64 enough = tcx_chunks_in(size, slicer->chunked.chunks[index]);
 
-    for (gint64 too_few = 0; enough - too_few > 1 && slicer->budget < 2 * MOST_BUDGET;) {
+    for (gint64 too_few = 0; enough - too_few > 1 && slicer->work < 2 * MOST_WORK;) {
         const gint64 tried = too_few == 0 ? 1 : too_few + (enough - too_few) / 2;
 
         set_chunk(slicer, index, tcx_chunks_in(size, tried));
@@ -260,7 +260,7 @@ static void try_from(Slicer *slicer, const TcxProblem *from, int first, TcxPlan 
 {
     g_autoptr(GArray) cut = tcx_ids_new();
 
-    slicer->budget = 0;
+    slicer->work = 0;
     for (int index = 0; index < from->n_indices; index++) {
         set_chunk(slicer, index, from->indices[index].size);
         if (from->indices[index].size < size_of(slicer, index) || index == first)
