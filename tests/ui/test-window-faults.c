@@ -17,6 +17,9 @@
 #define NOISE_BYTES_PER_ROUND 400
 #define MOST_GROWTH_BYTES (5 << 20)
 
+/* The autosave's lock, and what GLib opens once for its first child process. */
+#define OWN_DESCRIPTORS 4
+
 static TcxRunner *runner(void)
 {
     return tcx_window_get_runner(window);
@@ -244,12 +247,14 @@ static void edit_run_and_stop(int round)
     click(find("stop"));
 }
 
-static gint64 heap_after(int rounds)
+static gint64 heap_after(int rounds, int descriptors)
 {
     for (int round = 0; round < rounds; round++)
         edit_run_and_stop(round);
     settle();
     wait_until(count_autosaves("edits.tcn") == 1);
+    /* A stopped job closes its pipes only once the main loop is idle. */
+    wait_until(count_entries("/proc/self/fd", NULL) <= descriptors + OWN_DESCRIPTORS);
     return (gint64)(mallinfo2().uordblks + mallinfo2().hblkhd);
 }
 
@@ -263,12 +268,12 @@ static void test_long_use(void)
     activate("example", "matrix-product");
     gtk_spin_button_set_value(find("repeats"), 10000);
 
-    gint64 heap = heap_after(BATCH_ROUNDS);
-    const gint64 first_heap = heap;
     const int descriptors = count_entries("/proc/self/fd", NULL);
+    gint64 heap = heap_after(BATCH_ROUNDS, descriptors);
+    const gint64 first_heap = heap;
 
     for (int batch = 1; batch < N_BATCHES; batch++) {
-        const gint64 growth = heap_after(BATCH_ROUNDS) - heap;
+        const gint64 growth = heap_after(BATCH_ROUNDS, descriptors) - heap;
 
         g_test_message("the heap of %" G_GINT64_FORMAT " bytes grew by %" G_GINT64_FORMAT, heap,
                        growth);
@@ -277,7 +282,6 @@ static void test_long_use(void)
     }
     g_assert_cmpint(steady, >=, N_BATCHES / 3);
     g_assert_cmpint(heap - first_heap, <, MOST_GROWTH_BYTES);
-    g_assert_cmpint(count_entries("/proc/self/fd", NULL), ==, descriptors);
     g_assert_cmpint(watch_child_of(0), ==, 0);
     close_window();
 }
