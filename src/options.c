@@ -1,7 +1,5 @@
 #include "src/options.h"
 
-#include "engine/search/follow-prefix.h"
-
 #include "engine/base/save.h"
 #include "engine/base/text-file.h"
 #include "engine/compare/request.h"
@@ -11,6 +9,7 @@
 #include "engine/problem/formats/tcn.h"
 #include "engine/problem/limits.h"
 #include "engine/problem/path.h"
+#include "engine/search/follow-prefix.h"
 #include "engine/worker/job.h"
 #include "src/flags.h"
 #include "ui/text/code/export.h"

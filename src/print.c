@@ -1,7 +1,6 @@
 #include "src/print.h"
 
 #include "engine/base/format.h"
-
 #include "engine/planner/planner.h"
 #include "engine/worker/calibration.h"
 #include "ui/text/describe.h"

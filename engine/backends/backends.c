@@ -1,12 +1,10 @@
 #include "engine/backends/backends.h"
 
-#include "kernels/cuda/backend.h"
-
-#include "kernels/cpu/schedule.h"
-
 #include "config.h"
 #include "engine/backends/gpu.h"
 #include "engine/backends/helpers.h"
+#include "kernels/cpu/schedule.h"
+#include "kernels/cuda/backend.h"
 
 #include <sys/utsname.h>
 #include <sys/wait.h>

@@ -1,7 +1,6 @@
 #include "engine/compare/estimate.h"
 
 #include "engine/base/format.h"
-
 #include "engine/lower/rates.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
 #include "engine/compare/reference.h"
 
 #include "engine/plan/construct.h"
-
 #include "engine/planner/planner.h"
 #include "engine/run/projection.h"
 

@@ -1,9 +1,8 @@
 #include "engine/compare/results.h"
 
-#include "engine/worker/record.h"
-
 #include "engine/base/text-file.h"
 #include "engine/compare/fields.h"
+#include "engine/worker/record.h"
 
 #include <math.h>
 

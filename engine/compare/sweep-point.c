@@ -1,8 +1,7 @@
 #include "engine/compare/sweep-point.h"
 
-#include "engine/planner/fit.h"
-
 #include "engine/compare/estimate.h"
+#include "engine/planner/fit.h"
 #include "engine/planner/planner.h"
 #include "engine/problem/data-type.h"
 #include "engine/worker/calibration.h"

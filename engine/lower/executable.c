@@ -1,7 +1,6 @@
 #include "engine/lower/executable.h"
 
 #include "engine/base/format.h"
-
 #include "engine/lower/layouts.h"
 #include "engine/lower/verify.h"
 

@@ -1,8 +1,7 @@
 #include "engine/plan/sliced.h"
 
-#include "engine/plan/dataflow.h"
-
 #include "engine/plan/construct.h"
+#include "engine/plan/dataflow.h"
 
 TcxProblem *tcx_problem_of_slice(const TcxProblem *problem, const gint64 *chunks)
 {

@@ -1,9 +1,7 @@
 #include "engine/planner/fit.h"
 
 #include "engine/base/format.h"
-
 #include "engine/planner/search.h"
-
 #include "engine/planner/slice-search.h"
 #include "engine/planner/solve.h"
 

@@ -1,10 +1,9 @@
 #include "engine/planner/solve.h"
 
-#include "engine/search/graph/order.h"
-
 #include "engine/search/anytime/anytime.h"
 #include "engine/search/exact/subsets.h"
 #include "engine/search/follow-prefix.h"
+#include "engine/search/graph/order.h"
 
 #include <math.h>
 

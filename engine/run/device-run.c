@@ -1,8 +1,7 @@
 #include "engine/run/device-run.h"
 
-#include "engine/base/format.h"
-
 #include "engine/backends/gpu.h"
+#include "engine/base/format.h"
 #include "kernels/cuda/backend.h"
 
 /* A block of threads that measures or multiplies an array gets at least this many numbers. */

@@ -1,9 +1,8 @@
 #include "engine/run/external-run.h"
 
-#include "engine/run/input.h"
-
 #include "engine/base/memory.h"
 #include "engine/run/host-run.h"
+#include "engine/run/input.h"
 #include "engine/run/repeat.h"
 #include "engine/run/result.h"
 

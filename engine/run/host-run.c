@@ -1,7 +1,6 @@
 #include "engine/run/host-run.h"
 
 #include "engine/base/format.h"
-
 #include "engine/base/memory.h"
 
 #include <malloc.h>

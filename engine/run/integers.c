@@ -1,7 +1,6 @@
 #include "engine/run/integers.h"
 
 #include "engine/run/interpreter.h"
-
 #include "engine/run/random.h"
 #include "engine/run/scaling.h"
 #include "kernels/residue.h"

@@ -1,10 +1,8 @@
 #include "engine/run/repeat.h"
 
 #include "engine/base/format.h"
-
-#include "engine/run/interpreter.h"
-
 #include "engine/run/integers.h"
+#include "engine/run/interpreter.h"
 #include "engine/run/scaling.h"
 
 /* Underflow may change an entry by this many times the least number of the result's type. In single

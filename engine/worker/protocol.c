@@ -1,7 +1,6 @@
 #include "engine/worker/protocol.h"
 
 #include "engine/plan/construct.h"
-
 #include "engine/plan/sliced.h"
 
 #define PROBLEM_FORMAT "(iibitb@aya(sx)a(sayibayax)a(ibai))"

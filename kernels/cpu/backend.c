@@ -1,7 +1,6 @@
 /* The cpu back end: scalar code on one thread. */
-#include "kernels/cpu/schedule.h"
-
 #include "kernels/cpu/micro.h"
+#include "kernels/cpu/schedule.h"
 
 static void settle(TcxKernelOptions *options)
 {

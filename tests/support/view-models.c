@@ -1,9 +1,8 @@
 #include "tests/support/view-models.h"
 
-#include "engine/search/graph/steps-text.h"
-
 #include "engine/problem/formats/tcn.h"
 #include "engine/search/follow-prefix.h"
+#include "engine/search/graph/steps-text.h"
 #include "tests/support/files.h"
 #include "tests/support/problems.h"
 

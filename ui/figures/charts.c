@@ -1,7 +1,6 @@
 #include "ui/figures/charts.h"
 
 #include "engine/base/format.h"
-
 #include "ui/figures/axis.h"
 #include "ui/text/describe.h"
 

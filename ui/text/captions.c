@@ -1,7 +1,6 @@
 #include "ui/text/captions.h"
 
 #include "engine/base/format.h"
-
 #include "engine/plan/sliced.h"
 #include "ui/text/describe.h"
 

@@ -1,7 +1,6 @@
 #include "ui/text/describe.h"
 
 #include "engine/base/format.h"
-
 #include "engine/problem/random-inputs.h"
 #include <math.h>
 

@@ -1,7 +1,6 @@
 #include "ui/text/summary.h"
 
 #include "engine/base/format.h"
-
 #include "ui/text/describe.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
 #include "ui/figures/compare/bars.h"
 
 #include "engine/base/format.h"
-
 #include "ui/text/describe.h"
 
 #include <math.h>

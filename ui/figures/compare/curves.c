@@ -1,7 +1,6 @@
 #include "ui/figures/compare/curves.h"
 
 #include "engine/base/format.h"
-
 #include "ui/text/compare/verdict.h"
 #include "ui/text/describe.h"
 

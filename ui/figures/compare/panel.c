@@ -1,9 +1,7 @@
 #include "ui/figures/compare/panel.h"
 
 #include "engine/base/format.h"
-
 #include "ui/text/compare/race-verdict.h"
-
 #include "ui/text/compare/verdict.h"
 #include "ui/text/describe.h"
 

@@ -3,9 +3,7 @@
 #include "ui/figures/compare/race-chart.h"
 
 #include "engine/base/format.h"
-
 #include "ui/text/compare/race-verdict.h"
-
 #include "ui/text/describe.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
 #include "ui/figures/compare/roofline.h"
 
 #include "engine/base/format.h"
-
 #include "ui/figures/space.h"
 #include "ui/text/describe.h"
 

@@ -1,7 +1,6 @@
 #include "ui/figures/views/graph-contents.h"
 
 #include "engine/base/format.h"
-
 #include "engine/plan/sliced.h"
 #include "ui/text/describe.h"
 

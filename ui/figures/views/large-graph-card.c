@@ -1,7 +1,6 @@
 #include "ui/figures/views/large-graph-card.h"
 
 #include "engine/base/format.h"
-
 #include "ui/text/describe.h"
 #include "ui/text/explore/facts.h"
 

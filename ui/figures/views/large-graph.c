@@ -1,7 +1,6 @@
 #include "ui/figures/views/large-graph.h"
 
 #include "engine/base/format.h"
-
 #include "ui/figures/space.h"
 #include "ui/figures/views/large-graph-card.h"
 #include "ui/figures/views/large-graph-layout.h"

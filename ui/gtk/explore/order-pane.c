@@ -1,7 +1,6 @@
 #include "ui/gtk/explore/order-pane.h"
 
 #include "engine/base/format.h"
-
 #include "ui/gtk/explore/move-list.h"
 #include "ui/gtk/widgets/widgets.h"
 #include "ui/text/describe.h"

@@ -1,12 +1,11 @@
 #include "ui/gtk/models/document.h"
 
-#include "ui/gtk/models/solver.h"
-
 #include "engine/base/save.h"
 #include "engine/base/text-file.h"
 #include "engine/problem/formats/network-json.h"
 #include "engine/problem/formats/tcn.h"
 #include "engine/problem/spaces.h"
+#include "ui/gtk/models/solver.h"
 
 struct _TcxDocument {
     GObject parent;

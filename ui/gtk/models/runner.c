@@ -1,10 +1,8 @@
 #include "ui/gtk/models/runner.h"
 
 #include "engine/base/format.h"
-
-#include "engine/planner/planner.h"
-
 #include "engine/planner/fit.h"
+#include "engine/planner/planner.h"
 #include "ui/text/describe.h"
 #include "ui/text/summary.h"
 

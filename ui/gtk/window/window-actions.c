@@ -1,9 +1,8 @@
 /* The window's actions, and which of them are enabled. */
-#include "ui/gtk/window/window-private.h"
-
 #include "ui/gtk/run/mpi-settings.h"
 #include "ui/gtk/widgets/message-dialogs.h"
 #include "ui/gtk/widgets/widgets.h"
+#include "ui/gtk/window/window-private.h"
 
 static const char *text_of(GVariant *parameter)
 {

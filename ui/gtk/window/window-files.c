@@ -1,12 +1,11 @@
 /* Opening and saving. */
-#include "ui/gtk/window/window-private.h"
-
 #include "engine/base/save.h"
 #include "engine/problem/random-inputs.h"
 #include "ui/gtk/models/saved-state.h"
 #include "ui/gtk/widgets/file-dialogs.h"
 #include "ui/gtk/widgets/message-dialogs.h"
 #include "ui/gtk/widgets/widgets.h"
+#include "ui/gtk/window/window-private.h"
 
 gboolean tcx_window_check_output(TcxWindow *self, const char *path, gboolean is_problem,
                                  GError **error)

@@ -1,7 +1,6 @@
 /* Asks about work that is not saved, before something would lose it. */
-#include "ui/gtk/window/window-private.h"
-
 #include "ui/gtk/widgets/message-dialogs.h"
+#include "ui/gtk/window/window-private.h"
 
 static void go_on(TcxWindow *self);
 

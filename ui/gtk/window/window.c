@@ -1,9 +1,8 @@
-#include "ui/gtk/window/window-private.h"
-
 #include "ui/gtk/models/saved-state.h"
 #include "ui/gtk/problem/limit-entry.h"
 #include "ui/gtk/problem/tensor-row.h"
 #include "ui/gtk/widgets/widgets.h"
+#include "ui/gtk/window/window-private.h"
 
 #define DEFAULT_WIDTH 1400
 #define DEFAULT_HEIGHT 880

@@ -1,7 +1,6 @@
 #include "ui/text/code/latex.h"
 
 #include "engine/base/format.h"
-
 #include "engine/plan/sliced.h"
 
 #include <math.h>

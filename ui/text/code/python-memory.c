@@ -1,7 +1,6 @@
 #include "ui/text/code/python-memory.h"
 
 #include "engine/base/format.h"
-
 #include "engine/plan/sliced.h"
 
 /* An einsum may conjugate, sum and transpose each of its tensors, each time into a new array. */

@@ -1,7 +1,6 @@
 #include "ui/text/code/python.h"
 
 #include "engine/base/format.h"
-
 #include "engine/plan/sliced.h"
 #include "ui/text/code/identifiers.h"
 #include "ui/text/code/python-memory.h"

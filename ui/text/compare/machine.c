@@ -1,8 +1,7 @@
 #include "ui/text/compare/machine.h"
 
-#include "engine/base/format.h"
-
 #include "engine/backends/backends.h"
+#include "engine/base/format.h"
 #include "kernels/threads.h"
 
 #include <sys/utsname.h>

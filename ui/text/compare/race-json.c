@@ -1,9 +1,8 @@
 #include "ui/text/compare/race-json.h"
 
-#include "engine/search/graph/steps-text.h"
-
 #include "engine/base/json.h"
 #include "engine/search/follow-prefix.h"
+#include "engine/search/graph/steps-text.h"
 #include "ui/text/compare/order-names.h"
 
 /* How the orders differ from the so many best that were asked for, or an empty text. */

@@ -1,9 +1,8 @@
 /* What a race of orders adds to a saved comparison. */
 #pragma once
 
-#include "engine/compare/sweep-point.h"
-
 #include "engine/base/json.h"
+#include "engine/compare/sweep-point.h"
 
 /* Fills the object "race". `ranking` is NULL while there is none. */
 void tcx_race_json_fill(json_t *race, const TcxRequest *request, const TcxPlanResult *ranking);

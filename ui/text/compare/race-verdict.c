@@ -1,7 +1,6 @@
 #include "ui/text/compare/race-verdict.h"
 
 #include "engine/base/format.h"
-
 #include "ui/text/describe.h"
 
 /* More orders or configurations than this are counted or left out. */

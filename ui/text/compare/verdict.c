@@ -1,7 +1,6 @@
 #include "ui/text/compare/verdict.h"
 
 #include "engine/base/format.h"
-
 #include "ui/text/compare/race-verdict.h"
 #include "ui/text/describe.h"
 

@@ -1,7 +1,6 @@
 #include "ui/text/explore/facts.h"
 
 #include "engine/base/format.h"
-
 #include "engine/plan/sliced.h"
 #include "ui/text/describe.h"
 #include "ui/text/summary.h"

@@ -1,10 +1,8 @@
 #include "ui/text/explore/view-model.h"
 
-#include "ui/text/summary.h"
-
 #include "engine/lower/rates.h"
-
 #include "engine/search/graph/partial.h"
+#include "ui/text/summary.h"
 
 /* An order of up to so many steps is shown whole. A longer one is shown a stretch at a time. */
 #define WHOLE_STEPS 40
